@@ -7,6 +7,8 @@
 mod cluster;
 mod error;
 mod geometry;
+pub mod quality;
+pub mod simulation;
 mod track;
 
 pub use cluster::Cluster;

@@ -1,0 +1,185 @@
+//! Carries one particle through the detector, and lists the pad rows that it crosses.
+
+use std::f64::consts::TAU;
+
+use super::helix::Helix;
+use super::material::{GAS_PER_CM, LAYERS, Slab};
+use super::random::Random;
+use super::{Crossing, Settings, Source};
+use crate::Geometry;
+
+/// Curvature in 1/cm, per kG of field and per 1/GeV of q/pT.
+const CURVATURE_PER_KG: f64 = 2.997_924_58e-4;
+const MAX_STEP_CM: f64 = 2.0;
+const MAX_TURN_PER_STEP: f64 = 0.1;
+/// A curling particle is followed this far, in the x-y plane.
+const MAX_PATH_CM: f64 = 1200.0;
+/// Softer particles curl up within a few pads.
+const MIN_PT_GEV: f64 = 0.01;
+/// A layer is at most this much thicker to a particle that grazes it.
+const MAX_OBLIQUITY: f64 = 10.0;
+const OUTER_WALL_CM: f64 = 254.0;
+const SECTORS_PER_SIDE: usize = Geometry::SECTORS / 2;
+
+struct Flight {
+    helix: Helix,
+    pt: f64,
+    mass: f64,
+    charge: f64,
+    bz_kg: f64,
+}
+
+impl Flight {
+    fn new(source: &Source, bz_kg: f64) -> Self {
+        let ([x, y, z], [px, py, pz]) = (source.vertex, source.momentum);
+        let pt = px.hypot(py);
+        let helix = Helix { x, y, z, phi: py.atan2(px), tan_lambda: pz / pt, curvature: 0.0 };
+        let mut flight = Self { helix, pt, mass: source.species.mass(), charge: source.charge.into(), bz_kg };
+        flight.set_pt(pt);
+        flight
+    }
+
+    fn set_pt(&mut self, pt: f64) {
+        self.pt = pt;
+        self.helix.curvature = -CURVATURE_PER_KG * self.bz_kg * self.charge / pt;
+    }
+
+    /// The path in space per unit of transverse path.
+    fn sec_lambda(&self) -> f64 {
+        (1.0 + self.helix.tan_lambda.powi(2)).sqrt()
+    }
+
+    fn is_under_way(&self) -> bool {
+        self.pt > MIN_PT_GEV
+            && self.helix.z.abs() < Geometry::DRIFT_LENGTH_CM.into()
+            && self.helix.radius() < OUTER_WALL_CM
+    }
+
+    /// Scatters the particle and slows it, perhaps to rest.
+    fn cross(&mut self, slab: Slab, random: &mut Random) {
+        let sec_lambda = self.sec_lambda();
+        let momentum = self.pt * sec_lambda;
+        let angle = slab.scattering_angle(momentum, self.mass);
+        self.helix.phi += random.normal(angle) * sec_lambda;
+        self.helix.tan_lambda += random.normal(angle) * sec_lambda * sec_lambda;
+        self.set_pt(slab.momentum_after(momentum, self.mass).unwrap_or(0.0) / self.sec_lambda());
+    }
+
+    /// Applies the gas along a step that has just been made, and any layer within it.
+    fn cross_material(&mut self, from_radius: f64, arc: f64, random: &mut Random) {
+        let (radius, length) = (self.helix.radius(), arc * self.sec_lambda());
+        let layer = LAYERS.iter().find(|layer| (from_radius < layer.radius_cm) != (radius < layer.radius_cm));
+        let slab = match layer {
+            Some(layer) => layer.slab.times((length / (radius - from_radius).abs()).min(MAX_OBLIQUITY)),
+            None => GAS_PER_CM.times(length),
+        };
+        self.cross(slab, random);
+    }
+
+    /// Adds the rows between the present point and `end` in one wedge of azimuth.
+    fn cross_rows(&self, end: &Helix, wedge: usize, geometry: &Geometry, crossings: &mut Vec<Crossing>) {
+        let angle = Geometry::sector_angle(wedge).into();
+        let (start, end) = (self.helix.in_frame(angle), end.in_frame(angle));
+        let rows_below = |x: f64| geometry.rows().partition_point(|row| f64::from(row.x) < x);
+        let first = crossings.len();
+        for row in rows_below(start.x.min(end.x))..rows_below(start.x.max(end.x)) {
+            let pads = &geometry.rows()[row];
+            let Some(at) = start.at_plane(pads.x.into()) else { continue };
+            if at.y.abs() < pads.half_width().into() && at.z.abs() < Geometry::DRIFT_LENGTH_CM.into() {
+                crossings.push(Crossing {
+                    sector: (if at.z < 0.0 { wedge + SECTORS_PER_SIDE } else { wedge }) as u32,
+                    row: row as u32,
+                    x: at.x,
+                    y: at.y,
+                    z: at.z,
+                    phi: at.phi,
+                    tan_lambda: at.tan_lambda,
+                    q_over_pt: self.charge / self.pt,
+                });
+            }
+        }
+        if end.x < start.x {
+            crossings[first..].reverse();
+        }
+    }
+}
+
+fn wedge_of(point: &Helix) -> usize {
+    (point.y.atan2(point.x).rem_euclid(TAU) / TAU * SECTORS_PER_SIDE as f64) as usize % SECTORS_PER_SIDE
+}
+
+/// The crossings of one particle, in the order of its flight.
+pub(super) fn transport(source: &Source, settings: &Settings, random: &mut Random) -> Vec<Crossing> {
+    let geometry = &settings.geometry;
+    let rows_begin_cm = f64::from(geometry.rows()[0].x) - MAX_STEP_CM;
+    let mut flight = Flight::new(source, settings.bz_kg);
+    let (mut crossings, mut path) = (Vec::new(), 0.0);
+    while path < MAX_PATH_CM && flight.is_under_way() {
+        let arc = MAX_STEP_CM.min(MAX_TURN_PER_STEP / flight.helix.curvature.abs());
+        let (radius, end) = (flight.helix.radius(), flight.helix.advanced(arc));
+        if radius > rows_begin_cm {
+            // The gap between sectors is wider than a step, so one step meets the pads of one wedge at most.
+            flight.cross_rows(&end, wedge_of(&flight.helix.advanced(0.5 * arc)), geometry, &mut crossings);
+        }
+        flight.helix = end;
+        if settings.material {
+            flight.cross_material(radius, arc, random);
+        }
+        path += arc;
+    }
+    crossings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Species, System};
+    use super::*;
+
+    fn crossings(settings: &Settings, charge: i8, pt: f64, eta: f64, seed: u64) -> Vec<Crossing> {
+        let source = Source::new(Species::Pion, charge, pt, Geometry::sector_angle(2).into(), eta);
+        transport(&source, settings, &mut Random::new(seed))
+    }
+
+    fn vacuum() -> Settings {
+        Settings::new(System::ProtonProton).material(false)
+    }
+
+    #[test]
+    fn without_a_field_a_particle_crosses_every_row_in_a_line() {
+        for geometry in [Geometry::run2(), Geometry::run3()] {
+            let rows = geometry.rows().len() as u32;
+            let crossings = crossings(&vacuum().bz_kg(0.0).geometry(geometry), 1, 1.0, -0.5, 0);
+            assert!(crossings.iter().map(|at| (at.sector, at.row)).eq((0..rows).map(|row| (20, row))));
+            assert!(
+                crossings.iter().all(|at| at.y.abs() < 1e-9 && (at.z / at.x + 0.5f64.sinh()).abs() < 1e-9)
+            );
+        }
+    }
+
+    #[test]
+    fn a_positive_particle_turns_clockwise_in_a_positive_field() {
+        let radius = 5.0 / (CURVATURE_PER_KG * 5.0);
+        for (charge, bz_kg, side) in [(1, 5.0, -1.0), (-1, 5.0, 1.0), (1, -5.0, 1.0)] {
+            let crossings = crossings(&vacuum().bz_kg(bz_kg), charge, 5.0, 0.1, 0);
+            assert_eq!(crossings.len(), 152);
+            assert!(crossings.iter().all(|at| (at.x.hypot(at.y - side * radius) - radius).abs() < 1e-6));
+        }
+    }
+
+    #[test]
+    fn a_slow_particle_curls_back_through_the_rows() {
+        let crossings = crossings(&vacuum(), 1, 0.12, 0.2, 0);
+        assert!(crossings.iter().filter(|at| at.phi.cos() < 0.0).count() > 70);
+        assert!(crossings.is_sorted_by(|a, b| a.z < b.z));
+    }
+
+    #[test]
+    fn material_slows_and_scatters() {
+        let settings = vacuum().material(true).bz_kg(0.0);
+        let first: Vec<Crossing> = (0..400).map(|seed| crossings(&settings, 1, 0.5, 0.0, seed)[0]).collect();
+        let spread = (first.iter().map(|at| at.phi.powi(2)).sum::<f64>() / 400.0).sqrt();
+        // 6.8% of a radiation length deflects a pion of 0.5 GeV by 7.4 mrad.
+        assert!((0.0065..0.0083).contains(&spread), "{spread}");
+        assert!(first.iter().all(|at| (0.495..0.498).contains(&at.q_over_pt.recip())));
+    }
+}
