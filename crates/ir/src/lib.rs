@@ -1,0 +1,53 @@
+//! The typed IR that every GPU backend runs, and the lowering that builds it.
+//!
+//! This crate is an internal part of isokern and follows no compatibility promise of its own.
+//!
+//! The macros store each function as an untyped [`tree`], next to the [`source::Fact`]s that only
+//! rustc knows. [`lower()`] starts at a kernel, instantiates each function for the types that it is
+//! called with, and returns a [`Program`].
+//!
+//! # Meaning
+//!
+//! A program is run once by each thread of a grid. It has no undefined behaviour but data races:
+//! lowering has put an explicit [`Statement::Fail`] in front of every operation that needs one.
+//!
+//! **Values** are scalars, arrays, records (tuples, structs, enums and closures), pointers and slices.
+//! All are copied bit by bit, and nothing is dropped. An enum holds a tag and the fields of the variant
+//! that it names. Only types that cross from the host have a fixed [`Layout`].
+//!
+//! **Locals** live for a whole call and are assigned before they are read. A pointer is the address of
+//! a local, a static, shared memory or a buffer. There is no recursion.
+//!
+//! **Control** is structured. [`Statement::Break`] leaves the enclosing block or loop with that label.
+//! A function returns its `result` local when its body ends.
+//!
+//! **Integers** are two's complement. `Add`, `Sub`, `Mul` and `Neg` wrap. Shifts take their count
+//! modulo the width of the left operand, and `Shr` keeps the sign of a signed one. `Div` and `Rem`
+//! truncate, and never see a zero divisor or `MIN / -1`.
+//!
+//! **Floats** are IEEE 754 with round to nearest and subnormals. No two operations are fused, and `Rem`
+//! is the exact `fmod`. The sign and payload of a NaN result are unspecified.
+//!
+//! **Casts** are Rust's `as`: integers are truncated or extended, floats round to nearest, and float to
+//! integer saturates with NaN giving 0.
+//!
+//! **Failure** ends the thread and records the first [`Site`] with its values. The other threads of the
+//! block end at their next barrier, and a loop that waits for another thread ends once any has failed.
+//!
+//! Each [`Intrinsic`] is specified where it is declared.
+
+mod effects;
+mod intrinsic;
+mod lower;
+mod program;
+mod scalar;
+pub mod source;
+pub mod tree;
+mod types;
+
+pub use effects::Effects;
+pub use intrinsic::Intrinsic;
+pub use lower::{LowerError, lower};
+pub use program::*;
+pub use scalar::{Literal, Scalar};
+pub use types::{Field, Identity, Layout, Record, Type, Variant};

@@ -1,0 +1,125 @@
+//! From trees and facts to a typed program.
+//!
+//! Types flow forwards: a function is instantiated for the types of its arguments, and each expression's
+//! type follows from its parts. rustc has already checked the code, and the facts supply what does not
+//! follow, so generic code needs no extra bounds.
+
+mod builder;
+mod builtin;
+mod call;
+mod compare;
+mod constant;
+mod control;
+mod entry;
+mod expr;
+mod holes;
+mod operator;
+mod pattern;
+mod place;
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::source::{Callee, Fact, Kernel};
+use crate::tree::Tree;
+use crate::{Constant, Effects, Function, FunctionId, Location, Program, Site, Type};
+
+/// A kernel that rustc accepted but that cannot become IR.
+#[derive(Clone, Debug)]
+pub struct LowerError {
+    /// What is wrong, and what to write instead.
+    pub message: String,
+    /// Where.
+    pub location: Location,
+}
+
+/// Why an expression has no value.
+enum Stop {
+    /// Control never gets past it.
+    Diverged,
+    Error(LowerError),
+}
+
+type Flow<T> = Result<T, Stop>;
+
+/// Turns divergence into `None`, where the code around an expression goes on without it.
+fn survive<T>(flow: Flow<T>) -> Flow<Option<T>> {
+    match flow {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Diverged) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// A function's description, decoded.
+struct Definition {
+    id: TypeId,
+    file: &'static str,
+    tree: Tree,
+    facts: Vec<Fact>,
+}
+
+/// One function or closure for one set of argument types.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    function: TypeId,
+    closure: Option<usize>,
+    arguments: Vec<Type>,
+    /// Where a `#[track_caller]` function was called.
+    caller: Option<Location>,
+}
+
+/// The state that all functions of one kernel share.
+struct Lowering<'k> {
+    kernel: &'k Kernel,
+    definitions: HashMap<TypeId, Rc<Definition>>,
+    holes: holes::Holes,
+    output: Output,
+}
+
+#[derive(Default)]
+struct Output {
+    /// Each finished instance, and whether it can return.
+    instances: HashMap<Instance, (FunctionId, bool)>,
+    /// The functions and closures being lowered, outermost first.
+    active: Vec<Instance>,
+    functions: Vec<Function>,
+    statics: Vec<(Type, Constant)>,
+    sites: Vec<Site>,
+}
+
+/// Lowers a kernel and everything that it calls.
+pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
+    let mut lowering =
+        Lowering { kernel, definitions: HashMap::new(), holes: Default::default(), output: Output::default() };
+    let (parameters, shared) = loop {
+        let interface = entry::lower_entry(&mut lowering)?;
+        if !lowering.holes.guessed_wrong() {
+            break interface;
+        }
+        lowering.output = Output::default();
+    };
+    let Output { mut functions, statics, sites, .. } = lowering.output;
+    for local in functions.iter_mut().flat_map(|function| &mut function.locals) {
+        local.ty = lowering.holes.close(&local.ty);
+    }
+    let effects = Effects::of(&functions, kernel.block_form)?;
+    Ok(Program { name: kernel.name.clone(), parameters, shared, functions, statics, sites, effects })
+}
+
+impl Lowering<'_> {
+    fn definition(&mut self, callee: Callee) -> Result<Rc<Definition>, LowerError> {
+        if let Some(known) = self.definitions.get(&callee.id) {
+            return Ok(known.clone());
+        }
+        let source = (callee.describe)();
+        let tree = Tree::from_bytes(source.tree).ok_or_else(|| LowerError {
+            message: "isokern-macros and isokern-ir have different versions; update both".into(),
+            location: Location { file: source.file, ..Location::default() },
+        })?;
+        let definition = Rc::new(Definition { id: callee.id, file: source.file, tree, facts: source.facts });
+        self.definitions.insert(callee.id, definition.clone());
+        Ok(definition)
+    }
+}

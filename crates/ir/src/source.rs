@@ -1,0 +1,132 @@
+//! What a compiled Rust program tells the lowering about its kernels.
+
+use std::any::TypeId;
+
+use crate::{BinaryOp, Constant, Parameter, Type, UnaryOp};
+
+/// One instance of a marked function, with all its generic parameters chosen.
+#[derive(Clone, Copy, Debug)]
+pub struct Callee {
+    /// Differs between any two instances.
+    pub id: TypeId,
+    /// Builds its description.
+    pub describe: fn() -> Source,
+}
+
+/// The description of a function.
+#[derive(Debug)]
+pub struct Source {
+    /// The Rust file that holds it.
+    pub file: &'static str,
+    /// A serialised [`Tree`](crate::tree::Tree).
+    pub tree: &'static [u8],
+    /// What rustc knows about each slot of the tree.
+    pub facts: Vec<Fact>,
+}
+
+/// What rustc knows about one slot.
+#[derive(Clone, Debug)]
+pub enum Fact {
+    /// Nothing beyond what the operands' types will show.
+    Absent,
+    /// A type, with [`Type::Unknown`] where generic code cannot tell.
+    Type(Type),
+    /// How many references a declared type starts with.
+    Depth(Depth),
+    /// A value that the host has worked out.
+    Constant(Type, Constant),
+    /// The function that is called.
+    Callee(Callee),
+    /// A comparison that goes field by field.
+    Derived,
+}
+
+/// The references that a type starts with: all that implicit conversions depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Depth {
+    /// How many there are.
+    pub references: usize,
+    /// Whether the outermost is `&mut`.
+    pub mutable: bool,
+    /// Whether the innermost points at a slice.
+    pub slice: bool,
+}
+
+impl Depth {
+    /// Reads the result of [`std::any::type_name`], which unlike a trait works for any type.
+    pub fn from_type_name(name: &str) -> Self {
+        let (mut rest, mut references) = (name, 0);
+        while let Some(target) = rest.strip_prefix('&') {
+            rest = target.strip_prefix("mut ").unwrap_or(target);
+            references += 1;
+        }
+        let is_array = |inner: &str| inner.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("; ");
+        let slice = rest.starts_with('[') && rest.strip_suffix(']').is_some_and(|inner| !is_array(inner));
+        Self { references, mutable: name.starts_with("&mut "), slice }
+    }
+}
+
+/// A trait method that syntax or generic code calls without naming it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Operator {
+    Unary(UnaryOp),
+    /// `Eq` stands for `PartialEq::eq`, and `Lt` for `PartialOrd::partial_cmp`.
+    Binary(BinaryOp),
+    Update(BinaryOp),
+    Cmp,
+    Next,
+    NextBack,
+    Remaining,
+}
+
+/// Lists a type's implementations of one operator, each with the type of its right side if that is
+/// not the type itself.
+pub type Operators = fn(Operator) -> Vec<(Option<Type>, Fact)>;
+
+/// How one parameter of a kernel is put together from what the host passes.
+#[derive(Clone, Debug)]
+pub enum ParameterShape {
+    /// One value or view.
+    Leaf(Parameter),
+    /// A struct or tuple of this type.
+    Group(Type, Vec<ParameterShape>),
+}
+
+/// An entry point.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// Its name, for people.
+    pub name: String,
+    /// The function, which takes the context and then all parameters as one tuple.
+    pub body: Callee,
+    /// `Thread` or `Block`: a struct whose one field points at the shared memory.
+    pub context: Type,
+    /// Whether the body is written in the block form.
+    pub block_form: bool,
+    /// The tuple of parameters.
+    pub parameters: ParameterShape,
+    /// Makes an iterator of a slice.
+    pub iterate_slice: Callee,
+    /// Makes an iterator of an array.
+    pub iterate_array: Callee,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn depth<T: ?Sized>() -> (usize, bool, bool) {
+        let depth = Depth::from_type_name(std::any::type_name::<T>());
+        (depth.references, depth.mutable, depth.slice)
+    }
+
+    #[test]
+    fn depths_follow_this_compilers_type_names() {
+        assert_eq!(depth::<Option<&[u8]>>(), (0, false, false));
+        assert_eq!(depth::<&[f32; 3]>(), (1, false, false));
+        assert_eq!(depth::<&mut [[f32; 3]]>(), (1, true, true));
+        assert_eq!(depth::<&&mut [u32]>(), (2, false, true));
+        assert_eq!(depth::<&[&[u8]; 12]>(), (1, false, false));
+    }
+}
