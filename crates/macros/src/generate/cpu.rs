@@ -1,0 +1,105 @@
+//! The body that the CPU runs: the user's code, with the operations whose meaning isokern fixes rewritten.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, UnOp};
+
+use crate::parse::Parsed;
+use crate::parse::marks::{self, Mark};
+use crate::parse::options::Options;
+
+pub fn body(options: &Options, parsed: &Parsed) -> syn::Block {
+    let mut body = parsed.body.clone();
+    body.iter_mut().for_each(|body| Rewriter { options, marks: &parsed.marks }.visit_expr_mut(body));
+    let import = super::import_methods(options);
+    syn::parse_quote!({ #import #body })
+}
+
+/// Lints that only the rewriting would set off.
+pub fn allowances() -> syn::Attribute {
+    syn::parse_quote!(#[allow(unused_parens, unused_braces, unreachable_code, irrefutable_let_patterns)])
+}
+
+struct Rewriter<'a> {
+    options: &'a Options,
+    marks: &'a [Mark],
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        super::complete_stand_in(self.options, path);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let Some(mark) = marks::detach(expr) else { return visit_mut::visit_expr_mut(self, expr) };
+        let span = expr.span();
+        self.visit_expr_mut(expr);
+        let private = self.options.private_at(span);
+        let rewritten = match (&self.marks[mark], &*expr) {
+            (Mark::Call(_), _) => quote_spanned!(span=> #expr.value()),
+            (Mark::Function(_), _) => quote_spanned!(span=> (#expr).__device_plain(#private::Slot::new())),
+            (Mark::Fail(pieces), Expr::Tuple(values)) => {
+                let values = values.elems.iter();
+                quote_spanned!(span=> #private::fail(&[#(#pieces),*], &[#(#private::show(&(#values))),*]))
+            }
+            (Mark::Operator(_), _) if let Some(wrapped) = wrapping(&private, expr) => wrapped,
+            _ => return,
+        };
+        *expr = Expr::Verbatim(rewritten);
+    }
+}
+
+fn is_float(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Float(_)),
+        Expr::Cast(cast) => matches!(&*cast.ty, syn::Type::Path(ty) if ty.path.is_ident("f32") || ty.path.is_ident("f64")),
+        Expr::Paren(paren) => is_float(&paren.expr),
+        Expr::Unary(unary) => is_float(&unary.expr),
+        Expr::Binary(binary) => is_float(&binary.left) || is_float(&binary.right),
+        _ => false,
+    }
+}
+
+/// An operator that wraps if its operands are integers. The native operator stays in the code for all
+/// other types, and so that rustc infers what it would have without the rewriting.
+fn wrapping(private: &TokenStream, expr: &Expr) -> Option<TokenStream> {
+    let span = expr.span();
+    let (left, right, value) = (format_ident!("__l", span = span), format_ident!("__r", span = span), super::hidden("v", 0));
+    let (ok, err) = (quote!(::core::result::Result::Ok), quote!(::core::result::Result::Err));
+    match expr {
+        _ if is_float(expr) => None,
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr: operand, .. }) => Some(quote_spanned! {span=>
+            (match #private::wrapping::neg(#operand) { #ok(#value) => #value, #err(#left) => -#left })
+        }),
+        Expr::Binary(syn::ExprBinary { left: a, op, right: b, .. }) => {
+            let (name, updates) = match op {
+                BinOp::Add(_) | BinOp::AddAssign(_) => ("Add", matches!(op, BinOp::AddAssign(_))),
+                BinOp::Sub(_) | BinOp::SubAssign(_) => ("Sub", matches!(op, BinOp::SubAssign(_))),
+                BinOp::Mul(_) | BinOp::MulAssign(_) => ("Mul", matches!(op, BinOp::MulAssign(_))),
+                BinOp::Div(_) | BinOp::DivAssign(_) => ("Div", matches!(op, BinOp::DivAssign(_))),
+                BinOp::Rem(_) | BinOp::RemAssign(_) => ("Rem", matches!(op, BinOp::RemAssign(_))),
+                BinOp::Shl(_) | BinOp::ShlAssign(_) => ("Shl", matches!(op, BinOp::ShlAssign(_))),
+                BinOp::Shr(_) | BinOp::ShrAssign(_) => ("Shr", matches!(op, BinOp::ShrAssign(_))),
+                _ => return None,
+            };
+            let name = format_ident!("{name}", span = span);
+            Some(if updates {
+                quote_spanned!(span=> (match (#b, &mut #a) {
+                    (#right, #left) => if let #err(#right) = #private::wrapping::update(#private::op::#name, #left, #right) {
+                        *#left #op #right
+                    }
+                }))
+            } else {
+                quote_spanned!(span=> (match #private::wrapping::binary(#private::op::#name, #a, #b) {
+                    #ok(#value) => #value,
+                    #err((#left, #right)) => #left #op #right,
+                }))
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,134 @@
+//! The derives of `Data`, `Args` and `Shared`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Fields, parse_quote};
+
+use super::value;
+use crate::parse::options::Options;
+
+fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fields> {
+    match &input.data {
+        Data::Struct(data) => Ok(&data.fields),
+        _ => Err(syn::Error::new_spanned(&input.ident, format!("`{derive}` is derived for a struct"))),
+    }
+}
+
+/// The bodies of `Data::__load` and `Data::__store` for an enum, which is moved as one integer.
+fn enum_access(private: &TokenStream, input: &DeriveInput, data: &syn::DataEnum) -> syn::Result<[TokenStream; 3]> {
+    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
+        let advice = "an enum with fields cannot be `Data`; mark it `#[device]` to use it inside kernels";
+        return Err(syn::Error::new_spanned(variant, advice));
+    }
+    let (name, variants) = (&input.ident, data.variants.iter().map(|variant| &variant.ident));
+    let check = quote_spanned! {name.span()=>
+        const _: () = ::core::assert!(
+            ::core::mem::size_of::<#name>() > 0 && (false #(|| #name::#variants as i64 == 0)*),
+            "new buffers hold zeros, so a `Data` enum needs a variant numbered 0, and a second one or a `repr`",
+        );
+    };
+    Ok([quote!(#private::load_whole(from)), quote!(#private::store_whole(to, value)), check])
+}
+
+pub fn data(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> {
+    let (private, name) = (options.private(), &input.ident);
+    let is_packed = |attribute: &&syn::Attribute| {
+        attribute.path().is_ident("repr") && quote!(#attribute).to_string().contains("packed")
+    };
+    if let Some(attribute) = input.attrs.iter().find(is_packed) {
+        return Err(syn::Error::new_spanned(attribute, "a GPU cannot read a packed struct; remove `packed`"));
+    }
+    let [load, store, check] = match &input.data {
+        Data::Enum(data) => enum_access(&private, input, data)?,
+        _ => {
+            let fields = struct_fields(input, "Data")?;
+            let members: Vec<_> = fields.members().collect();
+            let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+            [
+                quote!(Self { #(#members: <#types as #private::Data>::__load(&raw const (*from).#members)),* }),
+                quote!(#(<#types as #private::Data>::__store(&raw mut (*to).#members, value.#members);)*),
+                quote!(),
+            ]
+        }
+    };
+    let mut data_generics = value::bounded(input, &quote!(#private::Data))?;
+    if super::has_type_parameters(&input.generics) {
+        data_generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Copy + 'static));
+    }
+    let (generics, arguments, bounds) = data_generics.split_for_impl();
+    let description = value::expand(options, input, true)?;
+    Ok(quote! {
+        #description
+        #check
+        #[allow(unused_unsafe, unused_variables, clippy::undocumented_unsafe_blocks)]
+        unsafe impl #generics #private::Data for #name #arguments #bounds {
+            #[inline(always)]
+            unsafe fn __load(from: *const Self) -> Self { unsafe { #load } }
+            #[inline(always)]
+            unsafe fn __store(to: *mut Self, value: Self) { unsafe { #store } }
+        }
+        #private::pass_by_value!([#generics] #name #arguments [#bounds]);
+    })
+}
+
+pub fn shared(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> {
+    let (private, name) = (options.private(), &input.ident);
+    let types = struct_fields(input, "Shared")?.iter().map(|field| &field.ty);
+    let mut shared_generics = input.generics.clone();
+    let predicates = types.map(|ty| -> syn::WherePredicate { syn::parse_quote_spanned!(ty.span()=> #ty: #private::Shared) });
+    shared_generics.make_where_clause().predicates.extend(predicates.chain([parse_quote!(Self: 'static)]));
+    let (generics, arguments, bounds) = shared_generics.split_for_impl();
+    let description = value::expand(options, input, false)?;
+    Ok(quote! {
+        #description
+        #[allow(clippy::undocumented_unsafe_blocks)]
+        unsafe impl #generics #private::Shared for #name #arguments #bounds {}
+    })
+}
+
+pub fn args(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> {
+    let (private, name, vis) = (options.private(), &input.ident, &input.vis);
+    let Fields::Named(fields) = struct_fields(input, "Args")? else {
+        return Err(syn::Error::new_spanned(name, "`Args` needs named fields"));
+    };
+    let names: Vec<_> = fields.named.iter().map(|field| &field.ident).collect();
+    let types: Vec<_> = fields.named.iter().map(|field| &field.ty).collect();
+    let given: Vec<_> = (0..names.len()).map(|index| format_ident!("Given{index}")).collect();
+    let host_fields = fields.named.iter().zip(&given).map(|(syn::Field { attrs, vis, ident, .. }, given)| {
+        let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        quote!(#(#docs)* #vis #ident: #given)
+    });
+    let param_generics = value::bounded(input, &quote!(#private::Param))?;
+    let (generics, arguments, bounds) = param_generics.split_for_impl();
+    let mut host_generics = input.generics.clone();
+    for (given, ty) in given.iter().zip(&types) {
+        host_generics.params.push(parse_quote!(#given: #private::Arg<#ty>));
+    }
+    let (host_generics, _, host_bounds) = host_generics.split_for_impl();
+    let (host, doc) = (format_ident!("{name}Args"), format!("What the host passes for a [`{name}`]."));
+    let description = value::expand(options, input, false)?;
+    Ok(quote! {
+        #description
+        #[doc = #doc]
+        #[derive(Clone, Copy)]
+        #vis struct #host<#(#given),*> { #(#host_fields),* }
+        #[allow(clippy::undocumented_unsafe_blocks)]
+        unsafe impl #generics #private::Param for #name #arguments #bounds {
+            fn __shape() -> #private::ParameterShape {
+                let parts = ::std::vec![#(<#types as #private::Param>::__shape()),*];
+                #private::ParameterShape::Group(<Self as #private::Value>::__type(), parts)
+            }
+            #[inline(always)]
+            unsafe fn __bind(cursor: &mut #private::Cursor) -> Self {
+                Self { #(#names: unsafe { #private::Param::__bind(cursor) }),* }
+            }
+        }
+        #[allow(clippy::undocumented_unsafe_blocks)]
+        unsafe impl #host_generics #private::Arg<#name #arguments> for #host<#(#given),*> #host_bounds {
+            fn __push(self, arguments: &mut #private::Arguments) {
+                #(<#given as #private::Arg<#types>>::__push(self.#names, arguments);)*
+            }
+        }
+    })
+}

@@ -1,0 +1,193 @@
+//! A marked function: its body for the CPU, and its twin.
+//!
+//! Kernels call the twin. It returns the function's result in a type that also names the function's
+//! description, so rustc resolves callees and their generic arguments for both backends at once.
+
+use isokern_ir::tree::Builtin;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::de::value::{Error, StrDeserializer};
+use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility, parse_quote};
+
+use super::{cpu, describe, hidden};
+use crate::parse::options::Options;
+use crate::parse::{self, Body, Itself, Parsed};
+
+/// A function with a body, free or in a trait or `impl`.
+pub struct Function<'a> {
+    options: &'a Options,
+    pub attrs: Vec<Attribute>,
+    pub sig: Signature,
+    block: Block,
+    parsed: Parsed,
+    /// Whether the library gave GPUs another body, which leaves this one to the CPU as it is.
+    has_gpu_form: bool,
+    generic: bool,
+}
+
+fn take_attribute(attrs: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
+    attrs.iter().position(|attribute| attribute.path().is_ident(name)).map(|index| attrs.remove(index))
+}
+
+fn builtin(attribute: &Attribute) -> syn::Result<Builtin> {
+    let name = attribute.parse_args::<syn::Ident>()?.to_string();
+    let reader = || -> StrDeserializer<Error> { name.as_str().into_deserializer() };
+    let found = Builtin::deserialize(reader()).or_else(|_| Deserialize::deserialize(reader()).map(Builtin::Intrinsic));
+    found.map_err(|error| syn::Error::new_spanned(attribute, error))
+}
+
+pub fn result_type(sig: &Signature) -> Type {
+    match &sig.output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, ty) => (**ty).clone(),
+    }
+}
+
+pub fn parameter_types(sig: &Signature) -> impl Iterator<Item = &Type> {
+    sig.inputs.iter().map(|input| match input {
+        FnArg::Receiver(receiver) => &*receiver.ty,
+        FnArg::Typed(typed) => &*typed.ty,
+    })
+}
+
+/// The signature of a twin, and the names of its parameters.
+pub fn twin_signature(options: &Options, sig: &Signature, name: syn::Ident) -> (Signature, Vec<TokenStream>) {
+    let (private, result) = (options.private(), result_type(sig));
+    let (mut twin, names) = plain_signature(sig);
+    twin.ident = name;
+    twin.constness = None;
+    twin.output = parse_quote!(-> #private::Twin<#result, impl #private::Describe>);
+    (twin, names)
+}
+
+/// A signature with plain names for its patterns, and those names.
+pub fn plain_signature(sig: &Signature) -> (Signature, Vec<TokenStream>) {
+    let mut plain = sig.clone();
+    let names = plain.inputs.iter_mut().enumerate().map(|(index, input)| match input {
+        FnArg::Receiver(receiver) => {
+            receiver.mutability = receiver.mutability.filter(|_| receiver.reference.is_some());
+            let name = receiver.self_token;
+            quote!(#name)
+        }
+        FnArg::Typed(typed) => {
+            let name = hidden("argument", index);
+            *typed.pat = parse_quote!(#name);
+            quote!(#name)
+        }
+    });
+    let names = names.collect();
+    (plain, names)
+}
+
+/// The attributes of a twin, or of another hidden companion of a function.
+pub fn companion_attributes(attrs: &[Attribute]) -> TokenStream {
+    let kept = attrs.iter().filter(|attribute| ["cfg", "track_caller"].iter().any(|name| attribute.path().is_ident(name)));
+    quote!(#(#kept)* #[doc(hidden)] #[allow(non_snake_case, deprecated, clippy::all, clippy::pedantic)])
+}
+
+impl<'a> Function<'a> {
+    /// `generic` says whether the enclosing item has type parameters.
+    pub fn new(
+        options: &'a Options,
+        (attrs, sig, block): (&[Attribute], &Signature, &Block),
+        itself: Itself,
+        generic: bool,
+    ) -> syn::Result<Self> {
+        if sig.asyncness.is_some() || sig.unsafety.is_some() || sig.abi.is_some() {
+            return Err(syn::Error::new_spanned(sig, "kernels cannot call `async`, `unsafe` or `extern` functions"));
+        }
+        let mut attrs = attrs.to_vec();
+        let gpu_form = match (take_attribute(&mut attrs, "builtin"), take_attribute(&mut attrs, "on_gpu")) {
+            (Some(attribute), _) => Some(Body::Builtin(builtin(&attribute)?)),
+            (_, Some(attribute)) => Some(Body::Code(attribute.parse_args()?)),
+            _ => None,
+        };
+        let patterns = sig.inputs.iter().map(|input| match input {
+            FnArg::Receiver(syn::Receiver { reference, mutability, self_token, .. }) => Pat::Ident(syn::PatIdent {
+                attrs: Vec::new(),
+                by_ref: None,
+                mutability: mutability.filter(|_| reference.is_none()),
+                ident: syn::Ident::new("self", self_token.span),
+                subpat: None,
+            }),
+            FnArg::Typed(typed) => (*typed.pat).clone(),
+        });
+        let has_gpu_form = gpu_form.is_some();
+        let own_body = || Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() });
+        let parsed = parse::function(parse::Function {
+            name: sig.ident.clone(),
+            patterns: patterns.collect(),
+            body: gpu_form.unwrap_or_else(|| Body::Code(Box::new(own_body()))),
+            track_caller: attrs.iter().any(|attribute| attribute.path().is_ident("track_caller")),
+            never_inline: attrs.iter().any(|a| a.path().is_ident("inline") && a.parse_args::<syn::Ident>().is_ok_and(|how| how == "never")),
+            itself,
+        })?;
+        let generic = generic || super::has_type_parameters(&sig.generics) || parameter_types(sig).any(super::has_impl_trait);
+        Ok(Self { options, attrs, sig: sig.clone(), block: block.clone(), parsed, has_gpu_form, generic })
+    }
+
+    /// The name under which the CPU's body is emitted. A `const fn` must stay as it is written, and an
+    /// extension must not hide the standard method.
+    fn cpu_name(&self) -> syn::Ident {
+        let name = &self.sig.ident;
+        if self.sig.constness.is_some() || self.options.extension { format_ident!("__cpu_{}", name) } else { name.clone() }
+    }
+
+    /// The function for the CPU. Clippy gets the user's own text.
+    pub fn for_cpu(&self, vis: &Visibility) -> TokenStream {
+        let Self { attrs, sig, block, .. } = self;
+        let cpu_sig = Signature { ident: self.cpu_name(), constness: None, ..sig.clone() };
+        // Inlined code is compiled with the instruction set that the launch chose.
+        let inline = (!attrs.iter().any(|attribute| attribute.path().is_ident("inline")))
+            .then(|| quote!(#[cfg_attr(debug_assertions, inline)] #[cfg_attr(not(debug_assertions), inline(always))]));
+        let (kept, head) = match (sig.constness, self.options.extension) {
+            (Some(_), _) => (quote!(#(#attrs)* #vis #sig #block), companion_attributes(attrs)),
+            (None, true) => (quote!(), quote!(#(#attrs)* #[doc(hidden)])),
+            (None, false) => (quote!(), quote!(#(#attrs)*)),
+        };
+        if self.has_gpu_form {
+            return quote!(#kept #head #inline #vis #cpu_sig #block);
+        }
+        let (rewritten, allowances) = (cpu::body(self.options, &self.parsed), cpu::allowances());
+        quote! {
+            #kept
+            #[cfg(clippy)] #head #vis #cpu_sig #block
+            #[cfg(not(clippy))] #head #allowances #inline #vis #cpu_sig #rewritten
+        }
+    }
+
+    /// The twin, called `name`. `owner` is the path in front of the function's own name.
+    pub fn twin(&self, vis: &Visibility, name: syn::Ident, owner: &TokenStream) -> syn::Result<TokenStream> {
+        let private = self.options.private();
+        let (sig, names) = twin_signature(self.options, &self.sig, name);
+        let slots = (0..names.len()).map(describe::slot);
+        let (function, turbofish) = (self.cpu_name(), super::turbofish(&self.sig.generics));
+        let (attrs, describe) = (companion_attributes(&self.attrs), self.describer()?);
+        Ok(quote! {
+            #attrs #[inline(always)]
+            #vis #sig {
+                #(let #slots = #private::Slot::of(&#names);)*
+                #private::Twin::new(#owner #function #turbofish(#(#names),*), #describe)
+            }
+        })
+    }
+
+    /// An expression for the `Callee`, where no arguments are at hand.
+    pub fn callee(&self) -> syn::Result<TokenStream> {
+        let private = self.options.private();
+        let (slots, types) = ((0..self.sig.inputs.len()).map(describe::slot), parameter_types(&self.sig));
+        let describe = self.describer()?;
+        Ok(quote!({
+            #(let #slots = #private::Slot::<#types>::new();)*
+            #private::Slot::of(&#describe).to_callee()
+        }))
+    }
+
+    fn describer(&self) -> syn::Result<TokenStream> {
+        let free_result = self.has_gpu_form && self.parsed.body.is_some();
+        let result = (!free_result).then(|| result_type(&self.sig));
+        describe::closure(self.options, &self.parsed, result.as_ref(), self.generic)
+    }
+}

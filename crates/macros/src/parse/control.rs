@@ -1,0 +1,176 @@
+//! Blocks, statements, branches and loops.
+
+use isokern_ir::tree::{self, ExprKind, Stmt, Target};
+use syn::spanned::Spanned;
+use syn::{Expr, Pat};
+
+use super::marks::{Mark, Probe};
+use super::{Parser, position, unsupported};
+
+fn refuse_cfg(attributes: &[syn::Attribute]) -> syn::Result<()> {
+    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+        Some(attribute) => unsupported(attribute, "kernels cannot hold `#[cfg]`; use `if cfg!(..)`"),
+        None => Ok(()),
+    }
+}
+
+/// The attributes in front of an expression that is a statement.
+fn leading_attributes(expr: &Expr) -> syn::Result<Vec<syn::Attribute>> {
+    let attributes = |input: syn::parse::ParseStream| {
+        let attributes = input.call(syn::Attribute::parse_outer)?;
+        input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
+    };
+    syn::parse::Parser::parse2(attributes, quote::ToTokens::to_token_stream(expr))
+}
+
+impl Parser {
+    pub(super) fn control(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
+        Ok(match expr {
+            Expr::Block(syn::ExprBlock { label: None, block, .. }) => self.block(block)?.kind,
+            Expr::Block(syn::ExprBlock { label, block, .. }) => {
+                let (target, inner) = self.breakable(label, false, block)?;
+                ExprKind::Block { target: Some(target), statements: Vec::new(), tail: Some(inner) }
+            }
+            Expr::If(branch) => {
+                let (condition, then) = self.scoped(|this| {
+                    syn::Result::Ok((this.boxed(&mut branch.cond)?, this.block(&mut branch.then_branch)?))
+                })?;
+                let otherwise = branch.else_branch.as_mut().map(|(_, otherwise)| self.boxed(otherwise));
+                ExprKind::If(condition, Box::new(then), otherwise.transpose()?)
+            }
+            Expr::Let(test) => {
+                let value = self.boxed(&mut test.expr)?;
+                let pattern = self.refutable(&mut test.pat)?;
+                self.attach_constants(&mut test.expr);
+                ExprKind::Matches(pattern, value)
+            }
+            Expr::Match(choice) => self.choice(choice)?,
+            Expr::Loop(repeat) => {
+                let (target, body) = self.breakable(&repeat.label, true, &mut repeat.body)?;
+                ExprKind::Loop(target, body)
+            }
+            Expr::While(repeat) => self.scoped(|this| {
+                let condition = this.boxed(&mut repeat.cond)?;
+                let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
+                syn::Result::Ok(ExprKind::While(target, condition, body))
+            })?,
+            Expr::ForLoop(repeat) => self.scoped(|this| {
+                let (items, pattern) = (this.boxed(&mut repeat.expr)?, this.irrefutable(&mut repeat.pat)?);
+                let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
+                syn::Result::Ok(ExprKind::For(target, pattern, items, body))
+            })?,
+            Expr::Break(leave) => {
+                let target = self.target(&leave.label, &leave.break_token)?;
+                ExprKind::Break(target, leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?)
+            }
+            Expr::Continue(next) => ExprKind::Continue(self.target(&next.label, &next.continue_token)?),
+            Expr::Return(leave) => ExprKind::Return(leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?),
+            Expr::Try(attempt) => {
+                let span = attempt.question_token.span();
+                let result = self.frame().result.unwrap_or_else(|| self.slot(Probe::Depth, span));
+                self.frame().result = Some(result);
+                ExprKind::Try(self.boxed(&mut attempt.expr)?, self.slot(Probe::RecordIn(result), span))
+            }
+            Expr::Unsafe(block) => return unsupported(&block.unsafe_token, "kernels cannot hold `unsafe` code"),
+            Expr::RawAddr(_) => return unsupported(expr, "kernels have no raw pointers; use a reference"),
+            Expr::Async(_) | Expr::Await(_) => return unsupported(expr, "kernels cannot be `async`"),
+            _ => return unsupported(expr, "kernels cannot hold this kind of expression"),
+        })
+    }
+
+    fn attach_constants(&mut self, matched: &mut Expr) {
+        let constants = std::mem::take(&mut self.pattern_constants);
+        if !constants.is_empty() {
+            self.mark(matched, Mark::Matched(constants));
+        }
+    }
+
+    fn choice(&mut self, choice: &mut syn::ExprMatch) -> syn::Result<ExprKind> {
+        let scrutinee = self.boxed(&mut choice.expr)?;
+        let mut arms = Vec::new();
+        for arm in &mut choice.arms {
+            refuse_cfg(&arm.attrs)?;
+            arm.comma.get_or_insert_default();
+            arms.push(self.scoped(|this| {
+                let pattern = this.refutable(&mut arm.pat)?;
+                this.attach_constants(&mut choice.expr);
+                let guard = arm.guard.as_mut().map(|(_, guard)| this.expr(guard)).transpose()?;
+                syn::Result::Ok(tree::Arm { pattern, guard, body: this.expr(&mut arm.body)? })
+            })?);
+        }
+        Ok(ExprKind::Match(scrutinee, arms))
+    }
+
+    fn breakable(
+        &mut self,
+        label: &Option<syn::Label>,
+        is_loop: bool,
+        body: &mut syn::Block,
+    ) -> syn::Result<(Target, Box<tree::Expr>)> {
+        self.targets += 1;
+        let target = self.targets;
+        self.frame().targets.push((label.as_ref().map(|label| label.name.to_string()), target, is_loop));
+        let body = self.block(body)?;
+        self.frame().targets.pop();
+        Ok((target, Box::new(body)))
+    }
+
+    fn target(&mut self, label: &Option<syn::Lifetime>, keyword: &impl quote::ToTokens) -> syn::Result<Target> {
+        let wanted = label.as_ref().map(ToString::to_string);
+        let mut targets = self.frame().targets.iter().rev();
+        match targets.find(|(name, _, is_loop)| if wanted.is_some() { *name == wanted } else { *is_loop }) {
+            Some(&(_, target, _)) => Ok(target),
+            None => unsupported(keyword, "this is not inside the body of a loop or block that it could leave"),
+        }
+    }
+
+    fn block(&mut self, block: &mut syn::Block) -> syn::Result<tree::Expr> {
+        let (at, count) = (position(block.brace_token.span.open()), block.stmts.len());
+        let (mut statements, mut tail) = (Vec::new(), None);
+        self.scoped(|this| {
+            for (index, statement) in block.stmts.iter_mut().enumerate() {
+                if let syn::Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) = statement {
+                    refuse_cfg(attrs)?;
+                    let call = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: mac.clone() });
+                    *statement = syn::Stmt::Expr(call, *semi_token);
+                }
+                match statement {
+                    syn::Stmt::Local(local) => statements.push(this.local(local)?),
+                    syn::Stmt::Expr(expr, semicolon) => {
+                        refuse_cfg(&leading_attributes(expr)?)?;
+                        if semicolon.is_none() && index + 1 == count {
+                            tail = Some(this.boxed(expr)?);
+                        } else {
+                            statements.push(Stmt::Expr(this.expr(expr)?));
+                            semicolon.get_or_insert_default();
+                        }
+                    }
+                    syn::Stmt::Item(_) | syn::Stmt::Macro(_) => {}
+                }
+            }
+            syn::Result::Ok(())
+        })?;
+        Ok(tree::Expr { kind: ExprKind::Block { target: None, statements, tail }, at })
+    }
+
+    fn local(&mut self, local: &mut syn::Local) -> syn::Result<Stmt> {
+        refuse_cfg(&local.attrs)?;
+        let Some(init) = &mut local.init else {
+            let pattern = self.irrefutable(&mut local.pat)?;
+            return Ok(Stmt::Let { pattern, depth: None, value: None, otherwise: None });
+        };
+        let value = Some(self.expr(&mut init.expr)?);
+        let otherwise = init.diverge.as_mut().map(|(_, otherwise)| self.expr(otherwise)).transpose()?;
+        let mut depth = None;
+        if let Pat::Type(typed) = &local.pat
+            && let syn::Type::Reference(_) = *typed.ty
+        {
+            let slot = self.slot(Probe::Depth, typed.ty.span());
+            self.mark(&mut init.expr, Mark::Declared(slot, typed.ty.clone()));
+            depth = Some(slot);
+        }
+        let pattern = if otherwise.is_some() { self.refutable(&mut local.pat)? } else { self.irrefutable(&mut local.pat)? };
+        self.attach_constants(&mut init.expr);
+        Ok(Stmt::Let { pattern, depth, value, otherwise })
+    }
+}
