@@ -43,7 +43,8 @@ impl Effects {
             found |= match &located.statement {
                 Statement::Set(_, Value::Call(callee, _)) => self.observers[*callee],
                 _ => intrinsic(located).is_some_and(|op| {
-                    is_atomic_update(op) || matches!(op, AtomicLoad | AtomicLoadAcquire | WarpBallot | WarpShuffle)
+                    is_atomic_update(op)
+                        || matches!(op, AtomicLoad | AtomicLoadAcquire | WarpBallot | WarpShuffle)
                 }),
             };
         });
@@ -70,7 +71,12 @@ struct Phases<'a> {
 
 impl Phases<'_> {
     /// `blame` is the call that led here from the file of the kernel itself.
-    fn check(&mut self, id: FunctionId, mut in_phase: bool, blame: Option<Location>) -> Result<(), LowerError> {
+    fn check(
+        &mut self,
+        id: FunctionId,
+        mut in_phase: bool,
+        blame: Option<Location>,
+    ) -> Result<(), LowerError> {
         use Intrinsic::*;
         if !self.seen.insert((id, in_phase)) {
             return Ok(());
@@ -78,19 +84,24 @@ impl Phases<'_> {
         let mut statements = Vec::new();
         walk(&self.functions[id].body, &mut |located| statements.push(located));
         for located in statements {
-            let location = blame.filter(|outer| outer.file != located.location.file).unwrap_or(located.location);
+            let location =
+                blame.filter(|outer| outer.file != located.location.file).unwrap_or(located.location);
             let refuse = |message: &str| Err(LowerError { message: message.into(), location });
             if let Statement::Set(_, Value::Call(callee, _)) = located.statement {
                 self.check(callee, in_phase, Some(location))?;
             }
             match intrinsic(located) {
-                Some(Barrier | BarrierCount | PhaseBegin | WarpSync | WarpBallot | WarpShuffle) if in_phase => {
+                Some(Barrier | BarrierCount | PhaseBegin | WarpSync | WarpBallot | WarpShuffle)
+                    if in_phase =>
+                {
                     return refuse("a phase cannot hold a barrier or collective; end it and start another");
                 }
                 Some(op @ (PhaseBegin | PhaseEnd)) => in_phase = op == PhaseBegin,
                 Some(_) if in_phase => {}
                 Some(Load | AtomicLoad | AtomicLoadAcquire) => self.reads_between = true,
-                Some(op) if is_atomic_update(op) || matches!(op, Store | AtomicStore | AtomicStoreRelease) => {
+                Some(op)
+                    if is_atomic_update(op) || matches!(op, Store | AtomicStore | AtomicStoreRelease) =>
+                {
                     return refuse("code between phases cannot write memory; move this into `each_thread`");
                 }
                 _ => {}

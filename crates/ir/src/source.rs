@@ -78,6 +78,7 @@ pub enum Operator {
     Next,
     NextBack,
     Remaining,
+    Discard,
 }
 
 /// Lists a type's implementations of one operator, each with the type of its right side if that is

@@ -82,13 +82,21 @@ pub enum ExprKind {
     Array(Vec<Expr>),
     /// The slot holds the length.
     Repeat(Box<Expr>, Slot),
-    Construct { ty: Slot, variant: String, fields: Vec<(String, Expr)>, base: Option<Box<Expr>> },
+    Construct {
+        ty: Slot,
+        variant: String,
+        fields: Vec<(String, Expr)>,
+        base: Option<Box<Expr>>,
+    },
 
     Field(Box<Expr>, String),
     /// The slots hold `Index` and `IndexMut` of a user's type.
     Index(Box<Expr>, Box<Expr>, [Slot; 2]),
     Deref(Box<Expr>),
-    Borrow { place: Box<Expr>, mutable: bool },
+    Borrow {
+        place: Box<Expr>,
+        mutable: bool,
+    },
 
     Unary(UnaryOp, Box<Expr>, Slot),
     Binary(BinaryOp, Box<Expr>, Box<Expr>, Slot),
@@ -106,7 +114,11 @@ pub enum ExprKind {
     /// type of the result, where rustc can name it.
     Builtin(Builtin, Slot),
 
-    Block { target: Option<Target>, statements: Vec<Stmt>, tail: Option<Box<Expr>> },
+    Block {
+        target: Option<Target>,
+        statements: Vec<Stmt>,
+        tail: Option<Box<Expr>>,
+    },
     If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
     /// `let` as a condition.
     Matches(Pattern, Box<Expr>),
@@ -139,14 +151,28 @@ pub struct Arm {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Pattern {
     Wild,
-    Bind { variable: VariableId, by_ref: bool, inner: Option<Box<Pattern>> },
+    Bind {
+        variable: VariableId,
+        by_ref: bool,
+        inner: Option<Box<Pattern>>,
+    },
     Equal(Bound),
-    Range { start: Option<Bound>, end: Option<Bound>, inclusive: bool },
+    Range {
+        start: Option<Bound>,
+        end: Option<Bound>,
+        inclusive: bool,
+    },
     Deref(Box<Pattern>),
     Or(Vec<Pattern>),
     /// A tuple, or a struct or variant with fields by position.
-    Positional { variant: String, fields: Sequence },
-    Named { variant: String, fields: Vec<(String, Pattern)> },
+    Positional {
+        variant: String,
+        fields: Sequence,
+    },
+    Named {
+        variant: String,
+        fields: Vec<(String, Pattern)>,
+    },
     Slice(Sequence),
 }
 
@@ -176,10 +202,8 @@ pub enum Builtin {
     Len,
     /// Whether an index or range fits a slice.
     InBounds,
-    /// An integer plus one.
-    Successor,
-    /// An integer minus one.
-    Predecessor,
+    /// An integer plus a `usize`, wrapping.
+    Advance,
     /// How far the second integer is above the first, as a `usize`.
     Distance,
     /// The order of two values as an `i8`: -1, 0, 1, or 2 for none.
@@ -194,6 +218,8 @@ pub enum Builtin {
     NextBack,
     /// `ExactSizeIterator::len`.
     Remaining,
+    /// Drops a number of an iterator's items at once, or else calls the last argument to do it.
+    Discard,
     /// Calls the closure behind the first argument with the others.
     Invoke,
     /// The array of the given length that a closure makes from each index.

@@ -58,7 +58,9 @@ fn attribute(
 ) -> TokenStream {
     let item = Tokens::from(item);
     let expanded = syn::parse(options).and_then(|options| expand(&options, item.clone()));
-    expanded.unwrap_or_else(|error| [error.into_compile_error(), generate::inert(item)].into_iter().collect()).into()
+    expanded
+        .unwrap_or_else(|error| [error.into_compile_error(), generate::inert(item)].into_iter().collect())
+        .into()
 }
 
 fn derive(item: TokenStream, expand: fn(&Options, &DeriveInput) -> syn::Result<Tokens>) -> TokenStream {

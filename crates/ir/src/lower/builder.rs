@@ -206,7 +206,8 @@ impl<'a, 'k> Builder<'a, 'k> {
 
     /// Ends the thread. A value that is no scalar, or is one too many, is shown as `_`.
     pub fn fail<T>(&mut self, pieces: &[impl AsRef<str>], values: &[Operand]) -> Flow<T> {
-        let mut site = Site { location: self.location(), pieces: vec![pieces[0].as_ref().into()], values: vec![] };
+        let mut site =
+            Site { location: self.location(), pieces: vec![pieces[0].as_ref().into()], values: vec![] };
         let mut shown = Vec::new();
         for (&value, piece) in values.iter().zip(&pieces[1..]) {
             match self.type_of(value).scalar().filter(|_| shown.len() < MAX_FAILURE_VALUES) {

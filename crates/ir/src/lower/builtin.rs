@@ -20,14 +20,14 @@ impl Builder<'_, '_> {
             },
             Builtin::Len => self.referent(args[0]).and_then(|run| self.len(&run)),
             Builtin::InBounds => self.in_bounds(args[0], args[1]),
-            Builtin::Successor => self.step(BinaryOp::Add, args[0]),
-            Builtin::Predecessor => self.step(BinaryOp::Sub, args[0]),
+            Builtin::Advance => self.step(args[0], args[1]),
             Builtin::Distance => {
                 let (low, high) = (self.cast(args[0], Scalar::U64)?, self.cast(args[1], Scalar::U64)?);
                 Ok(self.binary(BinaryOp::Sub, high, low))
             }
             Builtin::PartialCompare | Builtin::Compare => {
-                let question = if let Builtin::Compare = builtin { Question::Order } else { Question::PartialOrder };
+                let question =
+                    if let Builtin::Compare = builtin { Question::Order } else { Question::PartialOrder };
                 let (left, right) = (self.spill(args[0]), self.spill(args[1]));
                 self.compare(question, left, right, Fact::Absent)
             }
@@ -35,16 +35,19 @@ impl Builder<'_, '_> {
             Builtin::Next => self.referent(args[0]).and_then(|it| self.advance(Operator::Next, it)),
             Builtin::NextBack => self.referent(args[0]).and_then(|it| self.advance(Operator::NextBack, it)),
             Builtin::Remaining => self.referent(args[0]).and_then(|it| self.advance(Operator::Remaining, it)),
-            Builtin::Invoke => self.referent(args[0]).and_then(|callee| self.invoke(callee, args[1..].to_vec())),
+            Builtin::Discard => self.discard(args[0], args[1], args[2]),
+            Builtin::Invoke => {
+                self.referent(args[0]).and_then(|callee| self.invoke(callee, args[1..].to_vec()))
+            }
             Builtin::ArrayFromFn => self.array_from_fn(args[0], args[1]),
             Builtin::Intrinsic(op) => self.intrinsic(op, args, declared),
         }
     }
 
-    /// An integer plus or minus one.
-    pub fn step(&mut self, op: BinaryOp, value: Operand) -> Flow<Operand> {
-        let ty = self.scalar_of("a range", value)?;
-        Ok(self.binary(op, value, Literal::new(ty, 1)))
+    /// An integer plus another of any type.
+    pub fn step(&mut self, value: Operand, by: Operand) -> Flow<Operand> {
+        let by = self.scalar_of("a range", value).and_then(|ty| self.cast(by, ty))?;
+        Ok(self.binary(BinaryOp::Add, value, by))
     }
 
     /// `IntoIterator::into_iter`.
@@ -53,7 +56,9 @@ impl Builder<'_, '_> {
         match self.type_of(items) {
             Type::Array(..) => self.call(kernel.iterate_array, vec![items]),
             Type::Slice(_) => self.call(kernel.iterate_slice, vec![items]),
-            Type::Pointer(target) if matches!(*target, Type::Array(..)) => self.call(kernel.iterate_slice, vec![items]),
+            Type::Pointer(target) if matches!(*target, Type::Array(..)) => {
+                self.call(kernel.iterate_slice, vec![items])
+            }
             _ => Ok(items),
         }
     }
@@ -67,6 +72,16 @@ impl Builder<'_, '_> {
         };
         let iterator = self.borrow(iterator);
         self.call(callee, vec![iterator])
+    }
+
+    fn discard(&mut self, iterator: Operand, count: Operand, one_by_one: Operand) -> Flow<Operand> {
+        let iterator = self.referent(iterator)?;
+        let (_, ty) = self.sized(iterator.clone())?;
+        let args = vec![self.borrow(iterator), count];
+        match self.implementation(Operator::Discard, &ty, None) {
+            Fact::Callee(callee) => self.call(callee, args),
+            _ => self.referent(one_by_one).and_then(|one_by_one| self.invoke(one_by_one, args)),
+        }
     }
 
     fn in_bounds(&mut self, slice: Operand, index: Operand) -> Flow<Operand> {
@@ -83,12 +98,17 @@ impl Builder<'_, '_> {
     }
 
     fn array_from_fn(&mut self, len: Operand, make: Operand) -> Flow<Operand> {
-        let Operand::Literal(Literal { bits, .. }) = len else { return self.error("this length is no constant") };
+        let Operand::Literal(Literal { bits, .. }) = len else {
+            return self.error("this length is no constant");
+        };
         let (make, array) = (self.spill(make), self.local(Type::unit()));
         self.count(len, |this, index| {
             let item = this.invoke(make, vec![index])?;
             this.locals[array].ty = Type::Array(this.type_of(item).into(), bits as usize);
-            this.emit(Statement::Write(Place { root: Root::Local(array), path: vec![Step::Index(index)] }, item));
+            this.emit(Statement::Write(
+                Place { root: Root::Local(array), path: vec![Step::Index(index)] },
+                item,
+            ));
             Ok(())
         })?;
         Ok(Operand::Local(array))

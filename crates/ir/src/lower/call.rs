@@ -69,7 +69,8 @@ impl Builder<'_, '_> {
         for variable in &closure.captures {
             let spot = self.variables[variable].clone();
             // Rust captures what a fixed reference points at, so the closure may outlive the variable.
-            let copied = closure.by_move || (self.is_reference(&spot) && !definition.tree.variables[*variable].mutable);
+            let copied = closure.by_move
+                || (self.is_reference(&spot) && !definition.tree.variables[*variable].mutable);
             let value = if copied { self.read(spot)? } else { self.borrow(spot) };
             fields.push(Field { name: if copied { "copy" } else { "place" }, ty: self.type_of(value) });
             values.push(value);
@@ -79,7 +80,12 @@ impl Builder<'_, '_> {
     }
 
     /// Calls a function, or one of its closures with a pointer to the captures as the last argument.
-    fn enter(&mut self, definition: Rc<Definition>, closure: Option<usize>, mut args: Vec<Operand>) -> Flow<Operand> {
+    fn enter(
+        &mut self,
+        definition: Rc<Definition>,
+        closure: Option<usize>,
+        mut args: Vec<Operand>,
+    ) -> Flow<Operand> {
         let tree = &definition.tree;
         let callable = closure.map_or(&tree.function, |index| &tree.closures[index].callable);
         for (arg, (_, depth)) in args.iter_mut().zip(&callable.params) {
@@ -98,7 +104,8 @@ impl Builder<'_, '_> {
         let (id, returns) = match output.instances.get(&instance) {
             Some(&known) => known,
             None if output.active.contains(&instance) || output.active.len() > MAX_CALL_DEPTH => {
-                return self.error(format!("`{}` is recursive, which a GPU cannot run; use a loop", tree.name));
+                return self
+                    .error(format!("`{}` is recursive, which a GPU cannot run; use a loop", tree.name));
             }
             None => Builder::new(self.shared, definition.clone(), instance).instantiate()?,
         };
@@ -142,7 +149,8 @@ impl Builder<'_, '_> {
     fn unpack_captures(&mut self, closure: &Closure, pointer: Operand) -> Flow<()> {
         let captures = self.target(pointer)?;
         let record = self.record("a call", &captures)?;
-        for (index, (variable, field)) in closure.captures.iter().zip(&record.variants[0].fields).enumerate() {
+        for (index, (variable, field)) in closure.captures.iter().zip(&record.variants[0].fields).enumerate()
+        {
             let held = self.field(&captures, 0, index)?;
             let spot = if field.name == "copy" { held } else { self.deref(held)? };
             self.variables.insert(*variable, spot);

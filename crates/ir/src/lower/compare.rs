@@ -42,7 +42,8 @@ impl Builder<'_, '_> {
             let (left, right) = (self.read(left)?, self.read(right)?);
             return Ok(self.binary(op, left, right));
         }
-        let question = if matches!(op, BinaryOp::Eq | BinaryOp::Ne) { Question::Equal } else { Question::PartialOrder };
+        let question =
+            if matches!(op, BinaryOp::Eq | BinaryOp::Ne) { Question::Equal } else { Question::PartialOrder };
         let answer = self.compare(question, left, right, self.fact(slot))?;
         let holds = self.binary(op, answer, code(0));
         if question == Question::Equal {
@@ -84,7 +85,9 @@ impl Builder<'_, '_> {
             (found, Some(Type::Record(record))) if found.is_some() || record.identity == Identity::Tuple => {
                 self.decide_records(verdict, &record, &left, &right)
             }
-            (_, Some(ty)) => self.unsupported("a comparison whose `derive` or `impl` has no `#[device]`", &ty),
+            (_, Some(ty)) => {
+                self.unsupported("a comparison whose `derive` or `impl` has no `#[device]`", &ty)
+            }
         }
     }
 

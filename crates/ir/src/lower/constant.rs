@@ -23,9 +23,8 @@ impl Builder<'_, '_> {
         match ty {
             NumberType::Known(scalar) => Ok(scalar),
             NumberType::Inferred(slot) => inferred(slot),
-            NumberType::UnderCast(slot, default) => {
-                inferred(slot).map(|target| if target.is_float() == default.is_float() { target } else { default })
-            }
+            NumberType::UnderCast(slot, default) => inferred(slot)
+                .map(|target| if target.is_float() == default.is_float() { target } else { default }),
         }
     }
 

@@ -43,7 +43,9 @@ fn binds(condition: &Expr) -> bool {
 impl Builder<'_, '_> {
     fn arrive(&mut self, join: &mut Join, value: Operand) -> Flow<()> {
         match join.result {
-            Some(result) => self.write(Spot::Sized(Root::Local(result).into(), self.locals[result].ty.clone()), value),
+            Some(result) => {
+                self.write(Spot::Sized(Root::Local(result).into(), self.locals[result].ty.clone()), value)
+            }
             None => {
                 join.result = Some(self.variable(value));
                 Ok(())
@@ -98,7 +100,8 @@ impl Builder<'_, '_> {
     ) -> Flow<Operand> {
         let run = |this: &mut Self| statements.iter().try_for_each(|statement| this.statement(statement));
         if target.is_some() {
-            return self.with_exit(target, wanted, |this| run(this).and_then(|()| this.break_expr(target, tail)));
+            return self
+                .with_exit(target, wanted, |this| run(this).and_then(|()| this.break_expr(target, tail)));
         }
         run(self)?;
         self.value_or_unit(tail, wanted)
@@ -134,7 +137,9 @@ impl Builder<'_, '_> {
             ExprKind::Matches(pattern, value) => {
                 self.place(value, false).and_then(|spot| self.destructure(pattern, spot, Some(mismatch)))
             }
-            ExprKind::And(left, right) => self.condition(left, mismatch).and_then(|()| self.condition(right, mismatch)),
+            ExprKind::And(left, right) => {
+                self.condition(left, mismatch).and_then(|()| self.condition(right, mismatch))
+            }
             _ => self.value(condition).map(|holds| self.leave_unless(holds, mismatch)),
         }
     }
@@ -218,7 +223,13 @@ impl Builder<'_, '_> {
         self.finite_loop(target, body, |this, end| this.condition(condition, end))
     }
 
-    pub fn for_expr(&mut self, target: Target, pattern: &Pattern, items: &Expr, body: &Expr) -> Flow<Operand> {
+    pub fn for_expr(
+        &mut self,
+        target: Target,
+        pattern: &Pattern,
+        items: &Expr,
+        body: &Expr,
+    ) -> Flow<Operand> {
         let items = self.value(items)?;
         let iterator = self.iterator(items)?;
         let iterator = self.spill(iterator);
@@ -237,7 +248,7 @@ impl Builder<'_, '_> {
             let (item, stop) = (self.read(start.clone())?, self.read(stop)?);
             let more = self.binary(BinaryOp::Lt, item, stop);
             self.leave_unless(more, end);
-            let next = self.step(BinaryOp::Add, item)?;
+            let next = self.step(item, Literal::index(1).into())?;
             self.write(start, next)?;
             return Ok(self.spill(item));
         }

@@ -16,7 +16,9 @@ pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter>, Ty
     let mut builder = Builder::new(lowering, definition, instance);
 
     let shared = match &kernel.context {
-        Type::Record(context) if let Some(Type::Pointer(shared)) = context.field_types().next() => (**shared).clone(),
+        Type::Record(context) if let Some(Type::Pointer(shared)) = context.field_types().next() => {
+            (**shared).clone()
+        }
         _ => Type::unit(),
     };
     let address = builder.compute(shared.clone().pointer(), Value::Address(Root::Shared.into()));

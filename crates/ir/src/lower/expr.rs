@@ -28,7 +28,9 @@ impl Builder<'_, '_> {
     fn evaluate(&mut self, expr: &Expr, wanted: Option<Depth>) -> Flow<Operand> {
         use ExprKind as E;
         match &expr.kind {
-            E::Literal(text, ty) => self.number_type(*ty).and_then(|ty| self.literal(text, ty)).map(Into::into),
+            E::Literal(text, ty) => {
+                self.number_type(*ty).and_then(|ty| self.literal(text, ty)).map(Into::into)
+            }
             E::Constant(slot) => self.constant_fact(*slot).and_then(|(ty, value)| self.constant(&ty, &value)),
             E::Variable(_) | E::Field(..) | E::Index(..) | E::Deref(_) => {
                 self.place(expr, false).and_then(|spot| self.read(spot))
@@ -39,10 +41,14 @@ impl Builder<'_, '_> {
             E::Tuple(items) => self.values(items).map(|items| self.tuple(items)),
             E::Array(items) => self.array(items),
             E::Repeat(item, len) => self.repeated(item, *len),
-            E::Construct { ty, variant, fields, base } => self.construct(*ty, variant, fields, base.as_deref()),
+            E::Construct { ty, variant, fields, base } => {
+                self.construct(*ty, variant, fields, base.as_deref())
+            }
 
             E::Unary(op, operand, slot) => self.unary(*op, operand, *slot),
-            E::Binary(op, left, right, slot) if op.is_comparison() => self.comparison(*op, left, right, *slot),
+            E::Binary(op, left, right, slot) if op.is_comparison() => {
+                self.comparison(*op, left, right, *slot)
+            }
             E::Binary(op, left, right, slot) => self.arithmetic(*op, left, right, *slot),
             E::And(left, right) => self.short_circuit(left, right, true),
             E::Or(left, right) => self.short_circuit(left, right, false),
@@ -54,7 +60,9 @@ impl Builder<'_, '_> {
                 let value = self.value(value)?;
                 self.assign(target, value).map(|()| self.unit())
             }
-            E::Update(op, target, value, slot) => self.update(*op, target, value, *slot).map(|()| self.unit()),
+            E::Update(op, target, value, slot) => {
+                self.update(*op, target, value, *slot).map(|()| self.unit())
+            }
 
             E::Call(slot, args) => self.call_expr(*slot, args, false),
             E::Method(slot, args) => self.call_expr(*slot, args, true),
@@ -64,7 +72,9 @@ impl Builder<'_, '_> {
             }
             E::Builtin(..) | E::Matches(..) => self.error("this is not a value"),
 
-            E::Block { target, statements, tail } => self.block_expr(*target, statements, tail.as_deref(), wanted),
+            E::Block { target, statements, tail } => {
+                self.block_expr(*target, statements, tail.as_deref(), wanted)
+            }
             E::If(condition, then, otherwise) => self.if_expr(condition, then, otherwise.as_deref(), wanted),
             E::Match(scrutinee, arms) => self.match_expr(scrutinee, arms, wanted),
             E::Loop(target, body) => self.loop_expr(*target, body, wanted, |_, _| Ok(())),
@@ -103,11 +113,19 @@ impl Builder<'_, '_> {
 
     fn repeated(&mut self, item: &Expr, len: Slot) -> Flow<Operand> {
         let item = self.value(item)?;
-        let (_, Constant::Scalar(len)) = self.constant_fact(len)? else { return self.error("this is no length") };
+        let (_, Constant::Scalar(len)) = self.constant_fact(len)? else {
+            return self.error("this is no length");
+        };
         Ok(self.compute(Type::Array(self.type_of(item).into(), len.bits as usize), Value::Repeat(item)))
     }
 
-    fn construct(&mut self, slot: Slot, name: &str, given: &[(String, Expr)], base: Option<&Expr>) -> Flow<Operand> {
+    fn construct(
+        &mut self,
+        slot: Slot,
+        name: &str,
+        given: &[(String, Expr)],
+        base: Option<&Expr>,
+    ) -> Flow<Operand> {
         let ty = self.type_fact(slot);
         let Type::Record(record) = &ty else { return self.unsupported("a constructor", &ty) };
         let Some(index) = record.variant(name) else {
@@ -116,7 +134,9 @@ impl Builder<'_, '_> {
         let variant = &record.variants[index];
         let mut values = vec![None; variant.fields.len()];
         for (name, expr) in given {
-            let Some(field) = variant.field(name) else { return self.error(format!("`{ty}` has no `{name}`")) };
+            let Some(field) = variant.field(name) else {
+                return self.error(format!("`{ty}` has no `{name}`"));
+            };
             let field_type = &variant.fields[field].ty;
             let value = self.value_as(expr, depth_of(field_type))?;
             values[field] = Some(self.convert(value, field_type)?);

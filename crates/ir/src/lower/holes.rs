@@ -93,6 +93,8 @@ impl Holes {
 
     /// Whether a hole that was assumed empty has been filled since, so that lowering must start again.
     pub fn guessed_wrong(&mut self) -> bool {
-        std::mem::take(&mut self.assumed_empty).into_iter().any(|hole| !is_open(&self.resolve(&Type::Hole(hole))))
+        std::mem::take(&mut self.assumed_empty)
+            .into_iter()
+            .any(|hole| !is_open(&self.resolve(&Type::Hole(hole))))
     }
 }

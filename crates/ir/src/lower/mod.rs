@@ -91,8 +91,12 @@ struct Output {
 
 /// Lowers a kernel and everything that it calls.
 pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
-    let mut lowering =
-        Lowering { kernel, definitions: HashMap::new(), holes: Default::default(), output: Output::default() };
+    let mut lowering = Lowering {
+        kernel,
+        definitions: HashMap::new(),
+        holes: Default::default(),
+        output: Output::default(),
+    };
     let (parameters, shared) = loop {
         let interface = entry::lower_entry(&mut lowering)?;
         if !lowering.holes.guessed_wrong() {

@@ -10,7 +10,8 @@ impl Builder<'_, '_> {
     /// A record's own implementation of an operator, for generic code that could not name it.
     pub fn implementation(&self, operator: Operator, ty: &Type, right: Option<&Type>) -> Fact {
         let Type::Record(record) = ty else { return Fact::Absent };
-        let right = right.filter(|right| !matches!(right, Type::Record(other) if other.identity == record.identity));
+        let right =
+            right.filter(|right| !matches!(right, Type::Record(other) if other.identity == record.identity));
         let mut found = (record.operators)(operator).into_iter();
         found.find(|(other, _)| other.as_ref() == right).map_or(Fact::Absent, |(_, fact)| fact)
     }
@@ -18,7 +19,9 @@ impl Builder<'_, '_> {
     /// What rustc found for an operator, or else what the left operand's type offers.
     fn overload(&self, slot: Slot, operator: Operator, left: &Type, right: Option<Operand>) -> Fact {
         match self.fact(slot) {
-            Fact::Absent => self.implementation(operator, left, right.map(|right| self.type_of(right)).as_ref()),
+            Fact::Absent => {
+                self.implementation(operator, left, right.map(|right| self.type_of(right)).as_ref())
+            }
             fact => fact,
         }
     }

@@ -124,10 +124,16 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn enter_variant(&mut self, name: &str, spot: &Spot, mode: Mode) -> Flow<(usize, std::sync::Arc<Record>)> {
+    fn enter_variant(
+        &mut self,
+        name: &str,
+        spot: &Spot,
+        mode: Mode,
+    ) -> Flow<(usize, std::sync::Arc<Record>)> {
         let record = self.record("this pattern", spot)?;
         let Some(variant) = record.variant(name) else {
-            return self.error(format!("`{}` has no variant `{name}`; kernels need its original name", record.name));
+            return self
+                .error(format!("`{}` has no variant `{name}`; kernels need its original name", record.name));
         };
         self.require(mode, |this| this.is_variant(spot, variant))?;
         Ok((variant, record))
@@ -141,7 +147,9 @@ impl Builder<'_, '_> {
                 Bound::Literal(text) => {
                     this.scalar_of("a literal pattern", value).and_then(|ty| this.literal(text, ty))?.into()
                 }
-                Bound::Constant(slot) => this.constant_fact(*slot).and_then(|(ty, c)| this.constant(&ty, &c))?,
+                Bound::Constant(slot) => {
+                    this.constant_fact(*slot).and_then(|(ty, c)| this.constant(&ty, &c))?
+                }
             };
             Ok(this.binary(op, value, bound))
         })
@@ -150,14 +158,15 @@ impl Builder<'_, '_> {
     fn equals(&mut self, constant: &Constant, spot: Spot, mode: Mode) -> Flow<()> {
         let spot = self.deref_all(spot)?;
         match constant {
-            Constant::Scalar(literal) => {
-                self.require(mode, |this| this.read(spot).map(|value| this.binary(BinaryOp::Eq, value, *literal)))
-            }
+            Constant::Scalar(literal) => self.require(mode, |this| {
+                this.read(spot).map(|value| this.binary(BinaryOp::Eq, value, *literal))
+            }),
             Constant::Elements(items) => {
                 let len = self.len(&spot)?;
                 self.require(mode, |this| Ok(this.binary(BinaryOp::Eq, len, Literal::index(items.len()))))?;
                 items.iter().enumerate().try_for_each(|(index, item)| {
-                    self.element(&spot, Literal::index(index).into()).and_then(|part| self.equals(item, part, mode))
+                    self.element(&spot, Literal::index(index).into())
+                        .and_then(|part| self.equals(item, part, mode))
                 })
             }
             Constant::Record(variant, fields) => {
@@ -187,7 +196,8 @@ impl Builder<'_, '_> {
         let op = if items.rest.is_some() { BinaryOp::Ge } else { BinaryOp::Eq };
         self.require(mode, |this| Ok(this.binary(op, len, Literal::index(named))))?;
         for (index, pattern) in items.front.iter().enumerate() {
-            self.element(spot, Literal::index(index).into()).and_then(|part| self.pattern(pattern, part, mode))?;
+            self.element(spot, Literal::index(index).into())
+                .and_then(|part| self.pattern(pattern, part, mode))?;
         }
         for (from_end, pattern) in items.back.iter().rev().enumerate() {
             let index = self.binary(BinaryOp::Sub, len, Literal::index(from_end + 1));

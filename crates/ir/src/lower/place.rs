@@ -35,8 +35,12 @@ impl Builder<'_, '_> {
             },
             ExprKind::Constant(slot) if !mutable => self.constant_place(*slot),
             ExprKind::Deref(pointer) => self.place(pointer, mutable).and_then(|spot| self.deref(spot)),
-            ExprKind::Field(base, name) => self.place(base, mutable).and_then(|spot| self.named_field(spot, name)),
-            ExprKind::Index(base, index, slots) => self.indexed(base, index, slots[usize::from(mutable)], mutable),
+            ExprKind::Field(base, name) => {
+                self.place(base, mutable).and_then(|spot| self.named_field(spot, name))
+            }
+            ExprKind::Index(base, index, slots) => {
+                self.indexed(base, index, slots[usize::from(mutable)], mutable)
+            }
             _ => self.value(expr).map(|value| self.spill(value)),
         };
         self.at = outer;
@@ -88,7 +92,9 @@ impl Builder<'_, '_> {
     /// What a pointer or slice points at.
     pub fn target(&mut self, pointer: Operand) -> Flow<Spot> {
         match (self.type_of(pointer), pointer) {
-            (Type::Pointer(ty), Operand::Local(local)) => Ok(Spot::Sized(Root::Deref(local).into(), (*ty).clone())),
+            (Type::Pointer(ty), Operand::Local(local)) => {
+                Ok(Spot::Sized(Root::Deref(local).into(), (*ty).clone()))
+            }
             (Type::Slice(_), _) => Ok(Spot::Run(pointer)),
             (ty, _) => self.unsupported("`*`", &ty),
         }
@@ -130,7 +136,8 @@ impl Builder<'_, '_> {
         let record = self.record("a field", &base)?;
         match record.variants[0].field(name) {
             Some(field) => self.field(&base, 0, field),
-            None => self.error(format!("`{}` has no field `{name}`, and kernels do not follow `Deref`", record.name)),
+            None => self
+                .error(format!("`{}` has no field `{name}`, and kernels do not follow `Deref`", record.name)),
         }
     }
 
@@ -206,7 +213,11 @@ impl Builder<'_, '_> {
             Some(field) => self.field(&range, 0, field).and_then(|spot| self.read(spot)),
             None => Ok(default),
         };
-        Ok((bound("start", Literal::index(0).into())?, bound("end", len)?, record.name.ends_with("Inclusive")))
+        Ok((
+            bound("start", Literal::index(0).into())?,
+            bound("end", len)?,
+            record.name.ends_with("Inclusive"),
+        ))
     }
 
     /// The value of a place as a type of this depth: borrowed, dereferenced or made a slice, as rustc
@@ -224,7 +235,9 @@ impl Builder<'_, '_> {
                 std::cmp::Ordering::Less => break self.borrow(spot),
             }
         };
-        if !wanted.slice || !matches!(self.type_of(value), Type::Pointer(ty) if matches!(*ty, Type::Array(..))) {
+        if !wanted.slice
+            || !matches!(self.type_of(value), Type::Pointer(ty) if matches!(*ty, Type::Array(..)))
+        {
             return Ok(value);
         }
         let array = self.target(value)?;

@@ -56,7 +56,9 @@ impl VisitMut for Rewriter<'_> {
 fn is_float(expr: &Expr) -> bool {
     match expr {
         Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Float(_)),
-        Expr::Cast(cast) => matches!(&*cast.ty, syn::Type::Path(ty) if ty.path.is_ident("f32") || ty.path.is_ident("f64")),
+        Expr::Cast(cast) => {
+            matches!(&*cast.ty, syn::Type::Path(ty) if ty.path.is_ident("f32") || ty.path.is_ident("f64"))
+        }
         Expr::Paren(paren) => is_float(&paren.expr),
         Expr::Unary(unary) => is_float(&unary.expr),
         Expr::Binary(binary) => is_float(&binary.left) || is_float(&binary.right),
@@ -68,7 +70,8 @@ fn is_float(expr: &Expr) -> bool {
 /// other types, and so that rustc infers what it would have without the rewriting.
 fn wrapping(private: &TokenStream, expr: &Expr) -> Option<TokenStream> {
     let span = expr.span();
-    let (left, right, value) = (format_ident!("__l", span = span), format_ident!("__r", span = span), super::hidden("v", 0));
+    let (left, right, value) =
+        (format_ident!("__l", span = span), format_ident!("__r", span = span), super::hidden("v", 0));
     let (ok, err) = (quote!(::core::result::Result::Ok), quote!(::core::result::Result::Err));
     match expr {
         _ if is_float(expr) => None,

@@ -16,7 +16,11 @@ fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fi
 }
 
 /// The bodies of `Data::__load` and `Data::__store` for an enum, which is moved as one integer.
-fn enum_access(private: &TokenStream, input: &DeriveInput, data: &syn::DataEnum) -> syn::Result<[TokenStream; 3]> {
+fn enum_access(
+    private: &TokenStream,
+    input: &DeriveInput,
+    data: &syn::DataEnum,
+) -> syn::Result<[TokenStream; 3]> {
     if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
         let advice = "an enum with fields cannot be `Data`; mark it `#[device]` to use it inside kernels";
         return Err(syn::Error::new_spanned(variant, advice));
@@ -76,7 +80,8 @@ pub fn shared(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream
     let (private, name) = (options.private(), &input.ident);
     let types = struct_fields(input, "Shared")?.iter().map(|field| &field.ty);
     let mut shared_generics = input.generics.clone();
-    let predicates = types.map(|ty| -> syn::WherePredicate { syn::parse_quote_spanned!(ty.span()=> #ty: #private::Shared) });
+    let predicates = types
+        .map(|ty| -> syn::WherePredicate { syn::parse_quote_spanned!(ty.span()=> #ty: #private::Shared) });
     shared_generics.make_where_clause().predicates.extend(predicates.chain([parse_quote!(Self: 'static)]));
     let (generics, arguments, bounds) = shared_generics.split_for_impl();
     let description = value::expand(options, input, false)?;

@@ -18,13 +18,23 @@ use crate::parse::options::Options;
 ///
 /// `result` is the declared type, unless the body is free to have another. In `generic` code an operator
 /// may be left for lowering to find.
-pub fn closure(options: &Options, parsed: &Parsed, result: Option<&Type>, generic: bool) -> syn::Result<TokenStream> {
+pub fn closure(
+    options: &Options,
+    parsed: &Parsed,
+    result: Option<&Type>,
+    generic: bool,
+) -> syn::Result<TokenStream> {
     let private = options.private();
     let params = parsed.patterns.len();
-    let own = parsed.probes.iter().enumerate().skip(params).filter(|(_, (probe, _))| probe.borrowed().is_none());
+    let own =
+        parsed.probes.iter().enumerate().skip(params).filter(|(_, (probe, _))| probe.borrowed().is_none());
     let slots = own.map(|(index, _)| slot(index));
     let copy = copy(options, parsed, result)?;
-    let facts = parsed.probes.iter().enumerate().map(|(index, &(probe, span))| fact(options, index, probe, span, generic));
+    let facts = parsed
+        .probes
+        .iter()
+        .enumerate()
+        .map(|(index, &(probe, span))| fact(options, index, probe, span, generic));
     let tree = Literal::byte_string(&parsed.tree.to_bytes());
     let import = super::import_methods(options);
     Ok(quote! {{
@@ -83,7 +93,9 @@ fn copy(options: &Options, parsed: &Parsed, result: Option<&Type>) -> syn::Resul
     });
     let bindings: Vec<_> = bindings.collect();
     let (declared, bounds) = match result {
-        Some(Type::ImplTrait(opaque)) => (None, opaque.bounds.iter().filter(|bound| has_arguments(bound)).collect()),
+        Some(Type::ImplTrait(opaque)) => {
+            (None, opaque.bounds.iter().filter(|bound| has_arguments(bound)).collect())
+        }
         Some(ty) if super::has_impl_trait(ty) => {
             return Err(syn::Error::new_spanned(ty, "in kernels, `impl Trait` can only be the whole result"));
         }

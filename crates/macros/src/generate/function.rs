@@ -34,7 +34,8 @@ fn take_attribute(attrs: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
 fn builtin(attribute: &Attribute) -> syn::Result<Builtin> {
     let name = attribute.parse_args::<syn::Ident>()?.to_string();
     let reader = || -> StrDeserializer<Error> { name.as_str().into_deserializer() };
-    let found = Builtin::deserialize(reader()).or_else(|_| Deserialize::deserialize(reader()).map(Builtin::Intrinsic));
+    let found = Builtin::deserialize(reader())
+        .or_else(|_| Deserialize::deserialize(reader()).map(Builtin::Intrinsic));
     found.map_err(|error| syn::Error::new_spanned(attribute, error))
 }
 
@@ -83,7 +84,9 @@ pub fn plain_signature(sig: &Signature) -> (Signature, Vec<TokenStream>) {
 
 /// The attributes of a twin, or of another hidden companion of a function.
 pub fn companion_attributes(attrs: &[Attribute]) -> TokenStream {
-    let kept = attrs.iter().filter(|attribute| ["cfg", "track_caller"].iter().any(|name| attribute.path().is_ident(name)));
+    let kept = attrs
+        .iter()
+        .filter(|attribute| ["cfg", "track_caller"].iter().any(|name| attribute.path().is_ident(name)));
     quote!(#(#kept)* #[doc(hidden)] #[allow(non_snake_case, deprecated, clippy::all, clippy::pedantic)])
 }
 
@@ -96,7 +99,10 @@ impl<'a> Function<'a> {
         generic: bool,
     ) -> syn::Result<Self> {
         if sig.asyncness.is_some() || sig.unsafety.is_some() || sig.abi.is_some() {
-            return Err(syn::Error::new_spanned(sig, "kernels cannot call `async`, `unsafe` or `extern` functions"));
+            return Err(syn::Error::new_spanned(
+                sig,
+                "kernels cannot call `async`, `unsafe` or `extern` functions",
+            ));
         }
         let mut attrs = attrs.to_vec();
         let gpu_form = match (take_attribute(&mut attrs, "builtin"), take_attribute(&mut attrs, "on_gpu")) {
@@ -105,26 +111,33 @@ impl<'a> Function<'a> {
             _ => None,
         };
         let patterns = sig.inputs.iter().map(|input| match input {
-            FnArg::Receiver(syn::Receiver { reference, mutability, self_token, .. }) => Pat::Ident(syn::PatIdent {
-                attrs: Vec::new(),
-                by_ref: None,
-                mutability: mutability.filter(|_| reference.is_none()),
-                ident: syn::Ident::new("self", self_token.span),
-                subpat: None,
-            }),
+            FnArg::Receiver(syn::Receiver { reference, mutability, self_token, .. }) => {
+                Pat::Ident(syn::PatIdent {
+                    attrs: Vec::new(),
+                    by_ref: None,
+                    mutability: mutability.filter(|_| reference.is_none()),
+                    ident: syn::Ident::new("self", self_token.span),
+                    subpat: None,
+                })
+            }
             FnArg::Typed(typed) => (*typed.pat).clone(),
         });
         let has_gpu_form = gpu_form.is_some();
-        let own_body = || Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() });
+        let own_body =
+            || Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() });
         let parsed = parse::function(parse::Function {
             name: sig.ident.clone(),
             patterns: patterns.collect(),
             body: gpu_form.unwrap_or_else(|| Body::Code(Box::new(own_body()))),
             track_caller: attrs.iter().any(|attribute| attribute.path().is_ident("track_caller")),
-            never_inline: attrs.iter().any(|a| a.path().is_ident("inline") && a.parse_args::<syn::Ident>().is_ok_and(|how| how == "never")),
+            never_inline: attrs.iter().any(|a| {
+                a.path().is_ident("inline") && a.parse_args::<syn::Ident>().is_ok_and(|how| how == "never")
+            }),
             itself,
         })?;
-        let generic = generic || super::has_type_parameters(&sig.generics) || parameter_types(sig).any(super::has_impl_trait);
+        let generic = generic
+            || super::has_type_parameters(&sig.generics)
+            || parameter_types(sig).any(super::has_impl_trait);
         Ok(Self { options, attrs, sig: sig.clone(), block: block.clone(), parsed, has_gpu_form, generic })
     }
 
@@ -132,7 +145,11 @@ impl<'a> Function<'a> {
     /// extension must not hide the standard method.
     fn cpu_name(&self) -> syn::Ident {
         let name = &self.sig.ident;
-        if self.sig.constness.is_some() || self.options.extension { format_ident!("__cpu_{}", name) } else { name.clone() }
+        if self.sig.constness.is_some() || self.options.extension {
+            format_ident!("__cpu_{}", name)
+        } else {
+            name.clone()
+        }
     }
 
     /// The function for the CPU. Clippy gets the user's own text.

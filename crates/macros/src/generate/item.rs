@@ -13,11 +13,18 @@ use crate::parse::options::Options;
 pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
     match item {
         Item::Fn(function) => free_function(options, &function),
-        Item::Impl(block) if operator::is_standard(&block) && !options.extension => operator::expand(options, block),
+        Item::Impl(block) if operator::is_standard(&block) && !options.extension => {
+            operator::expand(options, block)
+        }
         Item::Impl(block) => implementation(options, block),
         Item::Trait(definition) => definition_of_trait(options, definition),
-        Item::Struct(_) | Item::Enum(_) => value::marked_type(options, &syn::parse2(item.into_token_stream())?),
-        _ => Err(syn::Error::new_spanned(item, "`#[device]` goes on a function, `impl`, trait, struct or enum")),
+        Item::Struct(_) | Item::Enum(_) => {
+            value::marked_type(options, &syn::parse2(item.into_token_stream())?)
+        }
+        _ => Err(syn::Error::new_spanned(
+            item,
+            "`#[device]` goes on a function, `impl`, trait, struct or enum",
+        )),
     }
 }
 
@@ -47,8 +54,12 @@ fn implementation(options: &Options, mut block: ItemImpl) -> syn::Result<TokenSt
     };
     for item in &mut block.items {
         if let ImplItem::Fn(method) = item {
-            let function = Function::new(options, (&method.attrs, &method.sig, &method.block), itself, generic)?;
-            let (cpu, twin) = (function.for_cpu(&method.vis), function.twin(&method.vis, twin_name(&method.sig.ident), &owner)?);
+            let function =
+                Function::new(options, (&method.attrs, &method.sig, &method.block), itself, generic)?;
+            let (cpu, twin) = (
+                function.for_cpu(&method.vis),
+                function.twin(&method.vis, twin_name(&method.sig.ident), &owner)?,
+            );
             *item = ImplItem::Verbatim(quote!(#cpu #twin));
         }
     }
@@ -71,7 +82,8 @@ fn extension_trait(block: &ItemImpl) -> syn::Result<TokenStream> {
         let (attrs, (sig, _)) = (companion_attributes(&method.attrs), function::plain_signature(&method.sig));
         Some(quote!(#attrs #sig;))
     });
-    let name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).map(|segment| &segment.ident);
+    let name =
+        block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).map(|segment| &segment.ident);
     let (generics, bounds) = (&block.generics, &block.generics.where_clause);
     let sized = (!matches!(*block.self_ty, syn::Type::Slice(_))).then(|| quote!(: Sized));
     Ok(quote!(#[doc(hidden)] pub trait #name #generics #sized #bounds { #(#methods)* }))
@@ -85,12 +97,14 @@ fn definition_of_trait(options: &Options, mut definition: ItemTrait) -> syn::Res
         let twin = twin_name(&method.sig.ident);
         *item = TraitItem::Verbatim(match &method.default {
             Some(body) => {
-                let function = Function::new(options, (&method.attrs, &method.sig, body), Itself::Unknown, true)?;
+                let function =
+                    Function::new(options, (&method.attrs, &method.sig, body), Itself::Unknown, true)?;
                 let vis = Visibility::Inherited;
                 [function.for_cpu(&vis), function.twin(&vis, twin, &owner)?].into_iter().collect()
             }
             None => {
-                let (attrs, (twin, _)) = (companion_attributes(&method.attrs), twin_signature(options, &method.sig, twin));
+                let (attrs, (twin, _)) =
+                    (companion_attributes(&method.attrs), twin_signature(options, &method.sig, twin));
                 quote!(#method #attrs #twin;)
             }
         });

@@ -18,7 +18,8 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
     if block.trait_.is_none() {
         return Err(syn::Error::new_spanned(&block.self_ty, "`#[kernel]` goes on `impl Kernel for ..`"));
     }
-    let (functions, mut items): (Vec<_>, Vec<_>) = block.items.drain(..).partition(|item| matches!(item, ImplItem::Fn(_)));
+    let (functions, mut items): (Vec<_>, Vec<_>) =
+        block.items.drain(..).partition(|item| matches!(item, ImplItem::Fn(_)));
     let mut entry = match functions.as_slice() {
         [ImplItem::Fn(entry)] if entry.sig.ident == "thread" || entry.sig.ident == "block" => entry.clone(),
         [.., ImplItem::Fn(other)] => return Err(syn::Error::new_spanned(&other.sig.ident, FORMS)),
@@ -26,25 +27,35 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
     };
     let mut inputs = Vec::new();
     for input in &entry.sig.inputs {
-        let FnArg::Typed(typed) = input else { return Err(syn::Error::new_spanned(input, "a kernel has no `self`")) };
+        let FnArg::Typed(typed) = input else {
+            return Err(syn::Error::new_spanned(input, "a kernel has no `self`"));
+        };
         inputs.push(typed.clone());
     }
-    let Some((context, params)) = inputs.split_first() else { return Err(syn::Error::new_spanned(&entry.sig, FORMS)) };
+    let Some((context, params)) = inputs.split_first() else {
+        return Err(syn::Error::new_spanned(&entry.sig, FORMS));
+    };
     if let Some(extra) = params.get(MAX_PARAMETERS) {
         return Err(syn::Error::new_spanned(extra, "too many parameters; group some with `#[derive(Args)]`"));
     }
     if !entry.sig.generics.params.is_empty() {
-        return Err(syn::Error::new_spanned(&entry.sig.generics, "put a kernel's generic parameters on its type"));
+        return Err(syn::Error::new_spanned(
+            &entry.sig.generics,
+            "put a kernel's generic parameters on its type",
+        ));
     }
     let (patterns, types) = (params.iter().map(|param| &param.pat), params.iter().map(|param| &param.ty));
     entry.sig.inputs = parse_quote!(#context, (#(#patterns,)*): Self::Args<'_>);
 
     let generic = super::has_type_parameters(&block.generics);
-    let function = Function::new(options, (&entry.attrs, &entry.sig, &entry.block), Itself::Unknown, generic)?;
+    let function =
+        Function::new(options, (&entry.attrs, &entry.sig, &entry.block), Itself::Unknown, generic)?;
     let (cpu, callee) = (function.for_cpu(&Visibility::Inherited), function.callee()?);
     let block_form = entry.sig.ident == "block";
     if !items.iter().any(|item| matches!(item, ImplItem::Type(ty) if ty.ident == "Shared")) {
-        items.push(parse_quote!(type Shared = ();));
+        items.push(parse_quote!(
+            type Shared = ();
+        ));
     }
     // As the result of a function with one lifetime, every elided lifetime becomes that one.
     items.push(ImplItem::Verbatim(quote! {

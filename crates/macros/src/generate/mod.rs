@@ -33,7 +33,8 @@ fn hidden(name: &str, number: usize) -> syn::Ident {
 /// Completes a path to one of isokern's stand-ins for the standard library.
 fn complete_stand_in(options: &Options, path: &mut syn::Path) {
     if path.segments.first().is_some_and(|first| first.ident == STAND_INS) {
-        let (private, rest) = (options.private_at(path.segments[0].ident.span()), path.segments.iter().skip(1));
+        let (private, rest) =
+            (options.private_at(path.segments[0].ident.span()), path.segments.iter().skip(1));
         *path = syn::parse_quote!(#private::functions #(::#rest)*);
     }
 }

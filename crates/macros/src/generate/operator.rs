@@ -36,7 +36,9 @@ fn role(name: &str) -> Option<Role> {
         "DoubleEndedIterator" => calls("next_back", false),
         "ExactSizeIterator" => calls("len", false),
         "Default" | "Clone" | "Copy" | "Eq" => Some(Role::HostOnly),
-        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Sum" | "Product" | "Into" | "TryFrom" => Some(Role::Refused),
+        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Sum" | "Product" | "Into" | "TryFrom" => {
+            Some(Role::Refused)
+        }
         _ => None,
     }
 }
@@ -55,7 +57,12 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
     let (method_name, binary) = match role(&segment.ident.to_string()) {
         Some(Role::Calls(method, binary)) => (method, binary),
         Some(Role::HostOnly) => return Ok(quote!(#block)),
-        _ => return Err(syn::Error::new_spanned(segment, "kernels cannot use this trait; write a method instead")),
+        _ => {
+            return Err(syn::Error::new_spanned(
+                segment,
+                "kernels cannot use this trait; write a method instead",
+            ));
+        }
     };
     let right = match &segment.arguments {
         PathArguments::AngleBracketed(arguments) => quote::ToTokens::to_token_stream(&arguments.args),
@@ -67,13 +74,17 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
         let ImplItem::Fn(method) = item else { continue };
         if method.sig.ident != method_name {
             if segment.ident.to_string().starts_with("Partial") {
-                return Err(syn::Error::new_spanned(&method.sig, format!("kernels derive this from `{method_name}`")));
+                return Err(syn::Error::new_spanned(
+                    &method.sig,
+                    format!("kernels derive this from `{method_name}`"),
+                ));
             }
             continue;
         }
         Qualifier { segment, block: &original }.visit_impl_item_fn_mut(method);
         let generic = super::has_type_parameters(&original.generics);
-        let function = Function::new(options, (&method.attrs, &method.sig, &method.block), Itself::Unknown, generic)?;
+        let function =
+            Function::new(options, (&method.attrs, &method.sig, &method.block), Itself::Unknown, generic)?;
         callee = Some(function.callee()?);
         *item = ImplItem::Verbatim(function.for_cpu(&method.vis));
     }

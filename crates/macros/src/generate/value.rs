@@ -14,12 +14,21 @@ pub fn marked_type(options: &Options, input: &DeriveInput) -> syn::Result<TokenS
     let mut derived = Vec::new();
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("derive")) {
         let paths = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)?;
-        derived.extend(paths.iter().filter_map(|path| path.segments.last()).map(|last| last.ident.to_string()));
+        derived
+            .extend(paths.iter().filter_map(|path| path.segments.last()).map(|last| last.ident.to_string()));
     }
     let derives = |name: &str| derived.iter().any(|derived| derived == name);
-    let value = if ["Data", "Args", "Shared"].into_iter().any(derives) { quote!() } else { expand(options, input, false)? };
-    let (private, name, (generics, arguments, bounds)) = (options.private(), &input.ident, input.generics.split_for_impl());
-    let comparisons = ["PartialEq", "PartialOrd"].into_iter().filter(|name| derives(name)).map(|name| format_ident!("{name}"));
+    let value = if ["Data", "Args", "Shared"].into_iter().any(derives) {
+        quote!()
+    } else {
+        expand(options, input, false)?
+    };
+    let (private, name, (generics, arguments, bounds)) =
+        (options.private(), &input.ident, input.generics.split_for_impl());
+    let comparisons = ["PartialEq", "PartialOrd"]
+        .into_iter()
+        .filter(|name| derives(name))
+        .map(|name| format_ident!("{name}"));
     Ok(quote! {
         #input
         #value
@@ -42,7 +51,9 @@ fn variants(input: &DeriveInput) -> syn::Result<Vec<(String, TokenStream, &Field
             });
             Ok(variants.collect())
         }
-        Data::Union(data) => Err(syn::Error::new_spanned(data.union_token, "kernels have no unions; use an enum")),
+        Data::Union(data) => {
+            Err(syn::Error::new_spanned(data.union_token, "kernels have no unions; use an enum"))
+        }
     }
 }
 
@@ -64,7 +75,8 @@ pub fn expand(options: &Options, input: &DeriveInput, with_layout: bool) -> syn:
     let (generics, arguments, bounds) = value_generics.split_for_impl();
     let complete = record(options, input, with_layout, |ty| quote!(<#ty as #private::Value>::__type()))?;
     let arms = variants(input)?.into_iter().enumerate().map(|(index, (_, path, fields))| {
-        let (members, names) = (fields.members(), (0..fields.len()).map(|index| hidden("field", index)).collect::<Vec<_>>());
+        let (members, names) =
+            (fields.members(), (0..fields.len()).map(|index| hidden("field", index)).collect::<Vec<_>>());
         quote!(#path { #(#members: ref #names),* } => {
             #private::Constant::Record(#index, ::std::vec![#(#private::Value::__constant(#names)),*])
         })
@@ -76,7 +88,12 @@ pub fn expand(options: &Options, input: &DeriveInput, with_layout: bool) -> syn:
         }
     };
     if super::has_type_parameters(&input.generics) {
-        let partial = record(options, input, with_layout, |ty| quote!((&&#private::Slot::<#ty>::new()).__partial_type()))?;
+        let partial = record(
+            options,
+            input,
+            with_layout,
+            |ty| quote!((&&#private::Slot::<#ty>::new()).__partial_type()),
+        )?;
         let bounds = &input.generics.where_clause;
         tokens.extend(quote! {
             impl #generics #private::Shape for #name #arguments #bounds {
@@ -98,7 +115,9 @@ fn record(
     let numbered = is_enum && all.iter().all(|(.., fields)| matches!(fields, Fields::Unit));
     let described = all.iter().zip(0i64..).map(|((name, path, fields), index)| {
         let tag = if numbered { quote!(#path as i64) } else { quote!(#index) };
-        let names = fields.iter().map(|field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default());
+        let names = fields
+            .iter()
+            .map(|field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default());
         let types = fields.iter().map(|field| type_of(&field.ty));
         quote!(#private::variant(#name, #tag, ::std::vec![#((#names, #types)),*]))
     });

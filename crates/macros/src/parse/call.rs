@@ -22,9 +22,13 @@ pub fn twin_name(name: &Ident) -> Ident {
 /// How many arguments the function that is passed to a standard method takes.
 fn arity(method: &str) -> Option<usize> {
     match method {
-        "fold" | "reduce" | "min_by" | "max_by" | "block_reduce" | "block_scan" | "warp_reduce" | "warp_scan" => Some(2),
-        "map" | "filter" | "filter_map" | "and_then" | "for_each" | "any" | "all" | "find" | "find_map" => Some(1),
-        "position" | "take_while" | "skip_while" | "min_by_key" | "max_by_key" | "is_some_and" | "is_none_or" => Some(1),
+        "fold" | "reduce" | "min_by" | "max_by" | "block_reduce" | "block_scan" | "warp_reduce"
+        | "warp_scan" => Some(2),
+        "map" | "filter" | "filter_map" | "and_then" | "for_each" | "any" | "all" | "find" | "find_map" => {
+            Some(1)
+        }
+        "position" | "take_while" | "skip_while" | "min_by_key" | "max_by_key" | "is_some_and"
+        | "is_none_or" => Some(1),
         _ => None,
     }
 }
@@ -34,22 +38,30 @@ impl Parser {
     fn redirect(&mut self, function: &mut ExprPath) -> syn::Result<()> {
         let span = function.span();
         let names: Vec<_> = function.path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
-        let (name, owner) = (names[names.len() - 1].as_str(), names.len().checked_sub(2).map(|at| names[at].as_str()));
+        let (name, owner) =
+            (names[names.len() - 1].as_str(), names.len().checked_sub(2).map(|at| names[at].as_str()));
         let Some(mut last) = function.path.segments.last().cloned() else { return Ok(()) };
         match (owner, self.itself) {
-            (None, Itself::Free) | (Some("Self"), Itself::Inherent) if self.name == name && function.qself.is_none() => {
+            (None, Itself::Free) | (Some("Self"), Itself::Inherent)
+                if self.name == name && function.qself.is_none() =>
+            {
                 return unsupported(function, RECURSION);
             }
             (Some("Vec" | "Box" | "String" | "Rc" | "Arc" | "HashMap" | "BTreeMap" | "VecDeque"), _) => {
                 return unsupported(function, "kernels cannot allocate; use an array, or pass in a buffer");
             }
-            (Some("mem" | "cmp" | "array"), _) if names.len() == 2 || matches!(names[0].as_str(), "std" | "core") => {
+            (Some("mem" | "cmp" | "array"), _)
+                if names.len() == 2 || matches!(names[0].as_str(), "std" | "core") =>
+            {
                 let (root, arguments) = (Ident::new(STAND_INS, span), std::mem::take(&mut last.arguments));
                 *function = parse_quote_spanned!(span=> #root::#last::__device #arguments);
             }
-            (Some("Default" | "From" | "Into" | "TryFrom" | "Ord" | "Clone"), _) => {
+            (Some("Default" | "From" | "Into" | "Ord" | "Clone"), _) => {
                 last.ident = twin_name(&last.ident);
-                let ty = function.qself.as_ref().map_or_else(|| parse_quote_spanned!(span=> _), |q| (*q.ty).clone());
+                let ty = function
+                    .qself
+                    .as_ref()
+                    .map_or_else(|| parse_quote_spanned!(span=> _), |q| (*q.ty).clone());
                 *function = parse_quote_spanned!(span=> <#ty>::#last);
             }
             _ => {
@@ -91,7 +103,11 @@ impl Parser {
         }
         if case_of(&name) != Case::Lower {
             let fields = self.exprs(&mut call.args)?.into_iter().enumerate();
-            return Ok(self.construct(expr, name, fields.map(|(at, field)| (at.to_string(), field)).collect()));
+            return Ok(self.construct(
+                expr,
+                name,
+                fields.map(|(at, field)| (at.to_string(), field)).collect(),
+            ));
         }
         self.redirect(path)?;
         let args = self.exprs(&mut call.args)?;
@@ -107,7 +123,10 @@ impl Parser {
                 return unsupported(&call.method, RECURSION);
             }
             ("collect" | "to_vec" | "to_owned" | "to_string", None) => {
-                return unsupported(&call.method, "kernels cannot allocate; fill an array, or use `array::from_fn`");
+                return unsupported(
+                    &call.method,
+                    "kernels cannot allocate; fill an array, or use `array::from_fn`",
+                );
             }
             ("expect", Some(message @ Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }))) => {
                 let receiver = &call.receiver;
@@ -128,7 +147,9 @@ impl Parser {
     fn wrap_in_closure(&mut self, function: &mut Expr, arity: usize, may_construct: bool) {
         let Expr::Path(path) = &*function else { return };
         let case = case_of(&last_name(&path.path));
-        if (case == Case::Lower || (case == Case::Camel && may_construct)) && self.variable(function).is_none() {
+        if (case == Case::Lower || (case == Case::Camel && may_construct))
+            && self.variable(function).is_none()
+        {
             let span = function.span();
             let args: Vec<_> = (0..arity).map(|at| format_ident!("__argument{at}", span = span)).collect();
             *function = parse_quote_spanned!(span=> |#(#args),*| #function(#(#args),*));
@@ -141,9 +162,15 @@ impl Parser {
             return unsupported(closure, "kernels cannot be `async`");
         }
         let span = closure.or1_token.span();
-        let declared = matches!(closure.output, syn::ReturnType::Type(..)).then(|| self.slot(Probe::Depth, span));
+        let declared =
+            matches!(closure.output, syn::ReturnType::Type(..)).then(|| self.slot(Probe::Depth, span));
         let first_variable = self.variables.len();
-        self.frames.push(Frame { first_variable, captures: Vec::new(), targets: Vec::new(), result: declared });
+        self.frames.push(Frame {
+            first_variable,
+            captures: Vec::new(),
+            targets: Vec::new(),
+            result: declared,
+        });
         let (params, body) = self.scoped(|this| {
             let mut params = Vec::new();
             for pattern in &mut closure.inputs {

@@ -64,14 +64,18 @@ impl Parser {
                 ExprKind::Break(target, leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?)
             }
             Expr::Continue(next) => ExprKind::Continue(self.target(&next.label, &next.continue_token)?),
-            Expr::Return(leave) => ExprKind::Return(leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?),
+            Expr::Return(leave) => {
+                ExprKind::Return(leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?)
+            }
             Expr::Try(attempt) => {
                 let span = attempt.question_token.span();
                 let result = self.frame().result.unwrap_or_else(|| self.slot(Probe::Depth, span));
                 self.frame().result = Some(result);
                 ExprKind::Try(self.boxed(&mut attempt.expr)?, self.slot(Probe::RecordIn(result), span))
             }
-            Expr::Unsafe(block) => return unsupported(&block.unsafe_token, "kernels cannot hold `unsafe` code"),
+            Expr::Unsafe(block) => {
+                return unsupported(&block.unsafe_token, "kernels cannot hold `unsafe` code");
+            }
             Expr::RawAddr(_) => return unsupported(expr, "kernels have no raw pointers; use a reference"),
             Expr::Async(_) | Expr::Await(_) => return unsupported(expr, "kernels cannot be `async`"),
             _ => return unsupported(expr, "kernels cannot hold this kind of expression"),
@@ -115,12 +119,18 @@ impl Parser {
         Ok((target, Box::new(body)))
     }
 
-    fn target(&mut self, label: &Option<syn::Lifetime>, keyword: &impl quote::ToTokens) -> syn::Result<Target> {
+    fn target(
+        &mut self,
+        label: &Option<syn::Lifetime>,
+        keyword: &impl quote::ToTokens,
+    ) -> syn::Result<Target> {
         let wanted = label.as_ref().map(ToString::to_string);
         let mut targets = self.frame().targets.iter().rev();
         match targets.find(|(name, _, is_loop)| if wanted.is_some() { *name == wanted } else { *is_loop }) {
             Some(&(_, target, _)) => Ok(target),
-            None => unsupported(keyword, "this is not inside the body of a loop or block that it could leave"),
+            None => {
+                unsupported(keyword, "this is not inside the body of a loop or block that it could leave")
+            }
         }
     }
 
@@ -169,7 +179,11 @@ impl Parser {
             self.mark(&mut init.expr, Mark::Declared(slot, typed.ty.clone()));
             depth = Some(slot);
         }
-        let pattern = if otherwise.is_some() { self.refutable(&mut local.pat)? } else { self.irrefutable(&mut local.pat)? };
+        let pattern = if otherwise.is_some() {
+            self.refutable(&mut local.pat)?
+        } else {
+            self.irrefutable(&mut local.pat)?
+        };
         self.attach_constants(&mut init.expr);
         Ok(Stmt::Let { pattern, depth, value, otherwise })
     }

@@ -20,14 +20,15 @@ pub enum Expansion {
 pub fn expand(call: &Macro) -> syn::Result<Expansion> {
     let (name, span, tokens) = (last_name(&call.path), call.path.span(), &call.tokens);
     let expr: Expr = match name.as_str() {
-        "cfg" | "line" | "column" => return Ok(Expansion::Constant),
+        "cfg" | "line" | "column" | "on_host" => return Ok(Expansion::Constant),
         "panic" => return failure(call, "explicit panic", false),
         "unreachable" => return failure(call, "entered unreachable code", true),
         "todo" | "unimplemented" => return failure(call, "not implemented", true),
         "matches" => call.parse_body_with(|input: ParseStream| {
             let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
             let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
-            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.into_iter();
+            let guard =
+                input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.into_iter();
             input.parse::<Option<Token![,]>>()?;
             Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
         })?,
@@ -36,7 +37,9 @@ pub fn expand(call: &Macro) -> syn::Result<Expansion> {
             let plain = syn::Ident::new(&name["debug_".len()..], span);
             parse_quote_spanned!(span=> if cfg!(debug_assertions) { #plain!(#tokens) })
         }
-        "vec" | "format" => return unsupported(call, "kernels cannot allocate; use an array, or pass in a buffer"),
+        "vec" | "format" => {
+            return unsupported(call, "kernels cannot allocate; use an array, or pass in a buffer");
+        }
         "print" | "println" | "eprint" | "eprintln" | "dbg" => {
             return unsupported(call, "kernels cannot print; write the values to a buffer, or use `assert!`");
         }
@@ -64,7 +67,9 @@ fn assertion(call: &Macro, name: &str) -> syn::Result<Expr> {
     let (left, op, right): (&Expr, BinOp, &Expr) = match (name, args.as_slice()) {
         ("assert_eq", [left, right]) => (left, parse_quote_spanned!(span=> ==), right),
         ("assert_ne", [left, right]) => (left, parse_quote_spanned!(span=> !=), right),
-        ("assert", [Expr::Binary(test)]) if super::expr::is_comparison(test.op) => (&test.left, test.op, &test.right),
+        ("assert", [Expr::Binary(test)]) if super::expr::is_comparison(test.op) => {
+            (&test.left, test.op, &test.right)
+        }
         ("assert", [condition]) if message.is_empty() => {
             let text = format!("assertion failed: {}", quoted(condition));
             return Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#text) }));
@@ -76,7 +81,10 @@ fn assertion(call: &Macro, name: &str) -> syn::Result<Expr> {
     };
     let (text, values) = match message.split_first() {
         Some((template, values)) => (template_of(template)?.value(), values),
-        None => (format!("assertion failed: {} {} {}", quoted(left), op.to_token_stream(), quoted(right)), &[][..]),
+        None => (
+            format!("assertion failed: {} {} {}", quoted(left), op.to_token_stream(), quoted(right)),
+            &[][..],
+        ),
     };
     let template = syn::LitStr::new(&format!("{text} (left: {{__left}}, right: {{__right}})"), span);
     Ok(parse_quote_spanned!(span=> match (&(#left), &(#right)) {
@@ -95,7 +103,9 @@ fn template_of(expr: &Expr) -> syn::Result<&syn::LitStr> {
 /// Splits a format string at its placeholders, whose options are ignored.
 fn failure(call: &Macro, default: &str, default_leads: bool) -> syn::Result<Expansion> {
     let args = arguments(call)?;
-    let Some((template, args)) = args.split_first() else { return Ok(Expansion::Fail(vec![default.into()], vec![])) };
+    let Some((template, args)) = args.split_first() else {
+        return Ok(Expansion::Fail(vec![default.into()], vec![]));
+    };
     let template = template_of(template)?;
     let (mut pieces, mut values, mut positions) = (Vec::new(), Vec::new(), 0..);
     let mut piece = if default_leads { format!("{default}: ") } else { String::new() };
@@ -116,7 +126,9 @@ fn failure(call: &Macro, default: &str, default_leads: bool) -> syn::Result<Expa
                 None => syn::LitStr::new(name, template.span()).parse().ok(),
             },
         };
-        let Some(value) = value else { return unsupported(template, "a placeholder of this message has no value") };
+        let Some(value) = value else {
+            return unsupported(template, "a placeholder of this message has no value");
+        };
         if let Ok(text) = template_of(&value) {
             piece += &text.value();
         } else {

@@ -35,7 +35,9 @@ fn operator(op: BinOp) -> Option<(BinaryOp, &'static str, bool)> {
 /// A literal: its decimal text, its stated type, and the type that it has by default.
 pub(super) fn literal(expr: &Expr) -> syn::Result<Option<(String, Option<Scalar>, Scalar)>> {
     let number = |digits: &str, suffix: &str, default| match Scalar::named(suffix) {
-        None if !suffix.is_empty() => unsupported(expr, "kernels have integers of up to 64 bits, `f32` and `f64`"),
+        None if !suffix.is_empty() => {
+            unsupported(expr, "kernels have integers of up to 64 bits, `f32` and `f64`")
+        }
         stated => Ok(Some((digits.to_string(), stated, default))),
     };
     match expr {
@@ -62,7 +64,9 @@ fn is_promoted(parser: &mut Parser, expr: &Expr) -> bool {
             elems.iter().all(|item| is_promoted(parser, item))
         }
         Expr::Repeat(repeat) => is_promoted(parser, &repeat.expr),
-        Expr::Struct(record) => record.rest.is_none() && record.fields.iter().all(|f| is_promoted(parser, &f.expr)),
+        Expr::Struct(record) => {
+            record.rest.is_none() && record.fields.iter().all(|f| is_promoted(parser, &f.expr))
+        }
         Expr::Path(path) => case_of(&last_name(&path.path)) == Case::Upper && parser.variable(expr).is_none(),
         _ => matches!(literal(expr), Ok(Some(_))),
     }
@@ -81,7 +85,10 @@ impl Parser {
         self.expr(expr).map(Box::new)
     }
 
-    pub(super) fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) -> syn::Result<Vec<tree::Expr>> {
+    pub(super) fn exprs<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e mut Expr>,
+    ) -> syn::Result<Vec<tree::Expr>> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
@@ -89,7 +96,12 @@ impl Parser {
         ExprKind::Constant(self.probe(expr, Probe::Constant, Mark::Constant))
     }
 
-    pub(super) fn construct(&mut self, expr: &mut Expr, variant: String, fields: Vec<(String, tree::Expr)>) -> ExprKind {
+    pub(super) fn construct(
+        &mut self,
+        expr: &mut Expr,
+        variant: String,
+        fields: Vec<(String, tree::Expr)>,
+    ) -> ExprKind {
         ExprKind::Construct { ty: self.probe(expr, Probe::Record, Mark::Typed), variant, fields, base: None }
     }
 
@@ -105,7 +117,9 @@ impl Parser {
             return Ok(ExprKind::Variable(variable));
         }
         Ok(match expr {
-            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => self.kind(expr)?,
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                self.kind(expr)?
+            }
             Expr::Path(path) => match last_name(&path.path) {
                 name if name == "None" => self.construct(expr, name, Vec::new()),
                 name if case_of(&name) == Case::Lower => self.function_value(expr)?,
@@ -128,12 +142,19 @@ impl Parser {
                 }
                 let base = record.rest.as_mut().map(|base| self.boxed(base)).transpose()?;
                 let variant = last_name(&record.path);
-                ExprKind::Construct { ty: self.probe(expr, Probe::Record, Mark::Typed), variant, fields, base }
+                ExprKind::Construct {
+                    ty: self.probe(expr, Probe::Record, Mark::Typed),
+                    variant,
+                    fields,
+                    base,
+                }
             }
             Expr::Range(range) => {
                 let mut fields = Vec::new();
                 for (name, bound) in [("start", &mut range.start), ("end", &mut range.end)] {
-                    fields.extend(bound.as_mut().map(|bound| self.expr(bound)).transpose()?.map(|b| (name.into(), b)));
+                    fields.extend(
+                        bound.as_mut().map(|bound| self.expr(bound)).transpose()?.map(|b| (name.into(), b)),
+                    );
                 }
                 if let (RangeLimits::Closed(_), Some(_)) = (range.limits, &range.start) {
                     fields.push(("exhausted".into(), self.expr(&mut syn::parse_quote!(false))?));
@@ -173,7 +194,9 @@ impl Parser {
                 let slot = self.probe(expr, Probe::Operator(name), Mark::Operator);
                 (if updates { ExprKind::Update } else { ExprKind::Binary })(op, left, right, slot)
             }
-            Expr::Assign(assign) => ExprKind::Assign(self.boxed(&mut assign.left)?, self.boxed(&mut assign.right)?),
+            Expr::Assign(assign) => {
+                ExprKind::Assign(self.boxed(&mut assign.left)?, self.boxed(&mut assign.right)?)
+            }
             Expr::Cast(_) => self.cast(expr)?,
 
             Expr::Call(_) => self.call(expr)?,
@@ -203,7 +226,8 @@ impl Parser {
         let bare = literal(&cast.expr)?.filter(|(_, stated, _)| stated.is_none());
         let operand = if bare.is_none() { Some(self.boxed(&mut cast.expr)?) } else { None };
         let slot = self.probe(expr, Probe::Number, Mark::Typed);
-        let bare = bare.map(|(text, _, default)| ExprKind::Literal(text, NumberType::UnderCast(slot, default)));
+        let bare =
+            bare.map(|(text, _, default)| ExprKind::Literal(text, NumberType::UnderCast(slot, default)));
         let operand = operand.or(bare.map(|kind| Box::new(tree::Expr { kind, at })));
         Ok(ExprKind::Cast(operand.expect("it is a bare literal or it is not"), NumberType::Inferred(slot)))
     }

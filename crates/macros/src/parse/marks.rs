@@ -50,14 +50,22 @@ pub enum Probe {
 impl Probe {
     /// The slot whose type it reads, if that is not its own.
     pub fn borrowed(self) -> Option<Slot> {
-        if let Self::RecordIn(slot) | Self::KnownType(slot) | Self::IndexMut(slot) = self { Some(slot) } else { None }
+        if let Self::RecordIn(slot) | Self::KnownType(slot) | Self::IndexMut(slot) = self {
+            Some(slot)
+        } else {
+            None
+        }
     }
 }
 
 pub(super) fn attach(expr: &mut Expr, mark: usize) {
     let paren_token = syn::token::Paren(expr.span());
     let inner = Box::new(std::mem::replace(expr, Expr::PLACEHOLDER));
-    *expr = Expr::Paren(ExprParen { attrs: vec![parse_quote!(#[isokern_mark(#mark)])], paren_token, expr: inner });
+    *expr = Expr::Paren(ExprParen {
+        attrs: vec![parse_quote!(#[isokern_mark(#mark)])],
+        paren_token,
+        expr: inner,
+    });
 }
 
 /// Removes the outermost mark of `expr` and gives its number.

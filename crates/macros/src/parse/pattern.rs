@@ -29,7 +29,9 @@ impl Parser {
     fn pattern(&mut self, pattern: &mut Pat, whole: Whole) -> syn::Result<Pattern> {
         Ok(match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Pattern::Wild,
-            Pat::Type(syn::PatType { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => self.pattern(pat, whole)?,
+            Pat::Type(syn::PatType { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => {
+                self.pattern(pat, whole)?
+            }
             Pat::Reference(reference) => Pattern::Deref(Box::new(self.pattern(&mut reference.pat, whole)?)),
             Pat::Ident(binding) => self.binding(binding, whole)?,
             Pat::Path(path) => self.named_value(path.clone())?,
@@ -39,11 +41,17 @@ impl Parser {
                 end: range.end.as_deref().map(|end| self.bound(end)).transpose()?,
                 inclusive: matches!(range.limits, RangeLimits::Closed(_)),
             },
-            Pat::Or(or) => Pattern::Or(or.cases.iter_mut().map(|p| self.pattern(p, whole)).collect::<Result<_, _>>()?),
-            Pat::Tuple(tuple) => Pattern::Positional { variant: String::new(), fields: self.sequence(&mut tuple.elems, whole)? },
-            Pat::TupleStruct(tuple) => {
-                Pattern::Positional { variant: last_name(&tuple.path), fields: self.sequence(&mut tuple.elems, whole)? }
+            Pat::Or(or) => {
+                Pattern::Or(or.cases.iter_mut().map(|p| self.pattern(p, whole)).collect::<Result<_, _>>()?)
             }
+            Pat::Tuple(tuple) => Pattern::Positional {
+                variant: String::new(),
+                fields: self.sequence(&mut tuple.elems, whole)?,
+            },
+            Pat::TupleStruct(tuple) => Pattern::Positional {
+                variant: last_name(&tuple.path),
+                fields: self.sequence(&mut tuple.elems, whole)?,
+            },
             Pat::Slice(slice) => Pattern::Slice(self.sequence(&mut slice.elems, whole)?),
             Pat::Struct(record) => {
                 let mut fields = Vec::new();
@@ -68,13 +76,16 @@ impl Parser {
             // With this, rustc refuses a constant that looks like a variable.
             binding.subpat = Some((parse_quote!(@), Box::new(parse_quote!(_))));
         }
-        let known = self.scope[whole.outer_scope..].iter().find(|&&variable| self.variables[variable].name == name);
+        let known =
+            self.scope[whole.outer_scope..].iter().find(|&&variable| self.variables[variable].name == name);
         let variable = known.copied().unwrap_or_else(|| {
-            self.variables.push(Variable { name, mutable: binding.mutability.is_some() && binding.by_ref.is_none() });
+            self.variables
+                .push(Variable { name, mutable: binding.mutability.is_some() && binding.by_ref.is_none() });
             self.scope.push(self.variables.len() - 1);
             self.variables.len() - 1
         });
-        let inner = binding.subpat.as_mut().map(|(_, inner)| self.pattern(inner, whole).map(Box::new)).transpose()?;
+        let inner =
+            binding.subpat.as_mut().map(|(_, inner)| self.pattern(inner, whole).map(Box::new)).transpose()?;
         Ok(Pattern::Bind { variable, by_ref: binding.by_ref.is_some(), inner })
     }
 
@@ -94,7 +105,11 @@ impl Parser {
         Ok(Bound::Constant(slot))
     }
 
-    fn sequence<'p>(&mut self, items: impl IntoIterator<Item = &'p mut Pat>, whole: Whole) -> syn::Result<Sequence> {
+    fn sequence<'p>(
+        &mut self,
+        items: impl IntoIterator<Item = &'p mut Pat>,
+        whole: Whole,
+    ) -> syn::Result<Sequence> {
         let mut sequence = Sequence::default();
         for item in items {
             let is_rest = match &*item {

@@ -1,0 +1,72 @@
+//! Spreads a launch's blocks over the workers.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use isokern_core::backend::Job;
+use isokern_core::backend::native::{Run, Worker};
+use isokern_core::{KernelFailure, Result};
+use rayon::ThreadPool;
+
+use crate::{barrier, failure};
+
+/// Enough pieces that uneven work evens out, and few enough that each is a long contiguous run.
+const PIECES_PER_WORKER: usize = 32;
+
+/// Runs a job to its end, and gives the failure of a thread if there is one.
+///
+/// Workers take pieces from a counter and run each block to its end. They never steal other work in the
+/// middle of one, so a block may wait for any that has started.
+///
+/// # Safety
+///
+/// The promises of `Queue::launch` hold.
+pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailure>> {
+    let size: usize = job.shape.block.iter().product();
+    let suspends = job.kernel.program()?.effects.has_barriers && size > 1;
+    let workers = pool.current_num_threads();
+    let pieces = if workers == 1 { 1 } else { workers * PIECES_PER_WORKER };
+    let grid = job.shape.blocks.unwrap_or([pieces, 1, 1]);
+    let blocks: usize = grid.iter().product();
+    let (piece, next) = (blocks.div_ceil(pieces), AtomicUsize::new(0));
+    let (run, outcome) = (Run::new(job, grid), OnceLock::new());
+
+    let work = || -> Result<Option<KernelFailure>> {
+        let worker = Worker::new(&run)?;
+        let mut stacks = if suspends { barrier::Stacks::take(size)? } else { barrier::Stacks::default() };
+        let failed = failure::catch(|| {
+            loop {
+                let first = next.fetch_add(piece, Ordering::Relaxed);
+                let mine = first..blocks.min(first + piece);
+                if mine.is_empty() || run.has_failed() {
+                    return Ok(());
+                } else if suspends {
+                    // SAFETY: the caller's promise, and the counter gives each block to one worker.
+                    mine.into_iter().try_for_each(|block| unsafe {
+                        stacks.run_block(&worker, block * size..(block + 1) * size)
+                    })?;
+                } else {
+                    // SAFETY: as above.
+                    unsafe { worker.run(mine.start * size..mine.end * size, None) };
+                }
+            }
+        });
+        Ok(failed.filter(|_| run.fail()).map(|(mut failure, thread)| {
+            let thread = thread.or(worker.blamed()).unwrap_or_default();
+            (failure.kernel, failure.block, failure.thread) =
+                (job.kernel.name(), thread / size, thread % size);
+            failure
+        }))
+    };
+    let report = || match work() {
+        Ok(None) => {}
+        bad => drop(outcome.set(bad)),
+    };
+    pool.scope(|scope| {
+        for _ in 1..workers.min(blocks) {
+            scope.spawn(|_| report());
+        }
+        report();
+    });
+    outcome.into_inner().unwrap_or(Ok(None))
+}

@@ -1,0 +1,82 @@
+//! The CPU backend of isokern: a kernel's own Rust code, with its blocks spread over rayon's threads.
+//!
+//! A launch runs before the call that queues it returns, so streams and events need no machinery.
+
+mod barrier;
+mod failure;
+mod launch;
+mod queue;
+
+use std::sync::Arc;
+
+use isokern_core::backend::native::has_avx2;
+use isokern_core::backend::{Backend, DeviceInfo, HostMemory, Memory, Placement, Queue};
+use isokern_core::{Entry, Error, Result};
+
+const NAME: &str = "cpu";
+
+/// Kernels are inlined into one frame, which in debug builds is large.
+const STACK_BYTES: usize = 16 << 20;
+
+/// The host's processor.
+pub struct Cpu {
+    info: DeviceInfo,
+    pool: Arc<rayon::ThreadPool>,
+}
+
+/// What the processor is, with one worker for each core unless `threads` says otherwise.
+pub fn describe(threads: Option<usize>) -> DeviceInfo {
+    let model = std::fs::read_to_string("/proc/cpuinfo").ok().and_then(|text| {
+        Some(text.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_string())
+    });
+    let mut info = DeviceInfo::default();
+    info.backend = NAME;
+    info.name =
+        model.unwrap_or_else(|| std::env::consts::ARCH.into()) + if has_avx2() { " (AVX2)" } else { "" };
+    info.warp_size = 1;
+    info.processors = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    info
+}
+
+impl Cpu {
+    /// Starts the worker threads.
+    pub fn open(threads: Option<usize>) -> Result<Self> {
+        let info = describe(threads);
+        if !(1..=MAX_THREADS).contains(&info.processors) {
+            return Err(Error::Invalid(format!(
+                "the CPU backend takes 1 to {MAX_THREADS} threads, not {}",
+                info.processors
+            )));
+        }
+        failure::install_hook();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(info.processors)
+            .thread_name(|index| format!("isokern-{index}"))
+            .stack_size(STACK_BYTES)
+            .build()
+            .map_err(|error| {
+                Error::unavailable(NAME, format!("its threads did not start ({error}); ask for fewer"))
+            })?;
+        Ok(Self { info, pool: Arc::new(pool) })
+    }
+}
+
+const MAX_THREADS: usize = 4096;
+
+impl Backend for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: usize, _: Placement) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(HostMemory::zeroed(bytes)?))
+    }
+
+    fn queue(&self) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::CpuQueue::new(self.pool.clone())))
+    }
+
+    fn compile(&self, kernel: &Entry) -> Result<()> {
+        kernel.program().map(drop)
+    }
+}

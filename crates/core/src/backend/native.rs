@@ -1,0 +1,306 @@
+//! Runs a kernel's Rust code. This part of the CPU backend is generic over the kernel, so it lives here.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::panic::Location;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex};
+
+use super::{HostMemory, Job};
+use crate::host::lock;
+use crate::kernel::param::Cursor;
+use crate::{Block, Data, Kernel, Param, Result, Thread};
+
+/// A thread's arrival at a barrier.
+pub struct Arrival {
+    /// Whether it counts towards the barrier's result.
+    pub condition: bool,
+    /// Where the barrier is.
+    pub location: &'static Location<'static>,
+}
+
+/// Suspends a thread at a barrier, and says for how many of the block's threads the condition held.
+pub type Barrier<'a> = &'a dyn Fn(Arrival) -> usize;
+
+pub(crate) type Runner = unsafe fn(&Worker, Range<usize>, Option<Barrier>);
+
+/// How many launches of this process have failed and not ended yet.
+static FAILING: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// The failure flag of the launch that this thread works on.
+    static FAILED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
+    static ACQUIRES: Cell<u8> = const { Cell::new(0) };
+}
+
+/// What a thread unwinds with when another one has failed.
+pub struct Abandoned;
+
+/// Ends a thread that may be waiting for one that has failed.
+#[inline(always)]
+pub(crate) fn leave_if_failed() {
+    #[cold]
+    fn leave_if_own() {
+        if FAILED.with_borrow(|failed| failed.as_ref().is_some_and(|failed| failed.load(Relaxed))) {
+            std::panic::resume_unwind(Box::new(Abandoned));
+        }
+    }
+    if FAILING.load(Relaxed) != 0 {
+        leave_if_own();
+    }
+}
+
+/// Now and then lets another thread run, which may be the one that this is waiting for.
+#[inline]
+pub(crate) fn give_way() {
+    if ACQUIRES.replace(ACQUIRES.get().wrapping_add(1)) == u8::MAX {
+        std::thread::yield_now();
+    }
+}
+
+/// A launch on the CPU: what its workers have in common.
+pub struct Run<'a> {
+    job: Job<'a>,
+    blocks: [usize; 3],
+    failed: Arc<AtomicBool>,
+    /// The offsets of `Segments` that are known to be in order: their address and number, and the end.
+    checked_offsets: Mutex<Vec<[usize; 3]>>,
+}
+
+impl<'a> Run<'a> {
+    /// A launch with these blocks, which the job may have left open.
+    pub fn new(job: Job<'a>, blocks: [usize; 3]) -> Self {
+        Self { job, blocks, failed: Arc::default(), checked_offsets: Mutex::default() }
+    }
+
+    /// Makes threads that wait on atomics give up. True for the first caller.
+    pub fn fail(&self) -> bool {
+        let first = !self.failed.swap(true, Relaxed);
+        FAILING.fetch_add(first.into(), Relaxed);
+        first
+    }
+
+    /// Whether a thread has failed.
+    pub fn has_failed(&self) -> bool {
+        self.failed.load(Relaxed)
+    }
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        if self.has_failed() {
+            FAILING.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+/// Runs blocks, one at a time, on the thread that made it.
+pub struct Worker<'a> {
+    run: &'a Run<'a>,
+    /// The kernel's shared type, and then at `sized_at_launch` the rest of the shared memory.
+    shared: HostMemory,
+    sized_at_launch: usize,
+    scratch: RefCell<Vec<Box<dyn Any>>>,
+    checked_offsets: Cell<[usize; 3]>,
+    blamed: Cell<Option<usize>>,
+}
+
+impl<'a> Worker<'a> {
+    /// A worker for this thread.
+    pub fn new(run: &'a Run<'a>) -> Result<Self> {
+        let sized_at_launch = run.job.kernel.shared.size().next_multiple_of(super::ALIGNMENT);
+        let shared = HostMemory::zeroed(sized_at_launch + run.job.arguments.shared_bytes())?;
+        FAILED.set(Some(run.failed.clone()));
+        let (scratch, checked_offsets, blamed) = Default::default();
+        Ok(Self { run, shared, sized_at_launch, scratch, checked_offsets, blamed })
+    }
+
+    /// Runs the threads with these global indices. They are whole blocks unless there is a barrier.
+    ///
+    /// # Safety
+    ///
+    /// The promises of [`Queue::launch`](super::Queue::launch) hold, and no thread is run twice.
+    pub unsafe fn run(&self, threads: Range<usize>, barrier: Option<Barrier>) {
+        // SAFETY: the caller's promise; the arguments were built for this kernel.
+        unsafe { (self.run.job.kernel.native)(self, threads, barrier) }
+    }
+
+    /// The global index of the first thread that unwound.
+    pub fn blamed(&self) -> Option<usize> {
+        self.blamed.get()
+    }
+
+    /// How many elements each thread owns when they are shared out in runs.
+    #[inline(always)]
+    pub(crate) fn owned_run(&self) -> usize {
+        self.run.job.arguments.longest_owned().div_ceil(self.run.blocks[0])
+    }
+
+    /// A cell for each thread, the same ones for each use of `T`.
+    pub(crate) fn scratch<T: Data>(&self) -> &[Cell<T>] {
+        let mut all = self.scratch.borrow_mut();
+        if !all.iter().any(|cells| cells.is::<Vec<Cell<T>>>()) {
+            // SAFETY: zeros are valid `Data`.
+            let zero: T = unsafe { std::mem::zeroed() };
+            all.push(Box::new(vec![Cell::new(zero); self.run.job.shape.block.iter().product()]));
+        }
+        let cells =
+            all.iter().find_map(|cells| cells.downcast_ref::<Vec<Cell<T>>>()).map_or(&[][..], Vec::as_slice);
+        // SAFETY: the cells are on the heap, and are neither moved nor freed before the worker is.
+        unsafe { &*std::ptr::from_ref(cells) }
+    }
+
+    /// The first segment that descends or passes `len`. A launch looks through good offsets only once.
+    pub(crate) fn first_bad_segment(&self, offsets: &[u32], len: usize) -> Option<usize> {
+        let key = [offsets.as_ptr().addr(), offsets.len(), len];
+        if self.checked_offsets.get() != key {
+            let mut checked = lock(&self.run.checked_offsets);
+            if !checked.contains(&key) {
+                let bad = offsets.windows(2).position(|pair| pair[0] > pair[1] || pair[1] as usize > len);
+                if bad.is_some() {
+                    return bad;
+                }
+                checked.push(key);
+            }
+            self.checked_offsets.set(key);
+        }
+        None
+    }
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        FAILED.set(None);
+    }
+}
+
+/// Where a thread is. The optimiser drops the fields that a kernel does not read.
+#[derive(Clone, Copy)]
+pub(crate) struct Position<'a> {
+    pub global: usize,
+    pub block: usize,
+    pub thread: usize,
+    pub thread_xyz: [usize; 3],
+    pub block_dims: [usize; 3],
+    pub grid_dims: [usize; 3],
+    /// Whether each thread takes a contiguous run of the work, which suits caches and vector code.
+    pub in_runs: bool,
+    pub worker: &'a Worker<'a>,
+    pub barrier: Option<Barrier<'a>>,
+}
+
+/// Names a thread as the one that failed if it is dropped, which only unwinding does.
+pub(crate) struct Blame<'a>(&'a Worker<'a>, usize);
+
+impl Blame<'_> {
+    #[inline(always)]
+    pub fn clear(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Blame<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.blamed.set(self.0.blamed.get().or(Some(self.1)));
+    }
+}
+
+impl<'a> Position<'a> {
+    #[inline(always)]
+    pub fn blame(self) -> Blame<'a> {
+        Blame(self.worker, self.global)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn barrier(self, condition: bool) -> usize {
+        let arrival = Arrival { condition, location: Location::caller() };
+        self.barrier.map_or(condition.into(), |barrier| barrier(arrival))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn unflatten(index: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
+    let (width, height) = (width.max(1), height.max(1));
+    if index < width {
+        [index, 0, 0]
+    } else {
+        [index % width, index / width % height, index / width / height]
+    }
+}
+
+/// Runs threads with the best instructions that this processor has.
+///
+/// # Safety
+///
+/// As for [`Worker::run`], and the worker's job is entry point `I` of `K`.
+pub(crate) unsafe fn run<K: Kernel<I>, const I: u32>(
+    worker: &Worker,
+    threads: Range<usize>,
+    barrier: Option<Barrier>,
+) {
+    #[cfg(target_arch = "x86_64")]
+    if has_avx2() {
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        unsafe fn with_avx2<K: Kernel<I>, const I: u32>(
+            worker: &Worker,
+            threads: Range<usize>,
+            barrier: Option<Barrier>,
+        ) {
+            // SAFETY: the caller's promise.
+            unsafe { run_inlined::<K, I>(worker, threads, barrier) }
+        }
+        // SAFETY: the caller's promise, and the processor has these features.
+        return unsafe { with_avx2::<K, I>(worker, threads, barrier) };
+    }
+    // SAFETY: the caller's promise.
+    unsafe { run_inlined::<K, I>(worker, threads, barrier) }
+}
+
+/// Whether kernels run as AVX2 code.
+pub fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::is_x86_feature_detected as has;
+        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+#[inline(always)]
+unsafe fn run_inlined<K: Kernel<I>, const I: u32>(
+    worker: &Worker,
+    threads: Range<usize>,
+    barrier: Option<Barrier>,
+) {
+    let Run { job, blocks: grid_dims, .. } = *worker.run;
+    let block_dims = K::BLOCK.exact_dims().unwrap_or(job.shape.block);
+    let size = block_dims[0] * block_dims[1] * block_dims[2];
+    let in_runs = size == 1 && job.shape.blocks.is_none() && job.shape.block_was_chosen;
+    let mut cursor = Cursor::new(job.arguments, worker.shared.start().wrapping_add(worker.sized_at_launch));
+    // SAFETY: the memory started as zeros, which are valid for `Shared`, and only this kernel has used it.
+    // The arguments were pushed for these parameters.
+    let (shared, args) =
+        unsafe { (&*worker.shared.start().cast::<K::Shared>(), K::Args::__bind(&mut cursor)) };
+    let (mut global, mut block, mut thread) = (threads.start, threads.start / size, threads.start % size);
+    while global < threads.end {
+        let thread_xyz = unflatten(thread, block_dims);
+        let at =
+            Position { global, block, thread, thread_xyz, block_dims, grid_dims, in_runs, worker, barrier };
+        // SAFETY: parameters need no drop, and each is meant to be held by every thread at once.
+        let (args, blame) = (unsafe { std::ptr::read(&args) }, at.blame());
+        if K::__BLOCK_FORM {
+            K::block(Block { first: Thread { shared, at } }, args);
+            (global, block) = (global + size, block + 1);
+        } else {
+            K::thread(Thread { shared, at }, args);
+            (global, thread) = (global + 1, thread + 1);
+            (block, thread) = if thread == size { (block + 1, 0) } else { (block, thread) };
+        }
+        blame.clear();
+    }
+}

@@ -1,0 +1,99 @@
+//! What can go wrong.
+
+use std::fmt;
+
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Anything that can go wrong.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A thread hit a bad index, a failed assertion or a division by zero. The device is still usable.
+    #[error(transparent)]
+    Kernel(Box<KernelFailure>),
+    /// The backend that was asked for cannot be used.
+    #[error("backend \"{backend}\" is not available: {reason}")]
+    #[non_exhaustive]
+    Unavailable {
+        /// Its name.
+        backend: String,
+        /// Why, and what to do.
+        reason: String,
+    },
+    /// An argument makes no sense, such as a range outside its buffer or a block that is too large.
+    #[error("{0}")]
+    Invalid(String),
+    /// Two uses of a buffer, one of them a write, have nothing that orders them.
+    #[error("{0}")]
+    Conflict(String),
+    /// The device has no room.
+    #[error("the device has no room for {bytes} more bytes")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// How many were asked for.
+        bytes: usize,
+    },
+    /// A kernel could not be turned into code for the device.
+    #[error("kernel {kernel} cannot be compiled: {reason}")]
+    #[non_exhaustive]
+    Compile {
+        /// Its name.
+        kernel: String,
+        /// Why, and where.
+        reason: String,
+    },
+    /// The driver or the device failed.
+    #[error("{0}")]
+    Device(String),
+}
+
+impl Error {
+    /// An [`Error::Unavailable`].
+    pub fn unavailable(backend: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self::Unavailable { backend: backend.into(), reason: reason.into() }
+    }
+
+    /// An [`Error::OutOfMemory`].
+    pub fn out_of_memory(bytes: usize) -> Self {
+        Self::OutOfMemory { bytes }
+    }
+
+    /// An [`Error::Compile`].
+    pub fn compile(kernel: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self::Compile { kernel: kernel.into(), reason: reason.into() }
+    }
+}
+
+/// One failed thread of a launch. If several fail, which one is reported is up to the backend.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelFailure {
+    /// The kernel's name.
+    pub kernel: String,
+    /// What happened, with the values involved.
+    pub message: String,
+    /// The Rust file.
+    pub file: String,
+    /// The line in that file.
+    pub line: u32,
+    /// The linear index of the block.
+    pub block: usize,
+    /// The linear index of the thread in its block.
+    pub thread: usize,
+}
+
+impl fmt::Display for KernelFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, message, file, line, block, thread } = self;
+        write!(f, "kernel {kernel} failed: {message}\n  at {file}:{line}, block {block}, thread {thread}")
+    }
+}
+
+impl std::error::Error for KernelFailure {}
+
+impl From<KernelFailure> for Error {
+    fn from(failure: KernelFailure) -> Self {
+        Self::Kernel(Box::new(failure))
+    }
+}

@@ -1,0 +1,161 @@
+//! Memory, and the uses of it that may not have run yet.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use super::timeline::{State, Timeline};
+use super::{Context, lock};
+use crate::backend::{Endpoint, Memory, Placement};
+use crate::{Error, Result};
+
+pub(super) struct Allocation {
+    memory: Box<dyn Memory>,
+    pub placement: Placement,
+    uses: Mutex<Uses>,
+    pub context: Context,
+}
+
+#[derive(Default)]
+struct Uses {
+    queued: Vec<Use>,
+    /// How the host holds pinned memory, once for each guard.
+    host: Vec<Mode>,
+}
+
+struct Use {
+    bytes: Range<usize>,
+    mode: Mode,
+    timeline: Arc<Timeline>,
+    number: u64,
+}
+
+/// How memory is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Read,
+    Atomic,
+    Write,
+}
+
+impl Mode {
+    fn excludes(self, other: Self) -> bool {
+        self != other || self == Self::Write
+    }
+
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Atomic => "atomically changes",
+            Self::Write => "writes",
+        }
+    }
+}
+
+/// What an operation does to a range of an allocation, which this keeps alive.
+#[derive(Clone)]
+pub(super) struct Access {
+    pub allocation: Arc<Allocation>,
+    pub bytes: Range<usize>,
+    pub mode: Mode,
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
+}
+
+impl Access {
+    pub fn endpoint(&self) -> Endpoint {
+        let on_host = self.allocation.placement == Placement::Pinned;
+        Endpoint { address: self.allocation.address() + self.bytes.start, on_host }
+    }
+
+    /// Whether one operation cannot do both.
+    pub fn clashes_with(&self, other: &Access) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && overlap(&self.bytes, &other.bytes)
+            && self.mode.excludes(other.mode)
+    }
+
+    /// Checks that this can be the next operation of a stream. With `number`, also notes that it is.
+    pub fn claim(&self, timeline: &Arc<Timeline>, state: &State, number: Option<u64>) -> Result<()> {
+        if self.allocation.context != timeline.context {
+            return Err(Error::Invalid("uses a buffer that belongs to another device".into()));
+        }
+        let mut uses = lock(&self.allocation.uses);
+        let (verb, bytes) = (self.mode.verb(), &self.bytes);
+        if uses.host.iter().any(|mode| mode.excludes(self.mode)) {
+            return Err(Error::Conflict(format!(
+                "{verb} pinned memory that the host still holds; drop its guard first"
+            )));
+        }
+        let is_ordered = |other: &Use| {
+            Arc::ptr_eq(&other.timeline, timeline)
+                || other.timeline.has_finished(other.number)
+                || state.follows(&other.timeline, other.number)
+        };
+        let mut rivals =
+            uses.queued.iter().filter(|other| overlap(&other.bytes, bytes) && other.mode.excludes(self.mode));
+        if let Some(other) = rivals.find(|other| !is_ordered(other)) {
+            return Err(Error::Conflict(format!(
+                "{verb} bytes {bytes:?} of a buffer while another stream {} bytes {:?}; order the two with an event",
+                other.mode.verb(),
+                other.bytes
+            )));
+        }
+        let Some(number) = number else { return Ok(()) };
+        // Whatever must follow an earlier use of this stream must also follow one that covers it.
+        let is_covered = |other: &Use| {
+            Arc::ptr_eq(&other.timeline, timeline)
+                && (bytes.start <= other.bytes.start && other.bytes.end <= bytes.end)
+                && (other.mode == self.mode || self.mode == Mode::Write)
+        };
+        uses.queued.retain(|other| !is_covered(other) && !other.timeline.has_finished(other.number));
+        uses.queued.push(Use { bytes: bytes.clone(), mode: self.mode, timeline: timeline.clone(), number });
+        Ok(())
+    }
+}
+
+impl Allocation {
+    pub fn new(context: &Context, bytes: usize, placement: Placement) -> Result<Arc<Self>> {
+        let memory = context.backend.allocate(bytes.max(1), placement)?;
+        Ok(Arc::new(Self { memory, placement, uses: Mutex::default(), context: context.clone() }))
+    }
+
+    pub fn address(&self) -> usize {
+        self.memory.address()
+    }
+
+    /// Waits for the uses that `mode` excludes, and keeps further ones away until [`Self::release`].
+    pub fn hold(&self, mode: Mode) -> Result<()> {
+        let mut uses = lock(&self.uses);
+        uses.host.push(mode);
+        let pending = uses.queued.iter().filter(|other| other.mode.excludes(mode));
+        let pending: Vec<_> = pending.map(|other| (other.timeline.clone(), other.number)).collect();
+        drop(uses);
+        let settled =
+            pending.iter().try_for_each(|(timeline, number)| match timeline.has_finished(*number) {
+                true => timeline.report(*number),
+                false => timeline.wait(),
+            });
+        settled.inspect_err(|_| self.release(mode))
+    }
+
+    pub fn release(&self, mode: Mode) {
+        let host = &mut lock(&self.uses).host;
+        if let Some(index) = host.iter().position(|held| *held == mode) {
+            host.swap_remove(index);
+        }
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        for Use { timeline, number, .. } in &lock(&self.uses).queued {
+            if !timeline.has_finished(*number) {
+                // A device that cannot finish has stopped using the memory too. The queue alone is
+                // drained, so that dropping a buffer never orders two streams.
+                let _ = timeline.lock().queue.finish();
+            }
+        }
+    }
+}

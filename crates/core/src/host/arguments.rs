@@ -1,0 +1,180 @@
+//! What the host passes for each kind of parameter, and the bytes that it becomes.
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+
+use super::allocation::{Access, Mode};
+use super::buffer::MAX_ALIGN;
+use super::{Buffer, Pinned, View, ViewMut};
+use crate::kernel::for_each_tuple;
+use crate::{Atomic, AtomicInteger, Data, Out, Scatter, Segments};
+
+/// Something that the host can pass for a kernel's parameter of type `P`.
+///
+/// # Safety
+///
+/// It must write what `P` reads. Use `#[derive(Args)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an argument for the kernel's `{P}`",
+    note = "pass `&buffer` for `&[T]` and `&[Atomic<T>]`, `&mut buffer` for `Out<T>` and `&[Scatter<T>]`, and a value for a value"
+)]
+pub unsafe trait Arg<P> {
+    #[doc(hidden)]
+    fn __push(self, arguments: &mut Arguments);
+}
+
+/// The argument for shared memory that is sized at the launch; [`shared`] makes it.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedLen(usize);
+
+/// `len` elements of shared memory in each block, for a parameter `&[Cell<T>]` or `&[Atomic<T>]`.
+pub fn shared(len: usize) -> SharedLen {
+    SharedLen(len)
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line(#[allow(dead_code)] MaybeUninit<[u8; MAX_ALIGN]>);
+
+#[derive(Clone, Copy)]
+struct Leaf {
+    offset: usize,
+    is_shared: bool,
+}
+
+/// A launch's arguments. Each value or view is a leaf; a view is its address and then its length. The
+/// address of a view of shared memory is its offset in the part that is sized at the launch.
+#[derive(Clone, Default)]
+pub struct Arguments {
+    storage: Vec<Line>,
+    bytes: usize,
+    leaves: Vec<Leaf>,
+    pub(super) accesses: Vec<Access>,
+    shared_bytes: usize,
+    longest_owned: usize,
+}
+
+impl Arguments {
+    /// Adds a value.
+    pub fn value<T: Data>(&mut self, value: &T) {
+        const { assert!(align_of::<T>() <= MAX_ALIGN, "arguments are aligned to at most 64 bytes") };
+        let offset = self.bytes.next_multiple_of(align_of::<T>());
+        self.bytes = offset + size_of::<T>().max(1);
+        self.storage.resize(self.bytes.div_ceil(MAX_ALIGN), Line(MaybeUninit::zeroed()));
+        // SAFETY: the storage reaches past the value, and the offset is aligned for it.
+        unsafe { self.storage.as_mut_ptr().byte_add(offset).cast::<T>().write(*value) };
+        self.leaves.push(Leaf { offset, is_shared: false });
+    }
+
+    fn view<T: Data>(&mut self, view: View<T>, mode: Mode) {
+        let access = view.access(mode);
+        self.value(&[access.endpoint().address, view.len()]);
+        self.accesses.push(access);
+    }
+
+    fn shared<T>(&mut self, len: usize) {
+        let offset = self.shared_bytes.min(usize::MAX / 2).next_multiple_of(align_of::<T>());
+        self.shared_bytes = offset.saturating_add(len.saturating_mul(size_of::<T>()));
+        self.value(&[offset, len]);
+        self.leaves.last_mut().expect("one was just added").is_shared = true;
+    }
+
+    /// The address of a leaf's bytes.
+    #[inline(always)]
+    pub fn address(&self, leaf: usize) -> *const u8 {
+        self.storage.as_ptr().cast::<u8>().wrapping_add(self.leaves[leaf].offset)
+    }
+
+    /// Whether a leaf is a view of shared memory.
+    #[inline(always)]
+    pub fn is_shared(&self, leaf: usize) -> bool {
+        self.leaves[leaf].is_shared
+    }
+
+    /// The leaves that are views of shared memory.
+    pub fn shared_leaves(&self) -> impl Iterator<Item = usize> {
+        (0..self.leaves.len()).filter(|&leaf| self.is_shared(leaf))
+    }
+
+    /// The shared memory that those take.
+    pub fn shared_bytes(&self) -> usize {
+        self.shared_bytes
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The most elements or segments that one view has to share out.
+    #[inline(always)]
+    pub(crate) fn longest_owned(&self) -> usize {
+        self.longest_owned
+    }
+}
+
+// SAFETY: it writes the value that the reference will point at.
+unsafe impl<T: Data> Arg<&T> for &T {
+    fn __push(self, arguments: &mut Arguments) {
+        arguments.value(self);
+    }
+}
+
+macro_rules! views {
+    ($param:ty, $bound:ident, $mode:ident, $owned:literal: $($given:ty),*) => {$(
+        // SAFETY: it writes a view, with the mode that the parameter uses it in.
+        unsafe impl<T: $bound> Arg<$param> for $given {
+            fn __push(self, arguments: &mut Arguments) {
+                let view = views!(@view $mode self);
+                arguments.longest_owned = arguments.longest_owned.max(if $owned { view.len() } else { 0 });
+                arguments.view(view, Mode::$mode);
+            }
+        }
+    )*};
+    (@view Write $given:ident) => { View::from(ViewMut::from($given)) };
+    (@view $mode:ident $given:ident) => { View::from($given) };
+}
+
+views!(&[T], Data, Read, false: &Buffer<T>, &mut Buffer<T>, &Pinned<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>);
+views!(&[Atomic<T>], AtomicInteger, Atomic, false: &Buffer<T>, &mut Buffer<T>, View<'_, T>, &View<'_, T>, ViewMut<'_, T>, &ViewMut<'_, T>);
+views!(&[Scatter<T>], Data, Write, false: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
+views!(Out<'_, T>, Data, Write, true: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
+
+// SAFETY: it writes the buffer and then the offsets.
+unsafe impl<'a, T: Data, Items: Into<ViewMut<'a, T>>, Offsets: Into<View<'a, u32>>> Arg<Segments<'_, T>>
+    for (Items, Offsets)
+{
+    fn __push(self, arguments: &mut Arguments) {
+        let offsets = self.1.into();
+        arguments.longest_owned = arguments.longest_owned.max(offsets.len().saturating_sub(1));
+        arguments.view(View::from(self.0.into()), Mode::Write);
+        arguments.view(offsets, Mode::Read);
+    }
+}
+
+// SAFETY: it writes a view of memory that only one block sees.
+unsafe impl<T: Data> Arg<&[Cell<T>]> for SharedLen {
+    fn __push(self, arguments: &mut Arguments) {
+        const { assert!(align_of::<T>() <= MAX_ALIGN, "elements are aligned to at most 64 bytes") };
+        arguments.shared::<T>(self.0);
+    }
+}
+
+// SAFETY: as above.
+unsafe impl<T: AtomicInteger> Arg<&[Atomic<T>]> for SharedLen {
+    fn __push(self, arguments: &mut Arguments) {
+        arguments.shared::<T>(self.0);
+    }
+}
+
+macro_rules! tuple {
+    ($(($field:ident $given:ident $index:tt))*) => {
+        #[allow(unused_variables)]
+        // SAFETY: it writes the fields in the order that `Param` reads them.
+        unsafe impl<$($field, $given: Arg<$field>),*> Arg<($($field,)*)> for ($($given,)*) {
+            fn __push(self, arguments: &mut Arguments) {
+                $(self.$index.__push(arguments);)*
+            }
+        }
+    };
+}
+for_each_tuple!(tuple);

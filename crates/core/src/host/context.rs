@@ -1,0 +1,80 @@
+//! An open device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Buffer, Pinned, Stream};
+use crate::backend::{Backend, DeviceInfo, Placement};
+use crate::{Data, Entry, Result};
+
+/// An open device, which allocates memory and makes streams. Clones are the same device.
+#[derive(Clone)]
+pub struct Context {
+    pub(super) backend: Arc<dyn Backend>,
+}
+
+impl Context {
+    #[doc(hidden)]
+    pub fn new(backend: impl Backend) -> Self {
+        Self { backend: Arc::new(backend) }
+    }
+
+    /// What the device is.
+    pub fn info(&self) -> &DeviceInfo {
+        self.backend.info()
+    }
+
+    /// A new stream.
+    pub fn stream(&self) -> Result<Stream> {
+        Stream::new(self)
+    }
+
+    /// A buffer of `len` elements whose bits are all zero.
+    pub fn zeros<T: Data>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::new(self, len, Placement::Device)
+    }
+
+    /// A buffer with a copy of `values`, ready for any stream.
+    pub fn upload<T: Data>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.zeros(values.len())?;
+        self.stream()?.upload(values, &mut buffer)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` zeroed elements in page-locked host memory, for fast asynchronous copies.
+    pub fn pinned<T: Data>(&self, len: usize) -> Result<Pinned<T>> {
+        Buffer::new(self, len, Placement::Pinned).map(Pinned::new)
+    }
+
+    /// Compiles kernels in parallel, so that their first launches need not.
+    pub fn compile(&self, kernels: &[Entry]) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut mine = std::iter::from_fn(|| kernels.get(next.fetch_add(1, Ordering::Relaxed)));
+            mine.try_for_each(|kernel| self.backend.compile(kernel))
+        };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(kernels.len());
+        std::thread::scope(|scope| {
+            let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let joined = helpers
+                .into_iter()
+                .map(|helper| helper.join().unwrap_or_else(|p| std::panic::resume_unwind(p)));
+            std::iter::once(work()).chain(joined).collect()
+        })
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.backend, &other.backend)
+    }
+}
+
+impl Eq for Context {}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.info().fmt(f)
+    }
+}

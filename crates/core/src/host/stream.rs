@@ -1,0 +1,186 @@
+//! Streams: work that runs in order.
+
+use std::sync::Arc;
+
+use super::allocation::{Access, Mode};
+use super::timeline::{State, Timeline};
+use super::{Context, Event, Launch, View, ViewMut};
+use crate::backend::{Endpoint, Job};
+use crate::{Data, Error, Result};
+
+/// Work that runs in order, and may overlap with other streams' work. Clones are the same stream.
+#[derive(Clone)]
+pub struct Stream {
+    timeline: Arc<Timeline>,
+}
+
+impl Stream {
+    pub(super) fn new(context: &Context) -> Result<Self> {
+        Timeline::new(context).map(|timeline| Self { timeline })
+    }
+
+    /// The device that it belongs to.
+    pub fn device(&self) -> &Context {
+        &self.timeline.context
+    }
+
+    /// Queues one operation that makes these accesses, if they are ordered with all others.
+    fn enqueue(
+        &self,
+        what: impl FnOnce() -> String,
+        accesses: &[Access],
+        operation: impl FnOnce(&mut State) -> Result<()>,
+    ) -> Result<Event> {
+        let mut state = self.timeline.lock();
+        let number = state.queued + 1;
+        // A refused operation must leave no trace, so nothing is noted until all is checked.
+        let claim =
+            |number| accesses.iter().try_for_each(|access| access.claim(&self.timeline, &state, number));
+        claim(None).and_then(|()| claim(Some(number))).map_err(|error| match error {
+            Error::Conflict(why) => Error::Conflict(format!("{} {why}", what())),
+            error => Error::Invalid(format!("{} {error}", what())),
+        })?;
+        state.queued = number;
+        operation(&mut state)?;
+        Ok(Event::at(&self.timeline, &state, None))
+    }
+
+    /// Queues a launch.
+    pub fn submit(&self, launch: &Launch) -> Result<Event> {
+        let Launch { kernel, grid, arguments } = launch;
+        launch.check()?;
+        let shape = grid.resolve(kernel, self.device().info())?;
+        self.enqueue(
+            || format!("kernel {}", kernel.name()),
+            &arguments.accesses,
+            |state| match shape.blocks {
+                Some(blocks) if blocks.contains(&0) => Ok(()),
+                // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
+                _ => unsafe { state.queue.launch(Job { kernel, shape, arguments, sequence: state.queued }) },
+            },
+        )
+    }
+
+    #[doc(hidden)]
+    pub fn __launch(&self, launch: &Launch, after: &[&Event], record: Option<&mut Event>) -> Result<Event> {
+        after.iter().try_for_each(|event| self.wait_for(event))?;
+        let event = self.submit(launch)?;
+        let Some(record) = record else { return Ok(event) };
+        *record = self.record()?;
+        Ok(record.clone())
+    }
+
+    /// Queues a copy between views of equal length, each on the device or pinned.
+    pub fn copy<'a, T: Data>(
+        &self,
+        from: impl Into<View<'a, T>>,
+        to: impl Into<ViewMut<'a, T>>,
+    ) -> Result<Event> {
+        let (from, to) = (from.into(), View::from(to.into()));
+        let bytes = equal_bytes::<T>(from.len(), to.len())?;
+        let accesses = [from.access(Mode::Read), to.access(Mode::Write)];
+        let (from, to) = (accesses[0].endpoint(), accesses[1].endpoint());
+        // SAFETY: as in `submit`. The borrows make the two ranges disjoint.
+        self.enqueue(|| "a copy".into(), &accesses, |state| unsafe { transfer(state, from, to, bytes) })
+    }
+
+    /// Copies from ordinary memory. This blocks until the stream has done so.
+    pub fn upload<'a, T: Data>(&self, values: &[T], to: impl Into<ViewMut<'a, T>>) -> Result<Event> {
+        let to = View::from(to.into());
+        let bytes = equal_bytes::<T>(values.len(), to.len())?;
+        let (from, access) = (
+            Endpoint { address: values.as_ptr().expose_provenance(), on_host: true },
+            to.access(Mode::Write),
+        );
+        self.enqueue(
+            || "an upload".into(),
+            std::slice::from_ref(&access),
+            |state| {
+                // SAFETY: as in `submit`, and the copy has run before the borrow of `values` ends.
+                unsafe { transfer(state, from, access.endpoint(), bytes) }
+                    .and_then(|()| self.timeline.drain(state))
+            },
+        )
+    }
+
+    /// Waits for the stream, and gives a view's elements or the failure of a kernel before.
+    pub fn download<'a, T: Data>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
+        let from = from.into();
+        let (mut values, bytes) = (Vec::<T>::new(), from.len() * size_of::<T>());
+        values.try_reserve_exact(from.len()).map_err(|_| Error::out_of_memory(bytes))?;
+        let (to, access) = (
+            Endpoint { address: values.as_mut_ptr().expose_provenance(), on_host: true },
+            from.access(Mode::Read),
+        );
+        self.enqueue(
+            || "a download".into(),
+            std::slice::from_ref(&access),
+            |state| {
+                // SAFETY: as in `submit`, and the copy has run before `values` can be dropped.
+                unsafe { transfer(state, access.endpoint(), to, bytes) }
+                    .and_then(|()| self.timeline.drain(state))
+            },
+        )?;
+        self.wait()?;
+        // SAFETY: the copy has filled this many elements from a buffer, which holds only valid ones.
+        unsafe { values.set_len(from.len()) };
+        Ok(values)
+    }
+
+    /// The point after all work queued so far, with the time at which it is reached.
+    pub fn record(&self) -> Result<Event> {
+        let mut state = self.timeline.lock();
+        let marker = state.queue.record()?;
+        Ok(Event::at(&self.timeline, &state, Some(marker)))
+    }
+
+    /// Makes later work wait for an event, without blocking the host.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        let Some(point) = event.0.as_ref().filter(|point| !Arc::ptr_eq(&point.timeline, &self.timeline))
+        else {
+            return Ok(());
+        };
+        if point.timeline.context != self.timeline.context {
+            return Err(Error::Invalid(
+                "the event belongs to another device; wait for it on the host".into(),
+            ));
+        }
+        let marker = (!point.timeline.has_finished(point.number)).then(|| point.marker()).transpose()?;
+        let mut state = self.timeline.lock();
+        marker.map_or(Ok(()), |marker| state.queue.wait_for(marker))?;
+        state.follow(&Arc::downgrade(&point.timeline), point.number);
+        for (stream, number) in
+            point.after.iter().filter(|(stream, _)| stream.as_ptr() != Arc::as_ptr(&self.timeline))
+        {
+            state.follow(stream, *number);
+        }
+        Ok(())
+    }
+
+    /// Blocks until all its work has run. Reports the failure of a kernel on it, or of one that it waited
+    /// for; the stream can then be used again.
+    pub fn wait(&self) -> Result<()> {
+        self.timeline.wait()
+    }
+}
+
+fn equal_bytes<T>(from: usize, to: usize) -> Result<usize> {
+    if from != to {
+        return Err(Error::Invalid(format!("cannot copy {from} elements into {to}; slice the longer side")));
+    }
+    Ok(from * size_of::<T>())
+}
+
+/// # Safety
+///
+/// As for [`Queue::copy`](crate::backend::Queue::copy).
+unsafe fn transfer(state: &mut State, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
+    // SAFETY: the caller's promise.
+    if bytes == 0 { Ok(()) } else { unsafe { state.queue.copy(from, to, bytes) } }
+}
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stream").field("device", self.device()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,112 @@
+//! A stream's queue, and what is known to come before each point on it.
+//!
+//! Each operation has a number on its stream. A stream remembers how far it has waited for every other
+//! one, and the host how far each has finished; together these say whether two operations are ordered.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use super::{Context, lock};
+use crate::backend::Queue;
+use crate::{Error, Result};
+
+/// Other streams, each with the number of its last operation that is known to come earlier.
+pub(super) type Clock = Vec<(Weak<Timeline>, u64)>;
+
+pub(super) struct Timeline {
+    state: Mutex<State>,
+    /// The last operation that the host knows to have run.
+    finished: AtomicU64,
+    pub context: Context,
+}
+
+pub(super) struct State {
+    pub queue: Box<dyn Queue>,
+    /// The last operation that was queued.
+    pub queued: u64,
+    pub after: Clock,
+    /// The last failure that was reported, and the operations that it spoiled.
+    reported: Option<(RangeInclusive<u64>, Error)>,
+}
+
+impl State {
+    /// Whether the next operation comes after operation `number` of `other`.
+    pub fn follows(&self, other: &Arc<Timeline>, number: u64) -> bool {
+        self.after.iter().any(|(stream, last)| stream.as_ptr() == Arc::as_ptr(other) && *last >= number)
+    }
+
+    pub fn follow(&mut self, other: &Weak<Timeline>, number: u64) {
+        self.after.retain(|(stream, _)| stream.strong_count() > 0);
+        match self.after.iter_mut().find(|(stream, _)| stream.ptr_eq(other)) {
+            Some((_, last)) => *last = number.max(*last),
+            None => self.after.push((other.clone(), number)),
+        }
+    }
+}
+
+impl Timeline {
+    pub fn new(context: &Context) -> Result<Arc<Self>> {
+        let state = State { queue: context.backend.queue()?, queued: 0, after: Vec::new(), reported: None };
+        Ok(Arc::new(Self { state: Mutex::new(state), finished: AtomicU64::new(0), context: context.clone() }))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub fn has_finished(&self, number: u64) -> bool {
+        self.finished.load(Ordering::Acquire) >= number
+    }
+
+    /// Notes that an operation has run, and with it all that it came after.
+    pub fn passed(&self, number: u64, after: &Clock) {
+        self.finished.fetch_max(number, Ordering::AcqRel);
+        for (stream, number) in after.iter().filter_map(|(stream, number)| Some((stream.upgrade()?, *number)))
+        {
+            stream.finished.fetch_max(number, Ordering::AcqRel);
+        }
+    }
+
+    /// Blocks until everything queued has run, and leaves any failure to be reported later.
+    pub fn drain(&self, state: &mut State) -> Result<()> {
+        state.queue.finish()?;
+        self.passed(state.queued, &state.after);
+        Ok(())
+    }
+
+    /// Blocks until everything queued has run, and reports a failure here or in work that it waited for.
+    pub fn wait(&self) -> Result<()> {
+        let mut state = self.lock();
+        self.drain(&mut state)?;
+        let after = std::mem::take(&mut state.after);
+        let own = state.queue.failure();
+        if let Some((number, error)) = &own {
+            state.reported = Some((*number..=state.queued, error.clone()));
+            state.queue.clear_failure()?;
+        }
+        drop(state);
+        inherited_failure(&after).or(own.map(|(_, error)| error)).map_or(Ok(()), Err)
+    }
+
+    /// Reports a failure at or before an operation that has run.
+    pub fn report(&self, number: u64) -> Result<()> {
+        let unreported = self.lock().queue.failure().is_some_and(|(failed, _)| failed <= number);
+        if unreported { self.wait() } else { Ok(()) }
+    }
+
+    /// The failure that spoiled an operation which has run, whether or not it has been reported.
+    pub fn failure_at(&self, number: u64) -> Option<Error> {
+        let state = self.lock();
+        let unreported =
+            state.queue.failure().filter(|(failed, _)| *failed <= number).map(|(_, error)| error);
+        unreported.or_else(|| {
+            state.reported.clone().filter(|(spoiled, _)| spoiled.contains(&number)).map(|(_, e)| e)
+        })
+    }
+}
+
+/// A failure in finished work of other streams.
+pub(super) fn inherited_failure(after: &Clock) -> Option<Error> {
+    after.iter().find_map(|(stream, number)| stream.upgrade()?.failure_at(*number))
+}

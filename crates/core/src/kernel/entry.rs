@@ -1,0 +1,118 @@
+//! An entry point as a value.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use isokern_ir::Program;
+use isokern_ir::source::{self, Callee};
+
+use super::{BlockSize, Kernel, Param, Thread, Value};
+use crate::backend::native::{self, Runner};
+use crate::host::lock;
+use crate::library::{callee, walk};
+use crate::{Error, Result};
+
+/// One entry point of one kernel; [`entry!`](crate::entry) makes it.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    id: fn() -> TypeId,
+    type_name: fn() -> &'static str,
+    number: u32,
+    block: BlockSize,
+    source: fn(String) -> source::Kernel,
+    pub(crate) shared: std::alloc::Layout,
+    pub(crate) native: Runner,
+}
+
+/// Names an entry point as an [`Entry`]: `entry!(Kernel)` or `entry!(Kernel[NUMBER])`.
+#[macro_export]
+macro_rules! entry {
+    ($kernel:ty $([$number:expr])?) => {
+        $crate::Entry::of::<$kernel, { $crate::__entry_number!($($number)?) }>()
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __entry_number {
+    () => {
+        0
+    };
+    ($number:expr) => {
+        $number
+    };
+}
+
+struct Numbered<K, const I: u32>(K);
+
+impl Entry {
+    /// Entry point `I` of `K`.
+    pub const fn of<K: Kernel<I>, const I: u32>() -> Self {
+        Self {
+            id: TypeId::of::<Numbered<K, I>>,
+            type_name: std::any::type_name::<K>,
+            number: I,
+            block: K::BLOCK,
+            source: source_of::<K, I>,
+            shared: std::alloc::Layout::new::<K::Shared>(),
+            native: native::run::<K, I>,
+        }
+    }
+
+    /// The kernel's type without module paths, and then the entry point's number unless it is 0.
+    pub fn name(&self) -> String {
+        let mut name = String::new();
+        for part in (self.type_name)().split("::") {
+            name.truncate(name.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c)).len());
+            name += part;
+        }
+        if self.number == 0 { name } else { format!("{name}[{}]", self.number) }
+    }
+
+    /// The block sizes that it declares.
+    pub fn block_size(&self) -> BlockSize {
+        self.block
+    }
+
+    #[doc(hidden)]
+    pub fn id(&self) -> TypeId {
+        (self.id)()
+    }
+
+    /// Its IR, which is lowered once in a process.
+    #[doc(hidden)]
+    pub fn program(&self) -> Result<Arc<Program>> {
+        static LOWERED: Mutex<Option<HashMap<TypeId, Arc<Program>>>> = Mutex::new(None);
+        if let Some(program) = lock(&LOWERED).get_or_insert_default().get(&self.id()) {
+            return Ok(program.clone());
+        }
+        let program = isokern_ir::lower(&(self.source)(self.name())).map_err(|error| {
+            Error::compile(self.name(), format!("{}\n  at {}", error.message, error.location))
+        })?;
+        Ok(lock(&LOWERED).get_or_insert_default().entry(self.id()).or_insert(Arc::new(program)).clone())
+    }
+}
+
+impl std::fmt::Debug for Entry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name())
+    }
+}
+
+fn source_of<K: Kernel<I>, const I: u32>(name: String) -> source::Kernel {
+    let [iterate_slice, iterate_array] = iterators();
+    source::Kernel {
+        name,
+        body: K::__body(),
+        context: Thread::<K::Shared>::__type(),
+        block_form: K::__BLOCK_FORM,
+        parameters: K::Args::__shape(),
+        iterate_slice,
+        iterate_array,
+    }
+}
+
+fn iterators() -> [Callee; 2] {
+    [callee!(walk::iterate_slice), callee!(walk::iterate_array)]
+}

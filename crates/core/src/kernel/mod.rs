@@ -1,0 +1,98 @@
+//! What a kernel is written with.
+
+mod atomic;
+mod block;
+mod collectives;
+pub(crate) mod data;
+mod entry;
+mod grid;
+pub(crate) mod param;
+mod thread;
+mod value;
+mod views;
+
+use std::cell::Cell;
+
+use isokern_ir::source::Callee;
+
+pub use atomic::{Atomic, AtomicInteger, fence};
+pub use block::{Block, Local};
+pub use data::Data;
+pub use entry::Entry;
+pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};
+pub use param::Param;
+pub use thread::{Stride, Thread};
+pub use value::Value;
+pub use views::{Out, Scatter, Segments};
+
+/// Entry point `I` of a kernel. Implement it under [`#[kernel]`](macro@crate::kernel), with either
+/// [`thread`](Kernel::thread) or [`block`](Kernel::block).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no such entry point",
+    note = "write `#[kernel] impl Kernel<I> for {Self}`, and launch it as `{Self}[I]`"
+)]
+pub trait Kernel<const I: u32 = 0>: 'static {
+    /// The memory that the threads of a block share. Its contents start unspecified.
+    type Shared: Shared;
+
+    /// The parameters as a tuple. `#[kernel]` gathers them from the function.
+    type Args<'a>: Param;
+
+    /// The block sizes for which the kernel is correct, and the one that it prefers.
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
+    #[doc(hidden)]
+    const __BLOCK_FORM: bool;
+
+    /// What each thread does.
+    fn thread(_: Thread<'_, Self::Shared>, _: Self::Args<'_>) {}
+
+    /// What each block does, as phases over its threads.
+    fn block(_: Block<'_, Self::Shared>, _: Self::Args<'_>) {}
+
+    #[doc(hidden)]
+    fn __body() -> Callee;
+}
+
+/// A type for a block's shared memory: [`Cell`]s and [`Atomic`]s, and arrays, tuples and structs of them.
+///
+/// # Safety
+///
+/// Zeros must be a valid value, and it must need no drop. Use `#[derive(Shared)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be shared memory",
+    note = "use `Cell<T>`, `Atomic<T>`, arrays and tuples of them, or `#[derive(Shared)]`"
+)]
+pub unsafe trait Shared: Value + 'static {}
+
+// SAFETY: zeros are valid `Data`, and it is `Copy`.
+unsafe impl<T: Data> Shared for Cell<T> {}
+// SAFETY: it holds an integer.
+unsafe impl<T: AtomicInteger> Shared for Atomic<T> {}
+// SAFETY: it holds for each element.
+unsafe impl<T: Shared, const N: usize> Shared for [T; N] {}
+
+/// Calls a macro with the names and numbers of the fields of each supported tuple.
+macro_rules! for_each_tuple {
+    ($each:ident) => {
+        for_each_tuple!($each [] (A GivenA 0) (B GivenB 1) (C GivenC 2) (D GivenD 3) (E GivenE 4) (F GivenF 5)
+            (G GivenG 6) (H GivenH 7) (I GivenI 8) (J GivenJ 9) (K GivenK 10) (L GivenL 11) (M GivenM 12)
+            (N GivenN 13) (O GivenO 14) (P GivenP 15));
+    };
+    ($each:ident [$($done:tt)*]) => {
+        $each!($($done)*);
+    };
+    ($each:ident [$($done:tt)*] $next:tt $($rest:tt)*) => {
+        $each!($($done)*);
+        for_each_tuple!($each [$($done)* $next] $($rest)*);
+    };
+}
+pub(crate) use for_each_tuple;
+
+macro_rules! shared_tuple {
+    ($(($field:ident $given:ident $index:tt))*) => {
+        // SAFETY: it holds for each field.
+        unsafe impl<$($field: Shared),*> Shared for ($($field,)*) {}
+    };
+}
+for_each_tuple!(shared_tuple);

@@ -1,0 +1,176 @@
+//! A thread's place in the grid, and its share of the work.
+
+use isokern_ir::Type;
+
+use super::Value;
+use crate::__private::{Kind, record, variant};
+use crate::backend::native::{Position, Worker};
+use crate::device;
+use crate::library::intrinsics::{barrier, block_extent, block_position, grid_extent, thread_position};
+
+/// One thread of a launch. `S` is the kernel's shared memory.
+pub struct Thread<'a, S = ()> {
+    pub(crate) shared: &'a S,
+    /// Only the CPU has this; a GPU asks its hardware.
+    pub(crate) at: Position<'a>,
+}
+
+impl<S> Clone for Thread<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Thread<'_, S> {}
+
+impl<S: Value> Value for Thread<'_, S> {
+    fn __type() -> Type {
+        let fields = vec![("shared", S::__type().pointer())];
+        record::<Self>("Thread", Kind::Struct, vec![variant("", 0, fields)], |_| Vec::new())
+    }
+}
+
+/// A share of a range of indices.
+#[device(crate = crate)]
+#[derive(Clone, Debug)]
+pub struct Stride {
+    next: usize,
+    end: usize,
+    step: usize,
+}
+
+#[device(crate = crate)]
+impl Iterator for Stride {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        if self.next >= self.end {
+            return None;
+        }
+        self.next += self.step;
+        Some(self.next - self.step)
+    }
+}
+
+impl<'a, S> Thread<'a, S> {
+    #[inline(always)]
+    pub(crate) fn worker(self) -> &'a Worker<'a> {
+        self.at.worker
+    }
+
+    /// Share number `index` of `count`: interleaved, or in runs of `run` where the CPU may choose.
+    #[inline(always)]
+    fn share(self, len: usize, index: usize, count: usize, run: impl FnOnce() -> usize) -> Stride {
+        if !self.at.in_runs {
+            return Stride { next: index, end: len, step: count };
+        }
+        let run = run();
+        Stride { next: index * run, end: len.min((index + 1) * run), step: 1 }
+    }
+
+    /// The share of a view that is owned. Its runs do not depend on `len`, which threads could disagree on.
+    #[inline(always)]
+    pub(crate) fn owned(self, len: usize) -> Stride {
+        self.share(len, self.global_index(), self.global_size(), || self.at.worker.owned_run())
+    }
+}
+
+#[device(crate = crate)]
+impl<'a, S> Thread<'a, S> {
+    /// The memory that the block shares.
+    pub fn shared(self) -> &'a S {
+        self.shared
+    }
+
+    /// This thread's position in its block.
+    #[on_gpu([thread_position(0) as usize, thread_position(1) as usize, thread_position(2) as usize])]
+    pub fn thread_xyz(self) -> [usize; 3] {
+        self.at.thread_xyz
+    }
+
+    /// The threads of a block along each axis.
+    #[on_gpu([block_extent(0) as usize, block_extent(1) as usize, block_extent(2) as usize])]
+    pub fn block_dims(self) -> [usize; 3] {
+        self.at.block_dims
+    }
+
+    /// This block's position in the grid.
+    #[on_gpu([block_position(0) as usize, block_position(1) as usize, block_position(2) as usize])]
+    pub fn block_xyz(self) -> [usize; 3] {
+        crate::backend::native::unflatten(self.at.block, self.at.grid_dims)
+    }
+
+    /// The blocks of the grid along each axis.
+    #[on_gpu([grid_extent(0) as usize, grid_extent(1) as usize, grid_extent(2) as usize])]
+    pub fn grid_dims(self) -> [usize; 3] {
+        self.at.grid_dims
+    }
+
+    /// This thread's position among all threads.
+    pub fn global_xyz(self) -> [usize; 3] {
+        let (block, dims, thread) = (self.block_xyz(), self.block_dims(), self.thread_xyz());
+        [block[0] * dims[0] + thread[0], block[1] * dims[1] + thread[1], block[2] * dims[2] + thread[2]]
+    }
+
+    /// This thread's number in its block, with x fastest.
+    #[on_gpu((thread_position(0) + block_extent(0) * (thread_position(1) + block_extent(1) * thread_position(2))) as usize)]
+    pub fn thread_index(self) -> usize {
+        self.at.thread
+    }
+
+    /// The number of threads in a block.
+    #[on_gpu((block_extent(0) * block_extent(1) * block_extent(2)) as usize)]
+    pub fn block_size(self) -> usize {
+        self.at.block_dims[0] * self.at.block_dims[1] * self.at.block_dims[2]
+    }
+
+    /// This block's number, with x fastest.
+    #[on_gpu({
+        let ([x, y, z], [width, height, _]) = (self.block_xyz(), self.grid_dims());
+        x + width * (y + height * z)
+    })]
+    pub fn block_index(self) -> usize {
+        self.at.block
+    }
+
+    /// The number of blocks.
+    pub fn block_count(self) -> usize {
+        let [x, y, z] = self.grid_dims();
+        x * y * z
+    }
+
+    /// This thread's number among all: the threads of earlier blocks come first.
+    #[on_gpu(self.block_index() * self.block_size() + self.thread_index())]
+    pub fn global_index(self) -> usize {
+        self.at.global
+    }
+
+    /// The number of threads in the grid.
+    pub fn global_size(self) -> usize {
+        self.block_count() * self.block_size()
+    }
+
+    /// This thread's share of `0..len`, which the whole grid covers once.
+    #[on_gpu(Stride { next: self.global_index(), end: len, step: self.global_size() })]
+    pub fn stride(self, len: usize) -> Stride {
+        self.share(len, self.global_index(), self.global_size(), || len.div_ceil(self.global_size()))
+    }
+
+    /// This thread's share of `0..len`, which its block covers once.
+    pub fn block_stride(self, len: usize) -> Stride {
+        Stride { next: self.thread_index(), end: len, step: self.block_size() }
+    }
+
+    /// This block's share of `0..len`, which the grid's blocks cover once.
+    #[on_gpu(Stride { next: self.block_index(), end: len, step: self.block_count() })]
+    pub fn block_items(self, len: usize) -> Stride {
+        self.share(len, self.block_index(), self.block_count(), || len.div_ceil(self.block_count()))
+    }
+
+    /// Waits until every thread of the block is here; their earlier writes can then be read.
+    #[track_caller]
+    #[on_gpu(barrier())]
+    pub fn sync(self) {
+        self.at.barrier(false);
+    }
+}

@@ -1,0 +1,85 @@
+//! Conversions, copies, defaults, and functions used as values.
+
+use isokern_ir::source::{Fact, Source};
+
+use super::intrinsics::convert;
+use super::on_host;
+use crate::__private::operator::Primitive;
+use crate::__private::{Describe, Operator, Slot, Twin, never, op};
+use crate::{Value, device};
+
+#[device(crate = crate)]
+#[on_gpu(convert::<A, B>(_value))]
+fn widen<A, B: Primitive>(_value: A) -> B {
+    never()
+}
+
+impl<A: Primitive, B: Primitive> Operator<op::From, A> for B {
+    fn implementation() -> Fact {
+        let slot = Slot::new();
+        let _ = widen::__device::<A, B>.__device_plain(slot);
+        slot.callee()
+    }
+}
+
+fn conversion<A, B: Operator<op::From, A>>() -> Source {
+    match B::implementation() {
+        Fact::Callee(callee) => (callee.describe)(),
+        _ => unreachable!("a conversion is never derived"),
+    }
+}
+
+pub trait FromMethods<A>: From<A> + Operator<op::From, A> {
+    #[inline(always)]
+    fn __device_from(value: A) -> Twin<Self, impl Describe> {
+        Twin::new(Self::from(value), || conversion::<A, Self>())
+    }
+}
+
+impl<A, B: From<A> + Operator<op::From, A>> FromMethods<A> for B {}
+
+pub trait IntoMethods: Sized {
+    #[inline(always)]
+    fn __device_into<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
+        B::__device_from(self)
+    }
+}
+
+impl<A> IntoMethods for A {}
+
+#[device(crate = crate, extension)]
+impl<T: Default + Value> DefaultMethods<T> for T {
+    #[on_gpu(on_host!(T::default()))]
+    fn default() -> Self {
+        T::default()
+    }
+}
+
+#[device(crate = crate, extension)]
+impl<T: Copy> CloneMethods<T> for T {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+macro_rules! plain_functions {
+    ($($name:ident($($argument:ident: $ty:ident),*);)*) => {$(
+        /// Makes a twin a function with its ordinary result again.
+        pub trait $name<$($ty,)* R, D>: Fn($($ty),*) -> Twin<R, D> + Copy {
+            #[inline(always)]
+            fn __device_plain(self, _: Slot<D>) -> impl Fn($($ty),*) -> R + Copy {
+                move |$($argument),*| self($($argument),*).value()
+            }
+        }
+
+        impl<$($ty,)* R, D, F: Fn($($ty),*) -> Twin<R, D> + Copy> $name<$($ty,)* R, D> for F {}
+    )*};
+}
+
+plain_functions! {
+    PlainFunction0();
+    PlainFunction1(a: A);
+    PlainFunction2(a: A, b: B);
+    PlainFunction3(a: A, b: B, c: C);
+    PlainFunction4(a: A, b: B, c: C, e: E);
+}

@@ -1,0 +1,234 @@
+//! Iterator methods. Adaptors are the standard ones on the CPU, and those of `walk` on GPUs.
+
+use std::cmp::Ordering;
+use std::iter;
+
+use super::intrinsics::{any, into_iter};
+use super::walk::{Chain, Enumerate, FilterMap, Flatten, Map, MapWhile, Rev, Spaced, Take, Zip};
+use crate::device;
+
+#[device(crate = crate, extension)]
+pub trait IteratorMethods: Iterator + Sized {
+    #[builtin(Next)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Iterator::next(self)
+    }
+    #[builtin(NextBack)]
+    fn next_back(&mut self) -> Option<Self::Item>
+    where
+        Self: DoubleEndedIterator,
+    {
+        DoubleEndedIterator::next_back(self)
+    }
+    fn by_ref(&mut self) -> &mut Self {
+        self
+    }
+
+    #[on_gpu(Map { inner: any(self), f: any(f) })]
+    fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> iter::Map<Self, F> {
+        Iterator::map(self, f)
+    }
+    #[on_gpu(self.map(|item| *item))]
+    fn copied<'a, T: Copy + 'a>(self) -> iter::Copied<Self>
+    where
+        Self: Iterator<Item = &'a T>,
+    {
+        Iterator::copied(self)
+    }
+    #[on_gpu(self.map(|item| *item))]
+    fn cloned<'a, T: Copy + 'a>(self) -> iter::Copied<Self>
+    where
+        Self: Iterator<Item = &'a T>,
+    {
+        Iterator::copied(self)
+    }
+    #[on_gpu(FilterMap { inner: any(self), f: any(f) })]
+    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> iter::FilterMap<Self, F> {
+        Iterator::filter_map(self, f)
+    }
+    #[on_gpu(self.filter_map(move |item| test(&item).then_some(item)))]
+    fn filter<P: FnMut(&Self::Item) -> bool>(self, test: P) -> iter::Filter<Self, P> {
+        Iterator::filter(self, test)
+    }
+    #[on_gpu(MapWhile { inner: any(self), f: any(f), done: false })]
+    fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> iter::MapWhile<Self, F> {
+        Iterator::map_while(self, f)
+    }
+    #[on_gpu(self.map_while(move |item| test(&item).then_some(item)))]
+    fn take_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> iter::TakeWhile<Self, P> {
+        Iterator::take_while(self, test)
+    }
+    #[on_gpu({ let mut skipping = true; self.filter(move |item| { skipping = skipping && test(item); !skipping }) })]
+    fn skip_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> iter::SkipWhile<Self, P> {
+        Iterator::skip_while(self, test)
+    }
+    #[on_gpu(Rev { inner: any(self) })]
+    fn rev(self) -> iter::Rev<Self>
+    where
+        Self: DoubleEndedIterator,
+    {
+        Iterator::rev(self)
+    }
+    #[on_gpu(Enumerate { inner: any(self), count: 0 })]
+    fn enumerate(self) -> iter::Enumerate<Self> {
+        Iterator::enumerate(self)
+    }
+    #[on_gpu(Zip { a: any(self), b: into_iter(other) })]
+    fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<Self, U::IntoIter> {
+        Iterator::zip(self, other)
+    }
+    #[on_gpu(Chain { a: any(self), b: into_iter(other) })]
+    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> iter::Chain<Self, U::IntoIter> {
+        Iterator::chain(self, other)
+    }
+    #[on_gpu(Take { inner: any(self), left: count })]
+    fn take(self, count: usize) -> iter::Take<Self> {
+        Iterator::take(self, count)
+    }
+    #[on_gpu(Spaced { inner: any(self), first: count, between: 0 })]
+    fn skip(self, count: usize) -> iter::Skip<Self> {
+        Iterator::skip(self, count)
+    }
+    #[on_gpu(Flatten { outer: any(self), inner: None })]
+    fn flatten(self) -> iter::Flatten<Self>
+    where
+        Self::Item: IntoIterator,
+    {
+        Iterator::flatten(self)
+    }
+    #[on_gpu(self.map(f).flatten())]
+    fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, f: F) -> iter::FlatMap<Self, U, F> {
+        Iterator::flat_map(self, f)
+    }
+
+    #[track_caller]
+    #[on_gpu(if step == 0 { panic!("the step must not be zero") } else { Spaced { inner: any(self), first: 0, between: step - 1 } })]
+    fn step_by(self, step: usize) -> iter::StepBy<Self> {
+        assert!(step != 0, "the step must not be zero");
+        Iterator::step_by(self, step)
+    }
+
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, start: B, mut f: F) -> B {
+        let mut folded = start;
+        for item in self {
+            folded = f(folded, item);
+        }
+        folded
+    }
+
+    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
+        for item in self {
+            if let found @ Some(_) = f(item) {
+                return found;
+            }
+        }
+        None
+    }
+
+    fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, f: F) -> Option<Self::Item> {
+        let first = self.next()?;
+        Some(self.fold(first, f))
+    }
+
+    fn for_each<F: FnMut(Self::Item)>(self, mut f: F) {
+        self.fold((), |(), item| f(item))
+    }
+    fn count(self) -> usize {
+        self.fold(0, |count, _| count + 1)
+    }
+    fn last(self) -> Option<Self::Item> {
+        self.reduce(|_, item| item)
+    }
+    fn nth(&mut self, index: usize) -> Option<Self::Item> {
+        self.skip(index).next()
+    }
+    fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut test: P) -> Option<Self::Item> {
+        self.find_map(|item| test(&item).then_some(item))
+    }
+    fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize> {
+        self.enumerate().find_map(|(index, item)| test(item).then_some(index))
+    }
+    fn any<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> bool {
+        self.find_map(|item| test(item).then_some(())).is_some()
+    }
+    fn all<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> bool {
+        !self.any(|item| !test(item))
+    }
+
+    fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut order: F) -> Option<Self::Item> {
+        self.reduce(|best, item| if order(&best, &item).is_gt() { item } else { best })
+    }
+    fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut order: F) -> Option<Self::Item> {
+        self.reduce(|best, item| if order(&best, &item).is_gt() { best } else { item })
+    }
+    fn min(self) -> Option<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        self.min_by(|a, b| a.cmp(b))
+    }
+    fn max(self) -> Option<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        self.max_by(|a, b| a.cmp(b))
+    }
+    fn min_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item> {
+        Some(self.map(|item| (key(&item), item)).min_by(|a, b| a.0.cmp(&b.0))?.1)
+    }
+    fn max_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item> {
+        Some(self.map(|item| (key(&item), item)).max_by(|a, b| a.0.cmp(&b.0))?.1)
+    }
+
+    fn sum<S: Total<Self::Item>>(self) -> S {
+        self.fold(S::zero(), |total, item| total.plus(item))
+    }
+    fn product<S: Total<Self::Item>>(self) -> S {
+        self.fold(S::one(), |total, item| total.times(item))
+    }
+}
+
+impl<I: Iterator> IteratorMethods for I {}
+
+#[device(crate = crate, extension)]
+impl<I: ExactSizeIterator> ExactSizeMethods<I> for I {
+    #[builtin(Remaining)]
+    fn len(&self) -> usize {
+        ExactSizeIterator::len(self)
+    }
+}
+
+#[device(crate = crate, extension)]
+pub trait IntoIteratorMethods: IntoIterator + Sized {
+    #[builtin(IntoIter)]
+    fn into_iter(self) -> Self::IntoIter {
+        IntoIterator::into_iter(self)
+    }
+}
+
+impl<I: IntoIterator> IntoIteratorMethods for I {}
+
+/// A number that is the sum or product of `Item`s.
+#[device(crate = crate)]
+pub trait Total<Item> {
+    fn zero() -> Self;
+    fn one() -> Self;
+    fn plus(self, item: Item) -> Self;
+    fn times(self, item: Item) -> Self;
+}
+
+macro_rules! totals {
+    (@ $ty:ty, $item:ty, $zero:expr $(, $life:lifetime)?) => {
+        #[device(crate = crate)]
+        impl<$($life)?> Total<$item> for $ty {
+            fn zero() -> Self { $zero }
+            fn one() -> Self { 1u8 as $ty }
+            fn plus(self, item: $item) -> Self { self + item }
+            fn times(self, item: $item) -> Self { self * item }
+        }
+    };
+    ($zero:expr; $($ty:ty)*) => { $(totals!(@ $ty, $ty, $zero); totals!(@ $ty, &'a $ty, $zero, 'a);)* };
+}
+
+totals!(0; u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+totals!(-0.0; f32 f64);

@@ -1,0 +1,173 @@
+//! Ranges: their descriptions, their methods, and how GPUs iterate over them.
+
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use isokern_ir::source::{Callee, Fact, Operator};
+use isokern_ir::{Constant, Type};
+
+use super::callee;
+use super::intrinsics::{Any, advance, distance, same};
+use crate::__private::{Kind, Shape, record, variant};
+use crate::{Value, device};
+
+/// The fields of any range. Those that it lacks are never touched.
+struct Bounds {
+    start: Any,
+    end: Any,
+    exhausted: bool,
+}
+
+macro_rules! ranges {
+    ($($range:ident { $($field:ident: $get:expr),* } $($flag:ident)? [$($operator:ident: $function:ident),*];)*) => {$(
+        impl<T> Shape for $range<T> {
+            fn shape() -> Type {
+                <$range<Any>>::__type()
+            }
+        }
+
+        impl<T: Value> Value for $range<T> {
+            fn __type() -> Type {
+                let fields = vec![$((stringify!($field), T::__type()),)* $((stringify!($flag), Type::BOOL))?];
+                let name = concat!("core::ops::", stringify!($range));
+                record::<$range<()>>(name, Kind::Struct, vec![variant("", 0, fields)], |operator| {
+                    let table: &[(Operator, Callee)] = &[$((Operator::$operator, callee!($function))),*];
+                    table.iter().filter(|(known, _)| *known == operator).map(|&(_, f)| (None, Fact::Callee(f))).collect()
+                })
+            }
+
+            fn __constant(&self) -> Constant {
+                let mut fields = Vec::new();
+                $(fields.push((($get) as fn(&Self) -> &T)(self).__constant());)*
+                $(let $flag = false; fields.push($flag.__constant());)?
+                Constant::Record(0, fields)
+            }
+        }
+    )*};
+}
+
+ranges! {
+    Range { start: |r| &r.start, end: |r| &r.end } [Next: next, NextBack: next_back, Remaining: len, Discard: discard];
+    RangeInclusive { start: |r| r.start(), end: |r| r.end() } exhausted
+        [Next: next_inclusive, NextBack: next_back_inclusive, Remaining: len_inclusive, Discard: discard_inclusive];
+    RangeFrom { start: |r| &r.start } [Next: next_unbounded, Discard: discard_unbounded];
+    RangeTo { end: |r| &r.end } [];
+    RangeToInclusive { end: |r| &r.end } [];
+}
+
+impl Value for RangeFull {
+    fn __type() -> Type {
+        record::<Self>("core::ops::RangeFull", Kind::Struct, vec![variant("", 0, Vec::new())], |_| Vec::new())
+    }
+
+    fn __constant(&self) -> Constant {
+        Constant::Record(0, Vec::new())
+    }
+}
+
+#[device(crate = crate)]
+fn next(range: &mut Bounds) -> Option<Any> {
+    if range.start < range.end { next_unbounded(range) } else { None }
+}
+
+#[device(crate = crate)]
+fn next_unbounded(range: &mut Bounds) -> Option<Any> {
+    let item = range.start;
+    range.start = advance(item, 1);
+    Some(item)
+}
+
+#[device(crate = crate)]
+fn next_back(range: &mut Bounds) -> Option<Any> {
+    if range.start >= range.end {
+        return None;
+    }
+    range.end = advance(range.end, usize::MAX);
+    Some(range.end)
+}
+
+#[device(crate = crate)]
+fn len(range: &Bounds) -> usize {
+    if range.start < range.end { distance(range.start, range.end) } else { 0 }
+}
+
+#[device(crate = crate)]
+fn discard(range: &mut Bounds, count: usize) {
+    discard_unbounded(range, count.min(len(range)));
+}
+
+#[device(crate = crate)]
+fn discard_unbounded(range: &mut Bounds, count: usize) {
+    range.start = advance(range.start, count);
+}
+
+#[device(crate = crate)]
+fn is_spent(range: &Bounds) -> bool {
+    range.exhausted || range.start > range.end
+}
+
+#[device(crate = crate)]
+fn next_inclusive(range: &mut Bounds) -> Option<Any> {
+    if is_spent(range) {
+        return None;
+    }
+    range.exhausted = range.start == range.end;
+    next_unbounded(range)
+}
+
+#[device(crate = crate)]
+fn next_back_inclusive(range: &mut Bounds) -> Option<Any> {
+    if is_spent(range) {
+        return None;
+    }
+    let item = range.end;
+    range.exhausted = range.start == item;
+    range.end = advance(item, usize::MAX);
+    Some(item)
+}
+
+#[device(crate = crate)]
+fn len_inclusive(range: &Bounds) -> usize {
+    if is_spent(range) { 0 } else { len(range) + 1 }
+}
+
+#[device(crate = crate)]
+fn discard_inclusive(range: &mut Bounds, count: usize) {
+    range.exhausted = is_spent(range) || count > len(range);
+    discard(range, count);
+}
+
+#[device(crate = crate, extension)]
+impl<T: PartialOrd + Copy> RangeMethods<T> for Range<T> {
+    fn contains(&self, item: &T) -> bool {
+        self.start <= *item && *item < self.end
+    }
+    fn is_empty(&self) -> bool {
+        !(self.start < self.end)
+    }
+    fn clone(&self) -> Range<T> {
+        self.start..self.end
+    }
+}
+
+#[device(crate = crate, extension)]
+impl<T: PartialOrd + Copy> InclusiveMethods<T> for RangeInclusive<T> {
+    #[on_gpu(&same::<_, &Bounds>(self).start)]
+    fn start(&self) -> &T {
+        self.start()
+    }
+    #[on_gpu(&same::<_, &Bounds>(self).end)]
+    fn end(&self) -> &T {
+        self.end()
+    }
+    #[on_gpu(same::<_, &Bounds>(self).exhausted || !(self.start() <= self.end()))]
+    fn is_empty(&self) -> bool {
+        self.is_empty()
+    }
+    fn contains(&self, item: &T) -> bool {
+        !self.is_empty() && self.start() <= item && item <= self.end()
+    }
+    #[on_gpu(*self)]
+    fn clone(&self) -> RangeInclusive<T> {
+        Clone::clone(self)
+    }
+}

@@ -1,0 +1,224 @@
+//! Slices, arrays and cells.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::slice::{self, SliceIndex};
+
+use super::intrinsics::{in_bounds, same};
+use super::walk::{Chunks, Items, Windows};
+use crate::{Data, device};
+
+#[device(crate = crate, extension)]
+impl<T> SliceMethods<T> for [T] {
+    #[builtin(Len)]
+    fn len(&self) -> usize {
+        self.len()
+    }
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[on_gpu(if in_bounds(self, &index) { Some(&self[index]) } else { None })]
+    fn get<I: SliceIndex<[T]>>(&self, index: I) -> Option<&I::Output> {
+        self.get(index)
+    }
+    #[on_gpu(self.get(index))]
+    fn get_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> Option<&mut I::Output> {
+        self.get_mut(index)
+    }
+
+    fn first(&self) -> Option<&T> {
+        if let [first, ..] = self { Some(first) } else { None }
+    }
+    fn first_mut(&mut self) -> Option<&mut T> {
+        if let [first, ..] = self { Some(first) } else { None }
+    }
+    fn last(&self) -> Option<&T> {
+        if let [.., last] = self { Some(last) } else { None }
+    }
+    fn last_mut(&mut self) -> Option<&mut T> {
+        if let [.., last] = self { Some(last) } else { None }
+    }
+    fn split_first(&self) -> Option<(&T, &[T])> {
+        if let [first, rest @ ..] = self { Some((first, rest)) } else { None }
+    }
+    fn split_last(&self) -> Option<(&T, &[T])> {
+        if let [rest @ .., last] = self { Some((last, rest)) } else { None }
+    }
+
+    #[track_caller]
+    fn split_at(&self, middle: usize) -> (&[T], &[T]) {
+        (&self[..middle], &self[middle..])
+    }
+    #[track_caller]
+    #[on_gpu(self.split_at(middle))]
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        let _ = &self[..middle];
+        self.split_at_mut(middle)
+    }
+
+    #[on_gpu(Items { rest: same(self) })]
+    fn iter(&self) -> slice::Iter<'_, T> {
+        self.iter()
+    }
+    #[on_gpu(self.iter())]
+    fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
+        self.iter_mut()
+    }
+    #[track_caller]
+    #[on_gpu(Chunks::new(same(self), size, false))]
+    fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
+        self.chunks(size)
+    }
+    #[track_caller]
+    #[on_gpu(self.chunks(size))]
+    fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
+        self.chunks_mut(size)
+    }
+    #[track_caller]
+    #[on_gpu(Chunks::new(same(self), size, true))]
+    fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
+        self.chunks_exact(size)
+    }
+    #[track_caller]
+    #[on_gpu(self.chunks_exact(size))]
+    fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
+        self.chunks_exact_mut(size)
+    }
+    #[track_caller]
+    #[on_gpu(Windows::new(same(self), size))]
+    fn windows(&self, size: usize) -> slice::Windows<'_, T> {
+        self.windows(size)
+    }
+
+    #[track_caller]
+    #[on_gpu({ let (first, second) = (self[a], self[b]); self[a] = second; self[b] = first; })]
+    fn swap(&mut self, a: usize, b: usize) {
+        self.swap(a, b)
+    }
+
+    fn reverse(&mut self) {
+        for index in 0..self.len() / 2 {
+            self.swap(index, self.len() - 1 - index);
+        }
+    }
+
+    fn fill(&mut self, value: T)
+    where
+        T: Copy,
+    {
+        for item in self {
+            *item = value;
+        }
+    }
+
+    #[track_caller]
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Copy,
+    {
+        assert_eq!(self.len(), source.len(), "the slices differ in length");
+        for (item, value) in self.iter_mut().zip(source) {
+            *item = *value;
+        }
+    }
+
+    fn contains(&self, value: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        self.iter().any(|item| item == value)
+    }
+
+    fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_before(&self[middle]) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    /// Of several matches, this finds the first.
+    fn binary_search_by(&self, mut order: impl FnMut(&T) -> Ordering) -> Result<usize, usize> {
+        let index = self.partition_point(|item| order(item).is_lt());
+        if index < self.len() && order(&self[index]).is_eq() { Ok(index) } else { Err(index) }
+    }
+
+    fn binary_search(&self, value: &T) -> Result<usize, usize>
+    where
+        T: Ord,
+    {
+        self.binary_search_by(|item| item.cmp(value))
+    }
+
+    /// An insertion sort, for the few items that one thread holds.
+    fn sort_by(&mut self, mut order: impl FnMut(&T, &T) -> Ordering) {
+        for end in 1..self.len() {
+            let mut index = end;
+            while index > 0 && order(&self[index], &self[index - 1]).is_lt() {
+                self.swap(index, index - 1);
+                index -= 1;
+            }
+        }
+    }
+
+    fn sort(&mut self)
+    where
+        T: Ord,
+    {
+        self.sort_by(|a, b| a.cmp(b))
+    }
+    fn sort_unstable(&mut self)
+    where
+        T: Ord,
+    {
+        self.sort()
+    }
+    fn sort_unstable_by(&mut self, order: impl FnMut(&T, &T) -> Ordering) {
+        self.sort_by(order)
+    }
+    fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        self.sort_by(|a, b| key(a).cmp(&key(b)))
+    }
+    fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
+        self.sort_by_key(key)
+    }
+}
+
+#[device(crate = crate, extension)]
+impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {
+    fn as_slice(&self) -> &[T] {
+        self
+    }
+    fn as_mut_slice(&mut self) -> &mut [T] {
+        self
+    }
+
+    #[on_gpu(std::array::from_fn::<U, N, _>(|index| f(self[index])))]
+    fn map<F: FnMut(T) -> U, U>(self, f: F) -> [U; N] {
+        self.map(f)
+    }
+}
+
+#[device(crate = crate, extension)]
+impl<T: Data> CellMethods<T> for Cell<T> {
+    #[builtin(Load)]
+    fn get(&self) -> T {
+        self.get()
+    }
+    #[builtin(Store)]
+    fn set(&self, value: T) {
+        self.set(value)
+    }
+
+    fn replace(&self, value: T) -> T {
+        let old = self.get();
+        self.set(value);
+        old
+    }
+
+    fn update(&self, change: impl FnOnce(T) -> T) {
+        self.set(change(self.get()))
+    }
+}

@@ -1,0 +1,38 @@
+//! What the macros' output uses. None of this is public interface.
+#![allow(missing_docs)]
+
+mod failure;
+pub mod operator;
+mod record;
+mod slot;
+pub mod wrapping;
+
+pub use failure::{fail, show};
+pub use isokern_ir::source::{Callee, Fact, ParameterShape, Source};
+pub use isokern_ir::{Constant, Type};
+pub use operator::{Operand, Operator, op};
+pub use record::{Kind, Shape, record, variant};
+pub use slot::{Describe, Slot, Twin, after, constant, evaluate, never, number, tie};
+
+pub use crate::host::arguments::Arguments;
+pub use crate::kernel::data::{load_whole, store_whole};
+pub use crate::kernel::param::Cursor;
+pub use crate::library::{functions, methods};
+pub use crate::{
+    __operators as operators, __pass_by_value as pass_by_value, Arg, Data, Param, Shared, Value,
+};
+
+/// Traits whose methods pick the best fact that holds for a type, by how many references they take off.
+pub mod probes {
+    pub use super::operator::{IndexProbe as _, NoOperator as _, OwnOperator as _};
+    pub use super::record::{Complete as _, Neither as _, Partial as _};
+}
+
+/// The result of a function pointer: the one place where elided lifetimes can be given a name.
+pub trait Returns {
+    type Type;
+}
+
+impl<A, R> Returns for fn(A) -> R {
+    type Type = R;
+}

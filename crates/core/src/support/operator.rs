@@ -1,0 +1,169 @@
+//! Finding the implementations behind operators.
+
+use std::marker::PhantomData;
+use std::ops::Index;
+
+use isokern_ir::source::Fact;
+
+use super::{Slot, never};
+use crate::Value;
+
+/// A type for each operator trait.
+pub mod op {
+    macro_rules! names {
+        ($($name:ident)*) => { $(#[derive(Clone, Copy)] pub struct $name;)* };
+    }
+    names!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut PartialEq PartialOrd Ord From);
+    names!(AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign);
+    names!(Iterator DoubleEndedIterator ExactSizeIterator);
+}
+
+/// The description of `impl Op<Right> for Self`.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use this trait of `{Self}`",
+    note = "put `#[device]` on its `impl`"
+)]
+pub trait Operator<Op, Right: ?Sized> {
+    fn implementation() -> Fact;
+}
+
+/// A type for which lowering can work out an operator on its own.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use this operator on `{Self}`",
+    note = "put `#[device]` on the operator's `impl`, or above the type's `#[derive(PartialEq, PartialOrd)]`"
+)]
+pub trait Operand<Op> {}
+
+/// A number or `bool`.
+#[diagnostic::on_unimplemented(
+    message = "kernels have no `{Self}` here",
+    note = "they have `bool`, integers of up to 64 bits, `f32` and `f64`"
+)]
+pub trait Primitive: Value + Copy {}
+
+macro_rules! primitives {
+    ($($ty:ty)*) => { $(impl Primitive for $ty {} impl<Op> Operand<Op> for $ty {})* };
+}
+primitives!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
+impl<Op, T: Operand<Op> + ?Sized> Operand<Op> for &T {}
+impl<Op, T: Operand<Op> + ?Sized> Operand<Op> for &mut T {}
+impl<Op, T: Operand<Op>> Operand<Op> for [T] {}
+impl<Op, T: Operand<Op>, const N: usize> Operand<Op> for [T; N] {}
+impl<Op, T: Operand<Op>> Operand<Op> for Option<T> {}
+impl<Op, T: Operand<Op>, E: Operand<Op>> Operand<Op> for Result<T, E> {}
+impl<Op> Operand<Op> for std::cmp::Ordering {}
+
+/// The types on both sides of an operator.
+pub struct Sides<L: ?Sized, R: ?Sized>(PhantomData<L>, PhantomData<R>);
+
+/// An operator with the types on its sides.
+pub struct Applied<Op, L: ?Sized, R: ?Sized>(Op, PhantomData<Sides<L, R>>);
+
+impl<L: ?Sized, R: ?Sized> Slot<Sides<L, R>> {
+    pub fn left(self, _: &L) -> &mut L {
+        never()
+    }
+
+    pub fn right(self, _: &R) -> &mut R {
+        never()
+    }
+
+    pub fn of_operator<Op>(self, op: Op) -> Applied<Op, L, R> {
+        Applied(op, PhantomData)
+    }
+}
+
+impl<L> Slot<Sides<L, ()>> {
+    pub fn only(self, _: &L) -> &mut L {
+        never()
+    }
+}
+
+/// Tried first on an `&Applied`.
+pub trait OwnOperator {
+    fn __any_operator(&self) -> Fact;
+
+    fn __marked_operator(&self) -> Fact {
+        self.__any_operator()
+    }
+}
+
+impl<Op, L: Operator<Op, R> + ?Sized, R: ?Sized> OwnOperator for Applied<Op, L, R> {
+    fn __any_operator(&self) -> Fact {
+        L::implementation()
+    }
+}
+
+/// Tried second.
+pub trait NoOperator<Op, L: ?Sized, R: ?Sized> {
+    fn __any_operator(&self) -> Fact {
+        Fact::Absent
+    }
+
+    fn __marked_operator(&self) -> Fact
+    where
+        L: Operand<Op>,
+        R: Operand<Op>,
+    {
+        Fact::Absent
+    }
+}
+
+impl<Op, L: ?Sized, R: ?Sized> NoOperator<Op, L, R> for &Applied<Op, L, R> {}
+
+/// `base[index]` as a method, so that rustc dereferences the base as it does for indexing.
+pub trait IndexProbe<I>: Index<I> {
+    #[allow(clippy::mut_from_ref)]
+    fn __device_index(&self, _: Slot<Sides<Self, I>>, _: I) -> &mut Self::Output {
+        never()
+    }
+}
+
+impl<I, T: Index<I> + Operator<op::Index, I> + ?Sized> IndexProbe<I> for T {}
+
+impl<T, I> Operator<op::Index, I> for [T] {
+    fn implementation() -> Fact {
+        Fact::Absent
+    }
+}
+
+/// The table of a type's operators, for generic code that meets the type without naming it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __operators {
+    ($ty:ty) => {
+        |operator| {
+            use $crate::__private::operator::table::{BinaryOp as B, Operator as O, UnaryOp as U};
+            $crate::__operators!(@match operator, $ty,
+                O::Binary(B::Add) => Add [], O::Binary(B::Sub) => Sub [], O::Binary(B::Rem) => Rem [],
+                O::Binary(B::Mul) => Mul [f32 f64], O::Binary(B::Div) => Div [f32 f64],
+                O::Binary(B::BitAnd) => BitAnd [], O::Binary(B::BitOr) => BitOr [], O::Binary(B::BitXor) => BitXor [],
+                O::Update(B::Add) => AddAssign [], O::Update(B::Sub) => SubAssign [],
+                O::Update(B::Mul) => MulAssign [f32 f64], O::Update(B::Div) => DivAssign [f32 f64],
+                O::Binary(B::Eq) => PartialEq [], O::Binary(B::Lt) => PartialOrd [];
+                O::Unary(U::Neg) => Neg, O::Unary(U::Not) => Not, O::Cmp => Ord, O::Next => Iterator,
+                O::NextBack => DoubleEndedIterator, O::Remaining => ExactSizeIterator)
+        }
+    };
+    (@match $operator:ident, $ty:ty, $($binary:pat => $b:ident [$($right:ty)*]),*; $($unary:pat => $u:ident),*) => {
+        match $operator {
+            $($binary => ::std::vec![
+                (None, $crate::__operators!(@find $b, $ty, $ty)),
+                $((Some(<$right as $crate::Value>::__type()), $crate::__operators!(@find $b, $ty, $right)),)*
+            ],)*
+            $($unary => ::std::vec![(None, $crate::__operators!(@find $u, $ty, ()))],)*
+            _ => ::std::vec::Vec::new(),
+        }
+    };
+    (@find $op:ident, $left:ty, $right:ty) => {
+        (&$crate::__private::Slot::<$crate::__private::operator::Sides<$left, $right>>::new()
+            .of_operator($crate::__private::op::$op))
+            .__any_operator()
+    };
+}
+
+pub mod table {
+    pub use isokern_ir::source::Operator;
+    pub use isokern_ir::{BinaryOp, UnaryOp};
+}

@@ -1,0 +1,96 @@
+//! The descriptions of structs and enums.
+
+use isokern_ir::source::{Fact, Operators};
+use isokern_ir::{Field, Identity, Layout, Record, Scalar, Type, Variant};
+
+use super::Slot;
+use crate::Value;
+
+/// A generic record as far as it is known without bounds on its parameters.
+pub trait Shape {
+    fn shape() -> Type;
+}
+
+pub enum Kind {
+    Struct,
+    /// A struct that crosses from the host, with the offsets of its fields.
+    Laid(Vec<usize>),
+    Enum,
+    /// An enum without fields, whose tag is all of it.
+    Numbered,
+}
+
+pub fn variant(name: &'static str, tag: i64, fields: Vec<(&'static str, Type)>) -> Variant {
+    Variant { name, tag, fields: fields.into_iter().map(|(name, ty)| Field { name, ty }).collect() }
+}
+
+pub fn record<T>(name: &'static str, kind: Kind, variants: Vec<Variant>, operators: Operators) -> Type {
+    use Scalar::*;
+    let (tag, layout) = match kind {
+        Kind::Struct => (None, None),
+        Kind::Laid(offsets) => (None, Some(Layout { size: size_of::<T>(), align: align_of::<T>(), offsets })),
+        Kind::Enum => (Some(U32), None),
+        Kind::Numbered => {
+            let signed = variants.iter().any(|variant| variant.tag < 0);
+            let candidates = if signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
+            (candidates.into_iter().find(|tag| tag.size() == size_of::<T>()).or(Some(candidates[3])), None)
+        }
+    };
+    Record { identity: Identity::Named(typeid::of::<T>()), name, tag, variants, layout, operators }.into()
+}
+
+/// Tried first on a `&&Slot`.
+pub trait Complete {
+    fn __partial_type(&self) -> Type;
+
+    fn __required_type(&self) -> Fact {
+        Fact::Type(self.__partial_type())
+    }
+
+    fn __complete_type(&self) -> Fact {
+        self.__required_type()
+    }
+}
+
+impl<T: Value> Complete for &Slot<T> {
+    fn __partial_type(&self) -> Type {
+        T::__type()
+    }
+}
+
+/// Tried second.
+pub trait Partial {
+    fn __partial_type(&self) -> Type;
+    fn __required_type(&self) -> Fact;
+}
+
+/// Tried last.
+pub trait Neither<T>: Sized {
+    fn __partial_type(self) -> Type {
+        Type::Unknown
+    }
+
+    /// Only here for its error message.
+    fn __required_type(self) -> Fact
+    where
+        T: Value,
+    {
+        Fact::Type(T::__type())
+    }
+
+    fn __complete_type(self) -> Fact {
+        Fact::Absent
+    }
+}
+
+impl<T: Shape> Partial for Slot<T> {
+    fn __partial_type(&self) -> Type {
+        T::shape()
+    }
+
+    fn __required_type(&self) -> Fact {
+        Fact::Type(T::shape())
+    }
+}
+
+impl<T> Neither<T> for Slot<T> {}

@@ -1,0 +1,189 @@
+//! Choosing and opening a device.
+
+use std::cmp::Reverse;
+use std::ops::Deref;
+
+use isokern_core::{Context, DeviceInfo, Error, Result};
+
+use crate::backends::{DRIVERS, Driver};
+
+const VARIABLE: &str = "ISOKERN_BACKEND";
+
+/// How to choose and open a device.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    backend: Option<String>,
+    pub(crate) threads: Option<usize>,
+}
+
+impl Options {
+    /// The backend in `ISOKERN_BACKEND` or else `auto`, with a CPU thread for each core.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A backend such as `cpu` or `cuda:1`, which beats the variable.
+    pub fn backend<'a>(self, backend: impl Into<Option<&'a str>>) -> Self {
+        Self { backend: backend.into().map(String::from), ..self }
+    }
+
+    /// The number of threads, if the CPU is chosen.
+    pub fn threads(self, threads: impl Into<Option<usize>>) -> Self {
+        Self { threads: threads.into(), ..self }
+    }
+}
+
+/// A device that exists, or a backend that has none.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// What to pass to [`Device::open`].
+    pub selector: String,
+    /// What it is, or why it cannot be used.
+    pub status: Result<DeviceInfo, String>,
+}
+
+/// A device, chosen at run time. It has all the methods of [`Context`]; clones are the same device.
+#[derive(Clone, Debug)]
+pub struct Device {
+    context: Context,
+    choice: String,
+}
+
+impl Device {
+    /// Opens the backend in `ISOKERN_BACKEND`, or else the best one.
+    pub fn from_env() -> Result<Self> {
+        Self::open_with(&Options::new())
+    }
+
+    /// Opens `auto`, a backend such as `cuda`, or one of its devices such as `cuda:1`.
+    pub fn open(backend: &str) -> Result<Self> {
+        Self::open_with(&Options::new().backend(backend))
+    }
+
+    /// Opens a device. `auto` takes the best usable GPU and otherwise the CPU; a backend that is named
+    /// and missing is an error.
+    pub fn open_with(options: &Options) -> Result<Self> {
+        let variable = std::env::var_os(VARIABLE).map(|value| value.to_string_lossy().into_owned());
+        let (request, origin) = match (&options.backend, &variable) {
+            (Some(backend), _) => (backend.trim(), String::new()),
+            (None, Some(backend)) if !backend.trim().is_empty() => {
+                (backend.trim(), format!(" in {VARIABLE}"))
+            }
+            _ => ("auto", String::new()),
+        };
+        let lower = request.to_lowercase();
+        if lower == "auto" {
+            return Self::best(options);
+        }
+        let (name, index) =
+            lower.split_once(':').map_or((lower.as_str(), None), |(name, index)| (name, Some(index)));
+        let (driver, index) =
+            (DRIVERS.iter().find(|driver| driver.name == name), index.map(str::parse).transpose());
+        let (Some(driver), Ok(index)) = (driver, index) else {
+            let names: Vec<_> = DRIVERS.iter().map(|driver| driver.name).collect();
+            let advice = format!("use auto, {}, or a device such as cuda:1", names.join(", "));
+            return Err(Error::Invalid(format!("unknown backend {request:?}{origin}; {advice}")));
+        };
+        let context = (driver.open)(pick(driver, index)?.index, options)?;
+        Ok(Self::from_context(context, &format!("as asked{origin}")))
+    }
+
+    fn best(options: &Options) -> Result<Self> {
+        let mut candidates: Vec<_> =
+            DRIVERS.iter().filter(|driver| driver.automatic).map(|d| (d, pick(d, None))).collect();
+        candidates.sort_by_key(|(_, info)| Reverse(info.as_ref().map_or((true, usize::MAX, 0), rank)));
+        let (mut passed_over, mut last) = (Vec::new(), None);
+        for (driver, info) in candidates {
+            match info.and_then(|info| (driver.open)(info.index, options)) {
+                Ok(context) if context.info().is_gpu => {
+                    return Ok(Self::from_context(context, "the best usable GPU"));
+                }
+                Ok(context) => {
+                    return Ok(Self::from_context(
+                        context,
+                        &format!("as no GPU is usable{}", passed_over.concat()),
+                    ));
+                }
+                Err(error) => {
+                    passed_over.push(format!("; {}: {}", driver.name, cause(&error)));
+                    last = Some(error);
+                }
+            }
+        }
+        Err(last.unwrap_or_else(|| Error::unavailable("auto", "there is no backend")))
+    }
+
+    /// A device of a backend that is not in the list.
+    #[doc(hidden)]
+    pub fn from_context(context: Context, why: &str) -> Self {
+        let info = context.info();
+        let choice = match (info.is_gpu, info.processors) {
+            (true, _) => format!("{} ({}), {why}", selector(info), info.name),
+            (false, 1) => format!("{} ({}, 1 thread), {why}", info.backend, info.name),
+            (false, threads) => format!("{} ({}, {threads} threads), {why}", info.backend, info.name),
+        };
+        Self { context, choice }
+    }
+
+    /// Which device this is, and why it was taken.
+    pub fn choice(&self) -> &str {
+        &self.choice
+    }
+
+    /// Every device of every backend, usable or not.
+    pub fn list() -> Vec<Listing> {
+        let devices = |driver: &Driver| match (driver.list)() {
+            Err(error) => vec![Listing { selector: driver.name.into(), status: Err(reason(error)) }],
+            Ok(devices) => (devices.into_iter().enumerate())
+                .map(|(index, status)| Listing {
+                    selector: match &status {
+                        Ok(info) => selector(info),
+                        Err(_) => format!("{}:{index}", driver.name),
+                    },
+                    status: status.map_err(reason),
+                })
+                .collect(),
+        };
+        DRIVERS.iter().flat_map(devices).collect()
+    }
+}
+
+impl Deref for Device {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.context
+    }
+}
+
+fn selector(info: &DeviceInfo) -> String {
+    if info.is_gpu { format!("{}:{}", info.backend, info.index) } else { info.backend.into() }
+}
+
+fn rank(info: &DeviceInfo) -> (bool, usize, usize) {
+    (info.is_gpu, info.processors, info.memory_bytes)
+}
+
+fn reason(error: Error) -> String {
+    if let Error::Unavailable { reason, .. } = error { reason } else { error.to_string() }
+}
+
+/// The first sentence of a reason, without its advice.
+fn cause(error: &Error) -> String {
+    reason(error.clone()).split(". ").next().unwrap_or_default().into()
+}
+
+/// The numbered device of a backend, or else its best.
+fn pick(driver: &Driver, index: Option<usize>) -> Result<DeviceInfo> {
+    let devices = (driver.list)()?;
+    let count = devices.len();
+    let chosen = match index {
+        Some(index) => devices.into_iter().nth(index),
+        None => devices.into_iter().rev().max_by_key(|device| device.as_ref().ok().map(rank)),
+    };
+    chosen.unwrap_or_else(|| {
+        let name = index.map_or(driver.name.into(), |index| format!("{}:{index}", driver.name));
+        Err(Error::unavailable(name, format!("it has {count} devices, numbered from 0")))
+    })
+}

@@ -1,0 +1,45 @@
+//! Write a kernel once in stable Rust, run it on a GPU or the CPU, and get the same bits from each.
+//!
+//! ```
+//! use isokern::prelude::*;
+//!
+//! struct Scale;
+//!
+//! #[kernel]
+//! impl Kernel for Scale {
+//!     fn thread(t: Thread, factor: f32, x: &[f32], y: Out<f32>) {
+//!         for (i, y) in t.own(y) {
+//!             *y = factor * x[i];
+//!         }
+//!     }
+//! }
+//!
+//! # fn main() -> isokern::Result<()> {
+//! let device = Device::from_env()?;
+//! let (stream, x, mut y) = (device.stream()?, device.upload(&[1.0, 2.0])?, device.zeros(2)?);
+//! launch!(stream, Scale, Grid::auto(), (3.0, &x, &mut y))?;
+//! assert_eq!(stream.download(&y)?, [3.0, 6.0]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! `docs/kernel-language.md` says what a kernel may contain, and `docs/running-kernels.md` covers the host.
+
+mod backends;
+mod device;
+
+pub use device::{Device, Listing, Options};
+pub use isokern_core::*;
+
+/// What most programs need.
+pub mod prelude {
+    pub use std::cell::Cell;
+
+    pub use isokern_core::{
+        Args, Atomic, Block, BlockSize, Buffer, Data, Event, Grid, Kernel, Launch, Out, Pinned, Scatter,
+        Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence, kernel, launch,
+        prepare, shared,
+    };
+
+    pub use crate::Device;
+}
