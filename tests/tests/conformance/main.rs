@@ -1,0 +1,19 @@
+//! What every backend must do. The suite runs on the one that `ISOKERN_BACKEND` selects.
+//!
+//! Tests that need a GPU are ignored unless `--include-ignored` is given.
+
+use std::sync::LazyLock;
+
+use isokern::Device;
+
+/// The device under test, which all tests share. Each test makes its own streams.
+fn device() -> &'static Device {
+    static DEVICE: LazyLock<Device> =
+        LazyLock::new(|| Device::from_env().unwrap_or_else(|error| panic!("{error}")));
+    &DEVICE
+}
+
+#[test]
+fn the_selected_device_opens() {
+    assert!(device().info().processors > 0);
+}
