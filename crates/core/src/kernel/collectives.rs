@@ -100,3 +100,103 @@ impl<'a, S> Thread<'a, S> {
         value
     }
 }
+
+// Reductions and scans all follow one binary tree over the thread numbers, whose nodes are the aligned
+// ranges of 2, 4, 8, … threads. A warp is such a range, so its width only decides whether a node is
+// worked out with shuffles or in shared memory.
+#[device(crate = crate)]
+impl<'a, S> Thread<'a, S> {
+    /// Combines the values of this lane and the lower ones, with an associative `combine(earlier, later)`.
+    #[track_caller]
+    pub fn warp_scan<T: Data>(self, mut value: T, combine: impl Fn(T, T) -> T) -> T {
+        let mut half = 1;
+        while half < self.warp_size() {
+            let in_upper_half = self.lane() & half != 0;
+            let source = if in_upper_half { (self.lane() & !(half - 1)) - 1 } else { self.lane() };
+            let lower_half = self.shuffle_from(value, source);
+            if in_upper_half {
+                value = combine(lower_half, value);
+            }
+            half *= 2;
+        }
+        value
+    }
+
+    /// Combines the values of the warp. Every lane gets what [`warp_scan`](Self::warp_scan) gives the last.
+    #[track_caller]
+    pub fn warp_reduce<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        self.shuffle_from(self.warp_scan(value, combine), self.warp_len() - 1)
+    }
+
+    /// Combines the values of this thread and the lower ones of its block, with an associative
+    /// `combine(earlier, later)`. Also a barrier.
+    ///
+    /// The grouping is the same on every backend: thread 6 gets `((0 1) (2 3)) ((4 5) 6)`.
+    #[track_caller]
+    pub fn block_scan<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        if self.block_size() == 1 {
+            return value;
+        }
+        let within_warp = self.warp_scan(value, |a, b| combine(a, b));
+        let nodes = self.combine_warps(within_warp, |a, b| combine(a, b));
+        let result = after_warps(nodes, self.thread_index() / self.warp_size(), within_warp, combine);
+        self.sync();
+        result
+    }
+
+    /// Combines the values of the block. Every thread gets what [`block_scan`](Self::block_scan) gives the
+    /// last. Also a barrier.
+    #[track_caller]
+    pub fn block_reduce<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        if self.block_size() == 1 {
+            return value;
+        }
+        let within_warp = self.warp_scan(value, |a, b| combine(a, b));
+        let nodes = self.combine_warps(within_warp, |a, b| combine(a, b));
+        let warps = nodes.len();
+        let result = after_warps(nodes, warps & (warps - 1), nodes[warps - 1].get(), combine);
+        self.sync();
+        result
+    }
+
+    /// The value of a lane that exists.
+    #[track_caller]
+    #[on_gpu(warp_shuffle(value, lane as u32))]
+    fn shuffle_from<T: Data>(self, value: T, lane: usize) -> T {
+        let _ = lane;
+        value
+    }
+
+    /// For each warp, the total of the largest node that ends with it.
+    #[track_caller]
+    fn combine_warps<T: Data>(self, within_warp: T, combine: impl Fn(T, T) -> T) -> &'a [Cell<T>] {
+        let warp = self.thread_index() / self.warp_size();
+        let nodes = &self.scratch::<T>()[..self.block_size().div_ceil(self.warp_size())];
+        if self.lane() == self.warp_len() - 1 {
+            nodes[warp].set(within_warp);
+        }
+        self.sync();
+        let mut half = 1;
+        while warp == 0 && 2 * half <= nodes.len() {
+            let mut last = (self.lane() + 1) * 2 * half - 1;
+            while last < nodes.len() {
+                nodes[last].set(combine(nodes[last - half].get(), nodes[last].get()));
+                last += self.warp_size() * 2 * half;
+            }
+            self.warp_sync();
+            half *= 2;
+        }
+        self.sync();
+        nodes
+    }
+}
+
+/// Puts the first `warps` warps in front of `value`, from the nearest and smallest node to the largest.
+#[device(crate = crate)]
+fn after_warps<T: Data>(nodes: &[Cell<T>], mut warps: usize, mut value: T, combine: impl Fn(T, T) -> T) -> T {
+    while warps > 0 {
+        value = combine(nodes[warps - 1].get(), value);
+        warps &= warps - 1;
+    }
+    value
+}
