@@ -36,9 +36,9 @@ pub mod prelude {
     pub use std::cell::Cell;
 
     pub use isokern_core::{
-        Args, Atomic, Block, BlockSize, Buffer, Data, Event, Grid, Kernel, Launch, Out, Pinned, Scatter,
-        Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence, kernel, launch,
-        prepare, shared,
+        Args, Atomic, Block, BlockSize, Buffer, Data, Event, Grid, Kernel, Lanes, Launch, Mask, Out, Pinned,
+        Scatter, Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence, kernel, lanes,
+        launch, prepare, shared,
     };
 
     pub use crate::Device;

@@ -9,6 +9,7 @@ mod grid;
 pub(crate) mod param;
 mod thread;
 mod value;
+mod vector;
 mod views;
 
 use std::cell::Cell;
@@ -23,6 +24,7 @@ pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};
 pub use param::Param;
 pub use thread::{Stride, Thread};
 pub use value::Value;
+pub use vector::{Lanes, Mask, lanes};
 pub use views::{Out, Scatter, Segments};
 
 /// Entry point `I` of a kernel. Implement it under [`#[kernel]`](macro@crate::kernel), with either
