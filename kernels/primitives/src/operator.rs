@@ -1,0 +1,86 @@
+//! Operators for reductions and scans.
+
+use isokern::prelude::*;
+
+/// An associative way to combine values. It need not be commutative, and rounding errors do no harm: the
+/// grouping depends only on an item's position and size.
+///
+/// ```
+/// use isokern::prelude::*;
+/// use isokern_primitives::Operator;
+///
+/// /// Composes the maps x ↦ ax + b, given as (a, b).
+/// struct Compose;
+///
+/// #[device]
+/// impl Operator<(f32, f32)> for Compose {
+///     fn identity() -> (f32, f32) {
+///         (1.0, 0.0)
+///     }
+///
+///     fn combine(earlier: (f32, f32), later: (f32, f32)) -> (f32, f32) {
+///         (later.0 * earlier.0, later.0.mul_add(earlier.1, later.1))
+///     }
+/// }
+/// assert_eq!(Compose::combine((2.0, 1.0), (3.0, 0.0)), (6.0, 3.0));
+/// ```
+#[device]
+pub trait Operator<T: Data>: 'static {
+    /// The value that changes nothing when combined with another, and the result for no items.
+    fn identity() -> T;
+
+    /// Combines what stands for a range of items with what stands for the next.
+    fn combine(earlier: T, later: T) -> T;
+}
+
+/// Addition, which wraps for integers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sum;
+
+/// The least value. NaNs are ignored; with no other items it is the type's maximum, or infinity.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Min;
+
+/// The greatest value. NaNs are ignored; with no other items it is the type's minimum, or minus infinity.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Max;
+
+macro_rules! operators {
+    ($zero:literal, $least:ident, $greatest:ident: $($number:ident)*) => {$(
+        #[device]
+        impl Operator<$number> for Sum {
+            fn identity() -> $number {
+                $zero
+            }
+
+            fn combine(earlier: $number, later: $number) -> $number {
+                earlier + later
+            }
+        }
+
+        #[device]
+        impl Operator<$number> for Min {
+            fn identity() -> $number {
+                $number::$greatest
+            }
+
+            fn combine(earlier: $number, later: $number) -> $number {
+                earlier.min(later)
+            }
+        }
+
+        #[device]
+        impl Operator<$number> for Max {
+            fn identity() -> $number {
+                $number::$least
+            }
+
+            fn combine(earlier: $number, later: $number) -> $number {
+                earlier.max(later)
+            }
+        }
+    )*};
+}
+
+operators!(0, MIN, MAX: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+operators!(0.0, NEG_INFINITY, INFINITY: f32 f64);

@@ -1,0 +1,118 @@
+//! How tiles learn the combination of all earlier tiles, within one launch.
+//!
+//! Tiles are the leaves of a tree with 32 children to a node. The last tile under a node publishes that
+//! node's total, and a tile's prefix is made of the left siblings of its ancestors. A total never waits for
+//! a prefix, so no chain of waits is longer than the tree is high.
+
+use isokern::prelude::*;
+
+use crate::Operator;
+
+const CHILD_BITS: usize = 5;
+const CHILDREN: usize = 1 << CHILD_BITS;
+/// Enough for 2²⁵ tiles, which is more than 2³² of the largest elements and 2³⁶ of the smallest.
+const LEVELS: usize = 5;
+
+/// Each level gets half the room of the one below, which is plenty and easy to index.
+pub(super) fn nodes_for(tiles: usize) -> usize {
+    2 * tiles
+}
+
+#[device]
+pub(super) struct Tree<'a, T: Data> {
+    pub(super) ready: &'a [Atomic<u64>],
+    pub(super) nodes: &'a [Scatter<T>],
+    pub(super) tiles: usize,
+}
+
+/// For each level, the left siblings of the tile's ancestor, and their combination.
+#[derive(Shared)]
+pub(super) struct Siblings<T: Data> {
+    totals: [[Cell<T>; CHILDREN]; LEVELS],
+    combined: [Cell<T>; LEVELS],
+}
+
+#[device]
+impl<T: Data> Tree<'_, T> {
+    /// Publishes the highest node that ends with `tile`, the only one that is anyone's left sibling.
+    /// Returns its level; `siblings` is then complete for the levels below.
+    pub(super) fn publish<S, O: Operator<T>>(
+        &self,
+        t: Thread<S>,
+        siblings: &Siblings<T>,
+        tile: usize,
+        mut total: T,
+    ) -> usize {
+        if tile + 1 == self.tiles {
+            return 0;
+        }
+        let mut level = 0;
+        while ancestor(tile, level) % CHILDREN == CHILDREN - 1 {
+            self.gather::<S, O>(t, siblings, tile, level, level + 1);
+            total = O::combine(siblings.combined[level].get(), total);
+            level += 1;
+        }
+        if t.thread_index() == 0 {
+            let node = self.position(level, ancestor(tile, level));
+            self.nodes[node].set(total);
+            self.ready[node].store_release(1);
+        }
+        level
+    }
+
+    /// The combination of all tiles before `tile`, given the level that `publish` returned.
+    pub(super) fn before<S, O: Operator<T>>(
+        &self,
+        t: Thread<S>,
+        siblings: &Siblings<T>,
+        tile: usize,
+        level: usize,
+    ) -> T {
+        self.gather::<S, O>(t, siblings, tile, level, LEVELS);
+        let mut prefix = O::identity();
+        for combined in &siblings.combined {
+            prefix = O::combine(combined.get(), prefix);
+        }
+        prefix
+    }
+
+    /// Waits for the left siblings on levels `from..to` and combines them, level by level.
+    fn gather<S, O: Operator<T>>(
+        &self,
+        t: Thread<S>,
+        siblings: &Siblings<T>,
+        tile: usize,
+        from: usize,
+        to: usize,
+    ) {
+        for slot in t.block_stride((to - from) * CHILDREN) {
+            let (level, child) = (from + slot / CHILDREN, slot % CHILDREN);
+            let own = ancestor(tile, level);
+            if child < own % CHILDREN {
+                let node = self.position(level, own - own % CHILDREN + child);
+                while self.ready[node].load_acquire() == 0 {}
+                siblings.totals[level][child].set(self.nodes[node].get());
+            }
+        }
+        t.sync();
+        for k in t.block_stride(to - from) {
+            let level = from + k;
+            let mut sum = O::identity();
+            for total in &siblings.totals[level][..ancestor(tile, level) % CHILDREN] {
+                sum = O::combine(sum, total.get());
+            }
+            siblings.combined[level].set(sum);
+        }
+        t.sync();
+    }
+
+    fn position(&self, level: usize, index: usize) -> usize {
+        2 * self.tiles - ((2 * self.tiles) >> level) + index
+    }
+}
+
+/// The index, within its level, of the node above `tile`.
+#[device]
+fn ancestor(tile: usize, level: usize) -> usize {
+    tile >> (level * CHILD_BITS)
+}
