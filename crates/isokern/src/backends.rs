@@ -14,9 +14,17 @@ pub struct Driver {
 }
 
 /// GPUs come first.
-pub const DRIVERS: &[Driver] = &[Driver {
-    name: "cpu",
-    automatic: true,
-    list: || Ok(vec![Ok(isokern_cpu::describe(None))]),
-    open: |_, options| isokern_cpu::Cpu::open(options.threads).map(Context::new),
-}];
+pub const DRIVERS: &[Driver] = &[
+    Driver {
+        name: "cuda",
+        automatic: true,
+        list: isokern_cuda::list,
+        open: |index, _| isokern_cuda::open(index).map(Context::new),
+    },
+    Driver {
+        name: "cpu",
+        automatic: true,
+        list: || Ok(vec![Ok(isokern_cpu::describe(None))]),
+        open: |_, options| isokern_cpu::Cpu::open(options.threads).map(Context::new),
+    },
+];

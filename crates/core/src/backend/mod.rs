@@ -7,7 +7,7 @@
 pub mod native;
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub use crate::host::arguments::Arguments;
@@ -149,6 +149,11 @@ pub fn own_marker<M: Marker>(marker: &dyn Marker) -> Result<&M> {
     (marker as &dyn Any)
         .downcast_ref()
         .ok_or_else(|| Error::Invalid("the event belongs to another device".into()))
+}
+
+/// Locks bookkeeping that stays consistent even if its holder panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Zeros in the host's memory, for backends that need nothing more.

@@ -10,8 +10,6 @@ mod pinned;
 mod stream;
 mod timeline;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use arguments::{Arg, SharedLen, shared};
 pub use buffer::{Buffer, View, ViewMut};
 pub use context::Context;
@@ -21,8 +19,4 @@ pub use pinned::{Pinned, PinnedRead, PinnedWrite};
 pub use stream::Stream;
 
 pub use crate::backend::DeviceInfo;
-
-/// Locks bookkeeping that stays consistent even if its holder panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub(crate) use crate::backend::lock;

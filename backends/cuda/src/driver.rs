@@ -1,0 +1,196 @@
+//! The driver's calls, limited to those that CUDA 12.0 has.
+
+use std::ffi::{CString, c_void};
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cudarc::driver::sys::{self, CUresult};
+use isokern_codegen::Compiler;
+use isokern_codegen::runtime::{Dimensions, Driver};
+use isokern_core::backend::{Endpoint, Memory, Placement};
+use isokern_core::{DeviceInfo, Error, Result};
+
+use crate::Nvrtc;
+use crate::context::{Context, Handle};
+
+pub struct Cuda {
+    pub info: DeviceInfo,
+    pub context: Arc<Context>,
+    pub compiler: Nvrtc,
+}
+
+pub struct Function {
+    raw: sys::CUfunction,
+    _module: Handle<sys::CUmodule>,
+}
+
+// SAFETY: the driver's functions may be used from any thread.
+unsafe impl Send for Function {}
+// SAFETY: as above.
+unsafe impl Sync for Function {}
+
+impl Memory for Handle<sys::CUdeviceptr> {
+    fn address(&self) -> usize {
+        self.raw as usize
+    }
+}
+
+impl Memory for Handle<*mut c_void> {
+    fn address(&self) -> usize {
+        self.raw.expose_provenance()
+    }
+}
+
+impl Driver for Cuda {
+    type Stream = Handle<sys::CUstream>;
+    type Event = Handle<sys::CUevent>;
+    type Function = Function;
+
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compiler(&self) -> &dyn Compiler {
+        &self.compiler
+    }
+
+    fn load(&self, code: &[u8], symbol: &str) -> Result<Function> {
+        // SAFETY: the code is a whole cubin, fresh from NVRTC or with its checksum verified.
+        let load = |module: &mut _| unsafe { sys::cuModuleLoadData(module, code.as_ptr().cast()) };
+        let module = self.context.create("load the kernel", null_mut(), load, sys::cuModuleUnload)?;
+        let (symbol, mut raw) = (CString::new(symbol).unwrap_or_default(), null_mut());
+        // SAFETY: the module is loaded, and the pointers are valid.
+        self.context.call("find the kernel", || unsafe {
+            sys::cuModuleGetFunction(&mut raw, module.raw, symbol.as_ptr())
+        })?;
+        Ok(Function { raw, _module: module })
+    }
+
+    fn resident_blocks(&self, function: &Function, threads: usize, shared_bytes: usize) -> Result<usize> {
+        let mut blocks = 0;
+        // SAFETY: the function is loaded, and the pointer is valid.
+        self.context.call("size the grid", || unsafe {
+            sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                &mut blocks,
+                function.raw,
+                threads as i32,
+                shared_bytes,
+            )
+        })?;
+        Ok(blocks as usize)
+    }
+
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
+        let mut is_full = false;
+        let mut note = |result| {
+            is_full = result == CUresult::CUDA_ERROR_OUT_OF_MEMORY;
+            result
+        };
+        let memory = match placement {
+            Placement::Device => {
+                // SAFETY: the pointer is valid.
+                let allocate = |address: &mut _| note(unsafe { sys::cuMemAlloc_v2(address, bytes) });
+                self.context.create("allocate", 0, allocate, sys::cuMemFree_v2).and_then(|memory| {
+                    // The default stream does not hold up the others, which are all non-blocking.
+                    // SAFETY: the memory has this size.
+                    self.context.call("clear memory", || unsafe {
+                        sys::cuMemsetD8Async(memory.raw, 0, bytes, null_mut())
+                    })?;
+                    // SAFETY: the default stream always exists.
+                    self.context.call("clear memory", || unsafe { sys::cuStreamSynchronize(null_mut()) })?;
+                    Ok(Box::new(memory) as Box<dyn Memory>)
+                })
+            }
+            Placement::Pinned => {
+                // Not write-combined, which would be slow for the host to read.
+                // SAFETY: the pointer is valid.
+                let allocate = |address: &mut _| {
+                    note(unsafe { sys::cuMemHostAlloc(address, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP) })
+                };
+                self.context.create("pin memory", null_mut(), allocate, sys::cuMemFreeHost).map(|memory| {
+                    // SAFETY: the memory has this size, and nothing else uses it yet.
+                    unsafe { memory.raw.write_bytes(0, bytes) };
+                    Box::new(memory) as Box<dyn Memory>
+                })
+            }
+        };
+        memory.map_err(|error| if is_full { Error::out_of_memory(bytes) } else { error })
+    }
+
+    fn stream(&self) -> Result<Self::Stream> {
+        // SAFETY: the pointer is valid.
+        let create = |stream: &mut _| unsafe {
+            sys::cuStreamCreate(stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32)
+        };
+        self.context.create("make a stream", null_mut(), create, sys::cuStreamDestroy_v2)
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: &Self::Stream,
+        function: &Function,
+        grid: Dimensions,
+        parameters: &mut [*mut c_void],
+    ) -> Result<()> {
+        let Dimensions { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes } = grid;
+        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
+        self.context.call("launch a kernel", || unsafe {
+            sys::cuLaunchKernel(
+                function.raw,
+                x,
+                y,
+                z,
+                tx,
+                ty,
+                tz,
+                shared_bytes,
+                stream.raw,
+                parameters.as_mut_ptr(),
+                null_mut(),
+            )
+        })
+    }
+
+    unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise. With unified addressing, the driver knows where each side is.
+        self.context.call("copy", || unsafe {
+            sys::cuMemcpyAsync(to.address as u64, from.address as u64, bytes, stream.raw)
+        })
+    }
+
+    fn finish(&self, stream: &Self::Stream) -> Result<()> {
+        // SAFETY: the stream exists.
+        self.context.call("finish a stream", || unsafe { sys::cuStreamSynchronize(stream.raw) })
+    }
+
+    fn record(&self, stream: &Self::Stream) -> Result<Self::Event> {
+        // SAFETY: the pointer is valid.
+        let create = |event: &mut _| unsafe { sys::cuEventCreate(event, 0) };
+        let event = self.context.create("make an event", null_mut(), create, sys::cuEventDestroy_v2)?;
+        // SAFETY: both exist.
+        self.context.call("record an event", || unsafe { sys::cuEventRecord(event.raw, stream.raw) })?;
+        Ok(event)
+    }
+
+    fn follow(&self, stream: &Self::Stream, event: &Self::Event) -> Result<()> {
+        // SAFETY: both exist.
+        self.context.call("order two streams", || unsafe { sys::cuStreamWaitEvent(stream.raw, event.raw, 0) })
+    }
+
+    fn wait(&self, event: &Self::Event) -> Result<()> {
+        // SAFETY: the event exists.
+        self.context.call("wait for an event", || unsafe { sys::cuEventSynchronize(event.raw) })
+    }
+
+    fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration> {
+        // cudarc binds only the second version of this call, which drivers before CUDA 12.8 lack.
+        type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        // SAFETY: the library is loaded, and this is the function's signature.
+        let elapsed = unsafe { sys::culib().get::<Elapsed>("cuEventElapsedTime") };
+        let (elapsed, mut milliseconds) = (elapsed.map_err(|error| Error::Device(error.to_string()))?, 0.0);
+        // SAFETY: both events exist, and the pointer is valid.
+        self.context.call("time two events", || unsafe { elapsed(&mut milliseconds, start.raw, end.raw) })?;
+        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
+    }
+}

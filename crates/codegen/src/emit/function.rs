@@ -1,0 +1,293 @@
+//! Functions and their statements.
+
+use isokern_core::backend::DIVERGENT_BARRIER;
+use isokern_ir::*;
+
+use super::literal::literal;
+use super::types::{Types, member, scalar};
+use super::{put, readable};
+
+pub fn name(program: &Program, id: FunctionId) -> String {
+    format!("f{id}_{}", readable(&program.functions[id].name))
+}
+
+pub fn write(program: &Program, id: FunctionId, types: &mut Types, sites: &mut Vec<Site>) -> String {
+    let function = &program.functions[id];
+    let mut writer = Writer { program, function, types, sites, text: String::new(), depth: 1 };
+    let mut declarations = Vec::new();
+    for (id, local) in function.locals.iter().enumerate() {
+        declarations.push(format!("{} {}", writer.types.name(&local.ty), writer.local(id)));
+    }
+    let (params, locals) = declarations.split_at(function.params);
+    let kind = if function.never_inline { "IK_OUTLINED" } else { "IK_FUNCTION" };
+    let params: String = params.iter().map(|param| format!(", {param}")).collect();
+    let result = writer.types.name(&function.locals[function.result].ty);
+    put!(writer.text, "{kind} {result} {}(ik_context context{params}) {{", name(program, id));
+    // All locals come first, so that no `goto` passes a declaration.
+    for row in locals.chunks(8) {
+        writer.line(format!("{};", row.join("; ")));
+    }
+    writer.body(&function.body);
+    writer.line(format!("return {};", writer.local(function.result)));
+    writer.text + "}\n"
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    function: &'a Function,
+    types: &'a mut Types,
+    sites: &'a mut Vec<Site>,
+    text: String,
+    depth: usize,
+}
+
+/// The unsigned type, at least as wide as `int`, in which an integer's arithmetic wraps.
+fn word(ty: Scalar) -> &'static str {
+    if ty.bits() > 32 { "u64" } else { "u32" }
+}
+
+/// `AtomicLoad` as `ik_atomic_load`.
+fn prelude_name(intrinsic: Intrinsic) -> String {
+    let lower = |c: char| if c.is_uppercase() { format!("_{}", c.to_lowercase()) } else { c.into() };
+    format!("ik{}", format!("{intrinsic:?}").chars().map(lower).collect::<String>())
+}
+
+impl Writer<'_> {
+    fn line(&mut self, line: String) {
+        put!(self.text, "{:indent$}{line}", "", indent = 4 * self.depth);
+    }
+
+    fn local(&self, id: LocalId) -> String {
+        match &self.function.locals[id].name {
+            Some(name) => format!("v{id}_{}", readable(name)),
+            None => format!("v{id}"),
+        }
+    }
+
+    fn operand(&self, operand: Operand) -> String {
+        match operand {
+            Operand::Local(id) => self.local(id),
+            Operand::Literal(value) => literal(value),
+        }
+    }
+
+    fn list(&self, operands: &[Operand]) -> Vec<String> {
+        operands.iter().map(|&operand| self.operand(operand)).collect()
+    }
+
+    fn type_of(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Local(id) => self.function.locals[id].ty.clone(),
+            Operand::Literal(value) => value.ty.into(),
+        }
+    }
+
+    fn scalar_of(&self, operand: Operand) -> Scalar {
+        self.type_of(operand).scalar().expect("lowering applies this only to scalars")
+    }
+
+    /// A place as an lvalue; `None` if it is part of something without bits, so that no access can happen.
+    fn place(&self, place: &Place) -> Option<String> {
+        let (mut text, mut ty) = match place.root {
+            Root::Local(id) => (self.local(id), &self.function.locals[id].ty),
+            Root::Deref(id) => match &self.function.locals[id].ty {
+                Type::Pointer(target) => (format!("(*{})", self.local(id)), &**target),
+                _ => unreachable!("lowering dereferences only pointers"),
+            },
+            Root::Static(index) => (format!("table{index}"), &self.program.statics[index].0),
+            Root::Shared => ("ik_shared".into(), &self.program.shared),
+        };
+        for step in &place.path {
+            (text, ty) = match (step, ty) {
+                _ if ty.is_empty() => return None,
+                (&Step::Field(variant, field), Type::Record(record)) => {
+                    (format!("{text}.{}", member(variant, field)), &record.variants[variant].fields[field].ty)
+                }
+                (&Step::Index(index), Type::Array(element, _)) => {
+                    (format!("{text}.at[{}]", self.operand(index)), &**element)
+                }
+                _ => unreachable!("a step fits the type that it starts from"),
+            };
+        }
+        (!ty.is_empty()).then_some(text)
+    }
+
+    fn body(&mut self, body: &[Located]) {
+        body.iter().for_each(|located| self.statement(located));
+    }
+
+    fn braced(&mut self, head: String, body: &[Located]) {
+        self.line(format!("{head} {{"));
+        self.depth += 1;
+        self.body(body);
+        self.depth -= 1;
+        self.line("}".into());
+    }
+
+    fn statement(&mut self, Located { statement, location }: &Located) {
+        match statement {
+            Statement::Set(local, value) => {
+                if let Some(text) = self.set(*local, value, *location) {
+                    self.line(text);
+                }
+            }
+            Statement::Write(place, value) => {
+                if let Some(place) = self.place(place) {
+                    self.line(format!("{place} = {};", self.operand(*value)));
+                }
+            }
+            Statement::If(condition, then, otherwise) if then.is_empty() => {
+                self.braced(format!("if (!{})", self.operand(*condition)), otherwise);
+            }
+            Statement::If(condition, then, otherwise) => {
+                self.braced(format!("if ({})", self.operand(*condition)), then);
+                if !otherwise.is_empty() {
+                    self.braced("else".into(), otherwise);
+                }
+            }
+            Statement::Block(label, body) => {
+                self.body(body);
+                self.line(format!("end{label}:;"));
+            }
+            Statement::Loop(label, body) => {
+                let polls = self.program.effects.observes_others(body);
+                self.braced(
+                    if polls { "for (u32 pass = 0;; ik_poll(context, pass++))" } else { "while (true)" }
+                        .into(),
+                    body,
+                );
+                self.line(format!("end{label}:;"));
+            }
+            Statement::Break(label) => self.line(format!("goto end{label};")),
+            Statement::Fail(site, values) => {
+                let bits = |&value: &Operand| match self.scalar_of(value).is_float() {
+                    true => format!(", (u64)ik_bitcast({})", self.operand(value)),
+                    false => format!(", (u64){}", self.operand(value)),
+                };
+                self.line(format!(
+                    "ik_fail(context, {site}{});",
+                    values.iter().map(bits).collect::<String>()
+                ));
+            }
+        }
+    }
+
+    /// The statements that give a local its value, if there is anything to do.
+    fn set(&mut self, local: LocalId, value: &Value, location: Location) -> Option<String> {
+        let (target, ty) = (self.local(local), self.function.locals[local].ty.clone());
+        let type_name = self.types.name(&ty);
+        let expression = match value {
+            Value::Call(callee, args) => {
+                format!(
+                    "{}({})",
+                    name(self.program, *callee),
+                    [vec!["context".into()], self.list(args)].concat().join(", ")
+                )
+            }
+            Value::Intrinsic(op, args) => self.intrinsic(*op, args, &ty, location)?,
+            _ if ty.is_empty() => return None,
+            Value::Read(place) => self.place(place)?,
+            Value::Tag(place) => format!("{}.tag", self.place(place)?),
+            Value::Address(place) => match self.place(place) {
+                Some(place) => format!("({type_name})&{place}"),
+                None => format!("({type_name})IK_NOWHERE"),
+            },
+            Value::Unary(op, operand) => self.unary(*op, *operand),
+            Value::Binary(op, left, right) => self.binary(*op, *left, *right),
+            Value::Cast(operand) if self.scalar_of(*operand).is_float() && !ty.scalar()?.is_float() => {
+                return Some(format!("ik_saturate({target}, {});", self.operand(*operand)));
+            }
+            Value::Cast(operand) => format!("({type_name}){}", self.operand(*operand)),
+            Value::Record(variant, fields) => return Some(self.record(&target, &ty, *variant, fields)),
+            Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
+            Value::Repeat(item) => {
+                return Some(format!("for (auto& item : {target}.at) item = {};", self.operand(*item)));
+            }
+            Value::Slice(start, len) => format!("{type_name}{{{}}}", self.list(&[*start, *len]).join(", ")),
+            Value::Len(slice) => format!("{}.len", self.operand(*slice)),
+            Value::Element(slice, _) if matches!(&ty, Type::Pointer(element) if element.is_empty()) => {
+                format!("{}.start", self.operand(*slice))
+            }
+            Value::Element(slice, index) => {
+                format!("{}.start + {}", self.operand(*slice), self.operand(*index))
+            }
+        };
+        Some(if ty.is_empty() { format!("{expression};") } else { format!("{target} = {expression};") })
+    }
+
+    fn record(&self, target: &str, ty: &Type, variant: usize, fields: &[Operand]) -> String {
+        let Type::Record(record) = ty else { unreachable!("only a record is built from fields") };
+        let tag = record.tag.map(|tag| literal(Literal::new(tag, record.variants[variant].tag as u64)));
+        let mut parts: Vec<_> = tag.map(|tag| format!("{target} = {{{tag}}};")).into_iter().collect();
+        for (field, &value) in
+            fields.iter().enumerate().filter(|(_, value)| !self.type_of(**value).is_empty())
+        {
+            parts.push(format!("{target}.{} = {};", member(variant, field), self.operand(value)));
+        }
+        parts.join(" ")
+    }
+
+    fn unary(&self, op: UnaryOp, operand: Operand) -> String {
+        let (ty, value) = (self.scalar_of(operand), self.operand(operand));
+        match op {
+            UnaryOp::Neg if ty.is_float() => format!("-{value}"),
+            UnaryOp::Neg => format!("({})(0 - ({}){value})", scalar(ty), word(ty)),
+            UnaryOp::Not if ty == Scalar::Bool => format!("!{value}"),
+            UnaryOp::Not => format!("({})~{value}", scalar(ty)),
+        }
+    }
+
+    fn binary(&self, op: BinaryOp, left: Operand, right: Operand) -> String {
+        use BinaryOp::*;
+        let (ty, a, b) = (self.scalar_of(left), self.operand(left), self.operand(right));
+        let (name, word, mask) = (scalar(ty), word(ty), ty.bits() - 1);
+        #[rustfmt::skip]
+        let sign = match op {
+            Add => "+", Sub => "-", Mul => "*", Div => "/", Rem => "%", BitAnd => "&", BitOr => "|", BitXor => "^",
+            Shl => "<<", Shr => ">>", Eq => "==", Ne => "!=", Lt => "<", Le => "<=", Gt => ">", Ge => ">=",
+        };
+        match op {
+            Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
+            _ if ty.is_float() || op.is_comparison() => format!("{a} {sign} {b}"),
+            Add | Sub | Mul => format!("({name})(({word}){a} {sign} ({word}){b})"),
+            Shl => format!("({name})(({word}){a} << ((u32){b} & {mask}))"),
+            Shr => format!("({name})({a} >> ((u32){b} & {mask}))"),
+            _ => format!("({name})({a} {sign} {b})"),
+        }
+    }
+
+    fn intrinsic(
+        &mut self,
+        op: Intrinsic,
+        operands: &[Operand],
+        result: &Type,
+        location: Location,
+    ) -> Option<String> {
+        use Intrinsic::*;
+        let args = self.list(operands);
+        Some(match op {
+            Load => (!result.is_empty()).then(|| format!("*{}", args[0]))?,
+            Store => {
+                (!self.type_of(operands[1]).is_empty()).then(|| format!("*{} = {}", args[0], args[1]))?
+            }
+            WarpScratch => {
+                let Type::Slice(element) = result else { unreachable!("scratch memory is a slice") };
+                format!("ik_warp_scratch<{}>()", self.types.name(element))
+            }
+            PhaseBegin if !self.program.effects.reads_between_phases => return None,
+            Barrier | BarrierCount | PhaseBegin | PhaseEnd => {
+                self.sites.push(Site {
+                    location,
+                    pieces: vec![DIVERGENT_BARRIER.into()],
+                    values: Vec::new(),
+                });
+                let name = prelude_name(if op == BarrierCount { op } else { Barrier });
+                format!(
+                    "{name}({})",
+                    [vec![format!("context, {}", self.sites.len() - 1)], args].concat().join(", ")
+                )
+            }
+            _ => format!("{}({})", prelude_name(op), args.join(", ")),
+        })
+    }
+}

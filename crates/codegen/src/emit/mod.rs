@@ -1,0 +1,113 @@
+//! Writes a program as C++.
+//!
+//! The output has no undefined behaviour of its own: signed arithmetic goes through unsigned types, enums
+//! are not unions, and every name is made here, so none from Rust can clash with a keyword.
+
+mod function;
+mod literal;
+mod types;
+
+use isokern_core::MAX_BLOCK_SIZE;
+use isokern_ir::{Passing, Program, Site};
+
+use crate::Dialect;
+use types::Types;
+
+/// What a launch fixes that changes the code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Specialisation {
+    /// The block's shape; `None` for code that takes any.
+    pub block: Option<[usize; 3]>,
+    /// The parameters that are views of shared memory.
+    pub shared: Vec<usize>,
+}
+
+/// A kernel as C++.
+#[derive(Debug)]
+pub struct Emitted {
+    /// A whole translation unit. Its kernel takes an `ik_context`, and then each value, or each view's
+    /// address and length.
+    pub source: String,
+    /// The places where a thread can fail: the program's, and then its barriers.
+    pub sites: Vec<Site>,
+}
+
+/// The ASCII letters and digits of a Rust name, for people who read the output or a profile.
+fn readable(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
+/// The name of a program's kernel in its machine code.
+pub fn symbol(program: &Program) -> String {
+    format!("kernel_{}", readable(&program.name))
+}
+
+macro_rules! put {
+    ($text:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $text.push_str(&line);
+        $text.push('\n');
+    }};
+}
+use put;
+
+/// Writes a program in a dialect.
+pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation) -> Emitted {
+    let (mut types, mut sites, mut code) = (Types::default(), program.sites.clone(), String::new());
+    types.from_host = true;
+    let kernel = kernel(program, specialisation, &mut types);
+    types.from_host = false;
+    if !program.shared.is_empty() {
+        put!(code, "IK_SHARED {} ik_shared;", types.name(&program.shared));
+    }
+    for (index, (ty, constant)) in program.statics.iter().enumerate().filter(|(_, (ty, _))| !ty.is_empty()) {
+        put!(
+            code,
+            "IK_TABLE {} table{index} = {};",
+            types.name(ty),
+            literal::initialiser(&mut types, ty, constant)
+        );
+    }
+    for id in 0..program.functions.len() {
+        code += &function::write(program, id, &mut types, &mut sites);
+    }
+    let mut source = String::new();
+    let [x, y, z] = specialisation.block.unwrap_or_default();
+    let threads = specialisation.block.map_or(MAX_BLOCK_SIZE, |dims| dims.iter().product());
+    for (name, value) in [("BLOCK_X", x), ("BLOCK_Y", y), ("BLOCK_Z", z), ("MAX_THREADS", threads)] {
+        put!(source, "#define IK_{name} {value}u");
+    }
+    for part in [include_str!("../prelude/types.hpp"), dialect.0, include_str!("../prelude/common.hpp")] {
+        put!(source, "{part}");
+    }
+    put!(source, "{}{code}{kernel}", types.definitions());
+    Emitted { source, sites }
+}
+
+fn kernel(program: &Program, specialisation: &Specialisation, types: &mut Types) -> String {
+    let (mut declared, mut passed) = (vec!["ik_context context".to_string()], vec!["context".to_string()]);
+    for (index, parameter) in program.parameters.iter().enumerate() {
+        let (ty, name) = (types.name(&parameter.ty), format!("p{index}"));
+        let view = |start: String| format!("{{({ty}*){start}, {name}_len}}");
+        let (declaration, argument) = match parameter.passing {
+            Passing::Value => (format!("{ty} {name}"), name.clone()),
+            Passing::Constant => (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{name}")),
+            _ if specialisation.shared.contains(&index) => {
+                (format!("u64 {name}, u64 {name}_len"), view(format!("(ik_sized_at_launch + {name})")))
+            }
+            Passing::ReadOnly => {
+                (format!("const {ty}* __restrict__ {name}, u64 {name}_len"), view(name.clone()))
+            }
+            Passing::Writable => (format!("{ty}* {name}, u64 {name}_len"), view(name.clone())),
+        };
+        declared.push(declaration);
+        passed.push(argument);
+    }
+    let (mut text, symbol) = (String::new(), symbol(program));
+    put!(text, "IK_KERNEL(IK_MAX_THREADS) {symbol}({}) {{", declared.join(", "));
+    put!(text, "    if (context.status->failed) return;");
+    put!(text, "    {}({});\n}}", function::name(program, program.functions.len() - 1), passed.join(", "));
+    put!(text, "#ifdef IK_EXPORT\nIK_EXPORT({symbol})\n#endif");
+    text
+}

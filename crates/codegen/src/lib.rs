@@ -1,0 +1,34 @@
+//! From isokern's IR to C++, and what the GPU backends have in common.
+//!
+//! This crate is an internal part of isokern and follows no compatibility promise of its own.
+//!
+//! [`emit`] writes a kernel as C++ over a small [`Dialect`], [`Cache`] keeps what a compiler made of it,
+//! and [`runtime::Gpu`] turns a thin [`runtime::Driver`] into a whole backend.
+
+mod cache;
+mod emit;
+pub mod runtime;
+
+pub use cache::Cache;
+pub use emit::{Emitted, Specialisation, emit, symbol};
+
+/// The C++ that differs between targets: the macros and functions that `prelude/cuda.hpp` defines.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect(pub &'static str);
+
+impl Dialect {
+    /// For NVRTC.
+    pub const CUDA: Self = Self(include_str!("prelude/cuda.hpp"));
+}
+
+/// A compiler for one kind of device.
+pub trait Compiler: Send + Sync {
+    /// The C++ that it takes.
+    fn dialect(&self) -> Dialect;
+
+    /// All that decides its output besides the source: its name, version, target and options.
+    fn identity(&self) -> String;
+
+    /// Machine code, or the compiler's complaint.
+    fn compile(&self, source: &str) -> Result<Vec<u8>, String>;
+}

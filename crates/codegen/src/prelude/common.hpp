@@ -1,0 +1,89 @@
+// IK_BLOCK_X, _Y and _Z are the block's shape, or 0 where it is only known at the launch.
+IK_FUNCTION u32 ik_block_extent(u32 axis) {
+    u32 known = axis == 0 ? IK_BLOCK_X : axis == 1 ? IK_BLOCK_Y : IK_BLOCK_Z;
+    return known ? known : ik_hardware_extent(axis);
+}
+IK_FUNCTION u32 ik_thread_position(u32 axis) {
+    u32 known = axis == 0 ? IK_BLOCK_X : axis == 1 ? IK_BLOCK_Y : IK_BLOCK_Z;
+    u32 position = known == 1 ? 0 : ik_hardware_thread(axis);
+    if (known && position >= known) __builtin_unreachable();
+    return position;
+}
+IK_FUNCTION u32 ik_block_size() { return ik_block_extent(0) * ik_block_extent(1) * ik_block_extent(2); }
+IK_FUNCTION u32 ik_thread_index() {
+    return ik_thread_position(0) + ik_block_extent(0) * (ik_thread_position(1) + ik_block_extent(1) * ik_thread_position(2));
+}
+IK_FUNCTION u32 ik_warp_size() { return IK_WARP_SIZE; }
+
+// Only the first thread to fail on a stream is reported.
+template <class... Values> IK_OUTLINED void ik_report_failure(ik_context context, u32 site, Values... values) {
+    if (ik_atomic_swap(&context.status->failed, 1u) != 0) return;
+    volatile ik_report* report = context.status->report;
+    report->site = site;
+    report->launch = context.launch;
+    report->block = ik_block_position(0) + ik_grid_extent(0) * (ik_block_position(1) + (u64)ik_grid_extent(1) * ik_block_position(2));
+    report->thread = ik_thread_index();
+    u32 count = 0;
+    ((report->values[count++] = values), ...);
+    ik_fence_for_host();
+    report->ready = 1;
+}
+template <class... Values> IK_FUNCTION void ik_fail(ik_context context, u32 site, Values... values) {
+    ik_report_failure(context, site, values...);
+    ik_exit();
+}
+
+// A loop that may be waiting for a failed thread looks at the status now and then.
+IK_FUNCTION void ik_poll(ik_context context, u32 pass) {
+    if (pass % 1024 == 1023 && ik_atomic_load(&context.status->failed)) ik_exit();
+}
+
+// A thread that is missing has failed, which is then already reported, or has returned too early.
+IK_FUNCTION void ik_barrier(ik_context context, u32 site) {
+    if (ik_count_arrivals(true) != ik_block_size()) ik_fail(context, site);
+}
+IK_FUNCTION u32 ik_barrier_count(ik_context context, u32 site, bool condition) {
+    ik_barrier(context, site);
+    return ik_count_arrivals(condition);
+}
+
+// A bit for each thread of this warp; a block's last warp may be short.
+IK_FUNCTION u64 ik_lanes() {
+    u32 left = ik_block_size() - ik_thread_index() / IK_WARP_SIZE * IK_WARP_SIZE;
+    u32 lanes = ik_block_size() % IK_WARP_SIZE == 0 || left > IK_WARP_SIZE ? IK_WARP_SIZE : left;
+    return ~0ull >> (64 - lanes);
+}
+IK_FUNCTION void ik_warp_sync() { ik_sync_lanes(ik_lanes()); }
+IK_FUNCTION u64 ik_warp_ballot(bool condition) { return ik_ballot_lanes(ik_lanes(), condition); }
+template <class T> IK_FUNCTION T ik_warp_shuffle(T value, u32 lane) {
+    u32 words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+    for (u32& word : words) word = ik_shuffle_lanes(ik_lanes(), word, lane);
+    memcpy(&value, words, sizeof(T));
+    return value;
+}
+template <class T> IK_FUNCTION ik_slice<T> ik_warp_scratch() {
+    IK_SHARED T cells[(IK_MAX_THREADS + IK_WARP_SIZE - 1) / IK_WARP_SIZE];
+    return {cells, (ik_block_size() + IK_WARP_SIZE - 1) / IK_WARP_SIZE};
+}
+
+// Rust's `as` from a float to an integer. A dialect may overload it where its hardware does the same.
+template <class T, class Float> IK_FUNCTION void ik_saturate(T& to, Float x) {
+    const bool is_signed = (T)-1 < 0;
+    const T max = (T)(~0ull >> (64 - 8 * sizeof(T) + is_signed)), min = is_signed ? -max - 1 : 0;
+    to = x != x ? 0 : x <= (Float)min ? min : x >= (Float)max ? max : (T)x;
+}
+
+#define IK_FLOAT(name, narrow, wide) \
+    IK_FUNCTION f32 name(f32 x) { return narrow(x); } \
+    IK_FUNCTION f64 name(f64 x) { return wide(x); }
+IK_FLOAT(ik_sqrt, sqrtf, sqrt) IK_FLOAT(ik_abs, fabsf, fabs) IK_FLOAT(ik_floor, floorf, floor)
+IK_FLOAT(ik_ceil, ceilf, ceil) IK_FLOAT(ik_trunc, truncf, trunc) IK_FLOAT(ik_round, roundf, round)
+IK_FLOAT(ik_round_ties_even, rintf, rint)
+IK_FUNCTION f32 ik_mul_add(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
+IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
+IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return fmodf(a, b); }
+IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return fmod(a, b); }
+
+// Where values without bits live. Nothing is ever read from there or written there.
+#define IK_NOWHERE 256

@@ -1,0 +1,70 @@
+#define IK_FUNCTION static __device__ __forceinline__
+#define IK_OUTLINED static __device__ __noinline__
+#define IK_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define IK_CONSTANT_PARAMETER const __grid_constant__
+#define IK_TABLE static __device__ const
+#define IK_SHARED static __shared__
+#define IK_OFFSET(type, member) ((u64)__INTADDR__(&((type*)0)->member))
+#define IK_WARP_SIZE 32u
+
+extern __shared__ __align__(64) u8 ik_sized_at_launch[];
+
+IK_FUNCTION u32 ik_along(dim3 v, u32 axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }
+IK_FUNCTION u32 ik_hardware_thread(u32 axis) { return ik_along(threadIdx, axis); }
+IK_FUNCTION u32 ik_hardware_extent(u32 axis) { return ik_along(blockDim, axis); }
+IK_FUNCTION u32 ik_block_position(u32 axis) { return ik_along(blockIdx, axis); }
+IK_FUNCTION u32 ik_grid_extent(u32 axis) { return ik_along(gridDim, axis); }
+
+// Barriers and warp operations do not wait for a thread that has exited. A trap would end the context.
+IK_FUNCTION void ik_exit() { asm volatile("exit;"); __builtin_unreachable(); }
+IK_FUNCTION u32 ik_count_arrivals(bool condition) { return __syncthreads_count(condition); }
+IK_FUNCTION void ik_sync_lanes(u64 lanes) { __syncwarp((u32)lanes); }
+IK_FUNCTION u64 ik_ballot_lanes(u64 lanes, bool condition) { return __ballot_sync((u32)lanes, condition); }
+IK_FUNCTION u32 ik_shuffle_lanes(u64 lanes, u32 word, u32 lane) { return __shfl_sync((u32)lanes, word, lane); }
+
+IK_FUNCTION void ik_fence() { asm volatile("fence.sc.gpu;" ::: "memory"); }
+IK_FUNCTION void ik_fence_for_host() { __threadfence_system(); }
+
+#define IK_ORDERED(T, width, constraint) \
+    IK_FUNCTION T ik_atomic_load_acquire(T* p) { \
+        T value; \
+        asm volatile("ld.acquire.gpu.b" width " %0, [%1];" : "=" constraint(value) : "l"(p) : "memory"); \
+        return value; \
+    } \
+    IK_FUNCTION void ik_atomic_store_release(T* p, T value) { \
+        asm volatile("st.release.gpu.b" width " [%0], %1;" ::"l"(p), constraint(value) : "memory"); \
+    }
+IK_ORDERED(u32, "32", "r") IK_ORDERED(i32, "32", "r") IK_ORDERED(u64, "64", "l") IK_ORDERED(i64, "64", "l")
+
+template <class T> IK_FUNCTION T ik_atomic_load(T* p) { return *(volatile T*)p; }
+template <class T> IK_FUNCTION void ik_atomic_store(T* p, T value) { *(volatile T*)p = value; }
+
+#define IK_ATOMICS(T, U) \
+    IK_FUNCTION T ik_atomic_swap(T* p, T v) { return atomicExch((U*)p, (U)v); } \
+    IK_FUNCTION T ik_atomic_add(T* p, T v) { return atomicAdd((U*)p, (U)v); } \
+    IK_FUNCTION T ik_atomic_sub(T* p, T v) { return atomicAdd((U*)p, 0 - (U)v); } \
+    IK_FUNCTION T ik_atomic_min(T* p, T v) { return atomicMin(p, v); } \
+    IK_FUNCTION T ik_atomic_max(T* p, T v) { return atomicMax(p, v); } \
+    IK_FUNCTION T ik_atomic_and(T* p, T v) { return atomicAnd((U*)p, (U)v); } \
+    IK_FUNCTION T ik_atomic_or(T* p, T v) { return atomicOr((U*)p, (U)v); } \
+    IK_FUNCTION T ik_atomic_xor(T* p, T v) { return atomicXor((U*)p, (U)v); } \
+    IK_FUNCTION T ik_atomic_compare_exchange(T* p, T current, T v) { return atomicCAS((U*)p, (U)current, (U)v); }
+IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u64)
+
+IK_FUNCTION u32 ik_count_ones(u32 x) { return __popc(x); }
+IK_FUNCTION u32 ik_count_ones(u64 x) { return __popcll(x); }
+IK_FUNCTION u32 ik_leading_zeros(u32 x) { return __clz(x); }
+IK_FUNCTION u32 ik_leading_zeros(u64 x) { return __clzll(x); }
+IK_FUNCTION u32 ik_reverse_bits(u32 x) { return __brev(x); }
+IK_FUNCTION u64 ik_reverse_bits(u64 x) { return __brevll(x); }
+IK_FUNCTION u64 ik_mul_high(u64 a, u64 b) { return __umul64hi(a, b); }
+
+IK_FUNCTION u32 ik_bitcast(f32 x) { return __float_as_uint(x); }
+IK_FUNCTION f32 ik_bitcast(u32 x) { return __uint_as_float(x); }
+IK_FUNCTION u64 ik_bitcast(f64 x) { return __double_as_longlong(x); }
+IK_FUNCTION f64 ik_bitcast(u64 x) { return __longlong_as_double(x); }
+
+// These conversions saturate in hardware, and the first two also turn NaN into 0.
+IK_FUNCTION void ik_saturate(i32& to, f32 x) { to = __float2int_rz(x); }
+IK_FUNCTION void ik_saturate(u32& to, f32 x) { to = __float2uint_rz(x); }
+IK_FUNCTION void ik_saturate(u64& to, f32 x) { to = x > 0 ? __float2ull_rz(x) : 0; }

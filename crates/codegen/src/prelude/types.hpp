@@ -1,0 +1,20 @@
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef long long i64;
+typedef float f32;
+typedef double f64;
+
+template <class T> struct ik_slice { T* start; u64 len; };
+template <class T, u64 N> struct ik_array { T at[N]; };
+struct ik_empty {};
+
+// The host reads these two; `runtime/failure.rs` has their twins.
+struct ik_report { u32 ready; u32 site; u64 launch; u64 block; u64 thread; u64 values[8]; };
+struct ik_status { u32 failed; ik_report* report; };
+
+struct ik_context { ik_status* status; u64 launch; };

@@ -1,0 +1,100 @@
+//! How a failed thread tells the host.
+//!
+//! Each queue has a flag on the device, which kernels read as they start, and a report in pinned memory,
+//! which only a failing thread touches. So a wait that finds no failure costs no copy.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use isokern_core::backend::{Endpoint, Memory, Placement};
+use isokern_core::{Error, KernelFailure, Result};
+use isokern_ir::MAX_FAILURE_VALUES;
+
+use super::Driver;
+use super::modules::Modules;
+
+/// A launch is named by its number on the queue, with the number of its module in the bits above these.
+const SEQUENCE_BITS: u32 = 44;
+
+/// `ik_report`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Report {
+    ready: u32,
+    site: u32,
+    launch: u64,
+    block: u64,
+    thread: u64,
+    values: [u64; MAX_FAILURE_VALUES],
+}
+
+/// `ik_context`, the first parameter of every kernel.
+#[repr(C)]
+pub struct KernelContext {
+    status: usize,
+    launch: u64,
+}
+
+pub struct Status {
+    /// An `ik_status`: the flag, and the address of the report.
+    on_device: Box<dyn Memory>,
+    report: Box<dyn Memory>,
+}
+
+impl Status {
+    pub fn new<D: Driver>(driver: &D, stream: &D::Stream) -> Result<Self> {
+        let on_device = driver.allocate(size_of::<[usize; 2]>(), Placement::Device)?;
+        let status = Self { on_device, report: driver.allocate(size_of::<Report>(), Placement::Pinned)? };
+        status.clear(driver, stream).map(|()| status)
+    }
+
+    /// Forgets any failure. No kernel that uses this status is running.
+    pub fn clear<D: Driver>(&self, driver: &D, stream: &D::Stream) -> Result<()> {
+        self.ready().store(0, Ordering::Release);
+        let fresh = [0, self.report.address()];
+        let from = Endpoint { address: fresh.as_ptr().expose_provenance(), on_host: true };
+        // SAFETY: both sides have this size, and the copy has run before `fresh` is dropped.
+        unsafe {
+            driver.copy(
+                stream,
+                from,
+                Endpoint { address: self.on_device.address(), on_host: false },
+                size_of_val(&fresh),
+            )
+        }?;
+        driver.finish(stream)
+    }
+
+    fn ready(&self) -> &AtomicU32 {
+        // SAFETY: the report starts with this word, and lives as long as `self`.
+        unsafe { AtomicU32::from_ptr(std::ptr::with_exposed_provenance_mut(self.report.address())) }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.ready().load(Ordering::Acquire) != 0
+    }
+
+    pub fn context(&self, module: usize, sequence: u64) -> KernelContext {
+        KernelContext {
+            status: self.on_device.address(),
+            launch: (module as u64) << SEQUENCE_BITS | sequence,
+        }
+    }
+
+    /// The failure, with the number of its launch.
+    pub fn failure<D: Driver>(&self, modules: &Modules<D>) -> Option<(u64, Error)> {
+        // SAFETY: the device has finished with the report once it is ready, and any bits are valid.
+        let read =
+            || unsafe { std::ptr::with_exposed_provenance::<Report>(self.report.address()).read_volatile() };
+        let report = self.has_failed().then(read)?;
+        let described = modules.numbered((report.launch >> SEQUENCE_BITS) as usize).and_then(|module| {
+            let (site, mut failure) = (module.sites.get(report.site as usize)?, KernelFailure::default());
+            (failure.kernel, failure.message) = (module.program.name.clone(), site.message(&report.values));
+            (failure.file, failure.line) = (site.location.file.into(), site.location.position.line);
+            (failure.block, failure.thread) = (report.block as usize, report.thread as usize);
+            Some(failure.into())
+        });
+        let error =
+            described.unwrap_or_else(|| Error::Device("a kernel failed, and its report is damaged".into()));
+        Some((report.launch % (1 << SEQUENCE_BITS), error))
+    }
+}

@@ -1,0 +1,136 @@
+//! A backend for any device that runs the emitted C++, over a thin driver.
+
+mod failure;
+mod modules;
+mod queue;
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::time::Duration;
+
+use isokern_core::backend::{Backend, DeviceInfo, Endpoint, Memory, Placement, Queue};
+use isokern_core::{Entry, Result};
+
+use crate::{Cache, Compiler, Specialisation};
+use modules::Modules;
+
+/// The calls that a GPU's driver offers. Its streams, events and functions free themselves when dropped.
+pub trait Driver: Send + Sync + 'static {
+    /// Work that runs in order, and independently of other streams.
+    type Stream: Send;
+    /// A timed point on a stream.
+    type Event: Send + Sync;
+    /// A loaded kernel.
+    type Function: Send + Sync;
+
+    /// What the device is.
+    fn info(&self) -> &DeviceInfo;
+
+    /// The compiler for it.
+    fn compiler(&self) -> &dyn Compiler;
+
+    /// Loads the kernel called `symbol` from what the compiler made.
+    fn load(&self, code: &[u8], symbol: &str) -> Result<Self::Function>;
+
+    /// How many blocks of a kernel fit on one multiprocessor at once.
+    fn resident_blocks(
+        &self,
+        function: &Self::Function,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Result<usize>;
+
+    /// As [`Backend::allocate`].
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>>;
+
+    /// A new stream.
+    fn stream(&self) -> Result<Self::Stream>;
+
+    /// Queues a kernel. `parameters` point at the value of each of its parameters.
+    ///
+    /// # Safety
+    ///
+    /// The parameters fit the kernel, and the memory that they name stays valid until it has run.
+    unsafe fn launch(
+        &self,
+        stream: &Self::Stream,
+        function: &Self::Function,
+        grid: Dimensions,
+        parameters: &mut [*mut c_void],
+    ) -> Result<()>;
+
+    /// As [`Queue::copy`].
+    ///
+    /// # Safety
+    ///
+    /// As for [`Queue::copy`].
+    unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()>;
+
+    /// Blocks until a stream has run all its work.
+    fn finish(&self, stream: &Self::Stream) -> Result<()>;
+
+    /// A new event after a stream's work so far.
+    fn record(&self, stream: &Self::Stream) -> Result<Self::Event>;
+
+    /// Makes a stream's later work wait for an event.
+    fn follow(&self, stream: &Self::Stream, event: &Self::Event) -> Result<()>;
+
+    /// Blocks until an event has been passed.
+    fn wait(&self, event: &Self::Event) -> Result<()>;
+
+    /// The time between two events that have been passed.
+    fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration>;
+}
+
+/// The size of a launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Dimensions {
+    /// The blocks along each axis.
+    pub blocks: [u32; 3],
+    /// The threads of a block along each axis.
+    pub threads: [u32; 3],
+    /// The shared memory that is sized at the launch.
+    pub shared_bytes: u32,
+}
+
+/// The backend over a driver.
+pub struct Gpu<D: Driver>(Arc<Device<D>>);
+
+struct Device<D: Driver> {
+    modules: Modules<D>,
+    /// The failure reports of dropped queues: page-locked memory is slow to allocate.
+    spare_reports: std::sync::Mutex<Vec<failure::Status>>,
+    driver: D,
+}
+
+impl<D: Driver> Gpu<D> {
+    /// A backend that keeps compiled kernels in `cache`.
+    pub fn new(driver: D, cache: Cache) -> Self {
+        Self(Arc::new(Device { modules: Modules::new(cache), spare_reports: Default::default(), driver }))
+    }
+}
+
+impl<D: Driver> Backend for Gpu<D> {
+    fn info(&self) -> &DeviceInfo {
+        self.0.driver.info()
+    }
+
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
+        self.0.driver.allocate(bytes, placement)
+    }
+
+    fn queue(&self) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::GpuQueue::new(self.0.clone())?))
+    }
+
+    fn compile(&self, kernel: &Entry) -> Result<()> {
+        self.0.modules.get(&self.0.driver, kernel, Specialisation::preferred(kernel)).map(drop)
+    }
+}
+
+impl Specialisation {
+    /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
+    pub fn preferred(kernel: &Entry) -> Self {
+        Self { block: Some(kernel.block_size().preferred_dims()), shared: Vec::new() }
+    }
+}
