@@ -2,6 +2,7 @@
 
 mod bundle;
 mod setup;
+mod validate;
 mod workspace;
 
 use anyhow::Result;
@@ -15,11 +16,14 @@ enum Task {
     Setup,
     /// Pack the tests and isotrack for a GPU machine that has no Rust
     Bundle(bundle::Arguments),
+    /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with NVRTC
+    Validate(validate::Arguments),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Setup => setup::run(),
         Task::Bundle(arguments) => bundle::run(&arguments),
+        Task::Validate(arguments) => validate::run(&arguments),
     }
 }

@@ -12,7 +12,7 @@ use isokern_codegen::runtime::Gpu;
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
 
-pub use nvrtc::Nvrtc;
+pub use nvrtc::{Nvrtc, preload as preload_nvrtc};
 
 const NAME: &str = "cuda";
 

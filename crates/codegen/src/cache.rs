@@ -35,6 +35,11 @@ impl Cache {
         Self { folder }
     }
 
+    /// No folder: everything is compiled.
+    pub fn none() -> Self {
+        Self { folder: None }
+    }
+
     /// This folder, which is made when it is first needed.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()) }

@@ -19,6 +19,9 @@ pub struct Dialect(pub &'static str);
 impl Dialect {
     /// For NVRTC.
     pub const CUDA: Self = Self(include_str!("prelude/cuda.hpp"));
+
+    /// A line to replace with a dialect later, so that one source can go to several compilers.
+    pub const PLACEHOLDER: Self = Self("#error the dialect goes here");
 }
 
 /// A compiler for one kind of device.

@@ -77,7 +77,10 @@ pub(super) fn sort<K: Key, V: Data>(
 
 type Pairs<'a, K, V> = (ViewMut<'a, K>, ViewMut<'a, V>);
 
-fn moving<'a, K: Key, V: Data>(from: &'a Pairs<K, V>, to: &'a mut Pairs<K, V>) -> impl Arg<Moving<'static, K, V>> {
+fn moving<'a, K: Key, V: Data>(
+    from: &'a Pairs<K, V>,
+    to: &'a mut Pairs<K, V>,
+) -> impl Arg<Moving<'static, K, V>> {
     MovingArgs {
         keys: from.0.view(),
         values: from.1.view(),
