@@ -2,6 +2,11 @@
 //!
 //! Tests that need a GPU are ignored unless `--include-ignored` is given.
 
+mod collectives;
+mod lanes;
+mod maths;
+mod primitives;
+
 use std::sync::LazyLock;
 
 use isokern::Device;

@@ -1,0 +1,138 @@
+//! Block and warp collectives, against the binary tree that they promise to follow.
+
+use isokern::prelude::*;
+
+const BLOCK_SIZES: [usize; 14] = [1, 2, 3, 7, 31, 32, 33, 64, 65, 96, 200, 256, 449, 1024];
+const BLOCKS: usize = 3;
+
+/// A float sum, and a hash that changes with any change of grouping or order.
+#[derive(Clone, Copy, Debug, PartialEq, Data)]
+struct Trace {
+    sum: f32,
+    hash: u64,
+}
+
+#[device]
+fn join(earlier: Trace, later: Trace) -> Trace {
+    let mixed = earlier.hash * 0x9e37_79b9_7f4a_7c15 + later.hash;
+    Trace { sum: earlier.sum + later.sum, hash: mixed ^ (mixed >> 29) }
+}
+
+#[device]
+fn leaf(index: usize) -> Trace {
+    Trace { sum: 1.0 / (index + 3) as f32, hash: index as u64 + 1 }
+}
+
+/// The left child covers the largest power of two that leaves something for the right.
+fn tree(first: usize, len: usize) -> Trace {
+    if len == 1 {
+        return leaf(first);
+    }
+    let left = len.next_power_of_two() / 2;
+    join(tree(first, left), tree(first + left, len - left))
+}
+
+struct Collect;
+const BLOCK: u32 = 0;
+const WARP: u32 = 1;
+
+#[kernel]
+impl Kernel<BLOCK> for Collect {
+    fn thread(t: Thread, results: &[Scatter<[Trace; 3]>]) {
+        let own = leaf(t.global_index());
+        // Back to back and in a loop, so each finds the last one's values in shared memory.
+        for _ in 0..2 {
+            let scanned = t.block_scan(own, join);
+            let total = t.block_reduce(own, join);
+            results[t.global_index()].set([scanned, total, t.block_broadcast(own, t.block_size() / 2)]);
+        }
+    }
+}
+
+#[kernel]
+impl Kernel<WARP> for Collect {
+    fn thread(t: Thread, results: &[Scatter<[Trace; 3]>]) {
+        let own = leaf(t.global_index());
+        let (scanned, total) = (t.warp_scan(own, join), t.warp_reduce(own, join));
+        results[t.global_index()].set([scanned, total, t.warp_shuffle(own, t.lane() + 1)]);
+    }
+}
+
+#[test]
+fn block_collectives_follow_the_tree_at_any_size() {
+    let stream = crate::device().stream().unwrap();
+    for size in BLOCK_SIZES {
+        let mut results = crate::device().zeros(BLOCKS * size).unwrap();
+        launch!(stream, Collect[BLOCK], Grid::blocks(BLOCKS).with_block(size), (&mut results)).unwrap();
+        for (index, found) in stream.download::<[Trace; 3]>(&results).unwrap().into_iter().enumerate() {
+            let first = index - index % size;
+            let expected = [tree(first, index - first + 1), tree(first, size), leaf(first + size / 2)];
+            assert_eq!(found, expected, "thread {index} with blocks of {size}");
+        }
+    }
+}
+
+#[test]
+fn warp_collectives_follow_the_tree_in_full_and_short_warps() {
+    let (stream, width) = (crate::device().stream().unwrap(), crate::device().info().warp_size);
+    for size in BLOCK_SIZES {
+        let mut results = crate::device().zeros(BLOCKS * size).unwrap();
+        launch!(stream, Collect[WARP], Grid::blocks(BLOCKS).with_block(size), (&mut results)).unwrap();
+        for (index, found) in stream.download::<[Trace; 3]>(&results).unwrap().into_iter().enumerate() {
+            let lane = index % size % width;
+            let (first, len) = (index - lane, width.min(size - (index % size - lane)));
+            let next = if lane + 1 < len { index + 1 } else { index };
+            assert_eq!(
+                found,
+                [tree(first, lane + 1), tree(first, len), leaf(next)],
+                "thread {index} of {size}"
+            );
+        }
+    }
+}
+
+struct Vote;
+
+#[kernel]
+impl Kernel for Vote {
+    fn thread(t: Thread, below: usize, results: &[Scatter<(usize, [bool; 4], u64)>]) {
+        let holds = t.thread_index() < below;
+        let votes = [t.block_any(holds), t.block_all(holds), t.warp_any(holds), t.warp_all(holds)];
+        results[t.thread_index()].set((t.block_count_if(holds), votes, t.warp_ballot(holds)));
+    }
+}
+
+#[test]
+fn votes_count_only_the_threads_that_exist() {
+    let (stream, width) = (crate::device().stream().unwrap(), crate::device().info().warp_size);
+    for (size, below) in BLOCK_SIZES.into_iter().flat_map(|size| [(size, 0), (size, size / 3), (size, size)])
+    {
+        let mut results = crate::device().zeros(size).unwrap();
+        launch!(stream, Vote, Grid::blocks(1).with_block(size), (below, &mut results)).unwrap();
+        let found: Vec<(usize, [bool; 4], u64)> = stream.download(&results).unwrap();
+        for (thread, found) in found.into_iter().enumerate() {
+            let first = thread - thread % width;
+            let end = size.min(first + width);
+            let ballot = (first..end.min(below)).map(|voter| 1 << (voter - first)).sum();
+            let votes = [below > 0, below == size, below > first, below >= end];
+            assert_eq!(found, (below, votes, ballot), "thread {thread} of {size}");
+        }
+    }
+}
+
+struct Broadcast;
+
+#[kernel]
+impl Kernel for Broadcast {
+    fn thread(t: Thread, from: usize) {
+        t.block_broadcast(1u32, from);
+    }
+}
+
+#[test]
+fn a_broadcast_from_a_missing_thread_is_an_error() {
+    let stream = crate::device().stream().unwrap();
+    let queued = launch!(stream, Broadcast, Grid::blocks(1).with_block(4), (4));
+    let message = queued.and_then(|_| stream.wait()).unwrap_err().to_string();
+    assert!(message.contains("no such thread") && message.contains("conformance"), "{message}");
+}
