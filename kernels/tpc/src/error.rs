@@ -21,6 +21,56 @@ pub enum Error {
         /// What is wrong with it.
         fault: ClusterFault,
     },
+    /// A batch has more events or clusters than can be numbered.
+    #[error("a batch of {events} events and {clusters} clusters is too large: the limits are 2^16 and 2^30")]
+    #[non_exhaustive]
+    BatchTooLarge {
+        /// The number of events.
+        events: usize,
+        /// The number of clusters.
+        clusters: usize,
+    },
+    /// The clusters were prepared for one geometry, and the tracker for another.
+    #[error("the clusters are for geometry {clusters}, but the tracker is for {tracker}")]
+    #[non_exhaustive]
+    GeometryMismatch {
+        /// The name of the clusters' geometry.
+        clusters: String,
+        /// The name of the tracker's.
+        tracker: String,
+    },
+    /// The field or a setting is out of range.
+    #[error("{name} is {value}, but it must be from {min} to {max}")]
+    #[non_exhaustive]
+    Setting {
+        /// Which one.
+        name: &'static str,
+        /// Its value.
+        value: f32,
+        /// The least value allowed.
+        min: f32,
+        /// The greatest value allowed.
+        max: f32,
+    },
+    /// So many clusters lie together that searching among them would take too long.
+    #[error(
+        "row {row} of sector {sector} in event {event} has more than {limit} clusters at almost the same z: \
+         check the input, or raise max_clusters_per_bin"
+    )]
+    #[non_exhaustive]
+    TooCrowded {
+        /// The event's position in the batch.
+        event: usize,
+        /// The sector.
+        sector: usize,
+        /// The row.
+        row: usize,
+        /// The setting that was passed.
+        limit: u32,
+    },
+    /// The device failed, or has too little memory.
+    #[error(transparent)]
+    Device(#[from] isokern::Error),
 }
 
 /// What is wrong with one cluster.

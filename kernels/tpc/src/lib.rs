@@ -1,17 +1,33 @@
 //! Track reconstruction for the ALICE time projection chamber (TPC).
 //!
+//! Put an event's [`Cluster`]s into [`Clusters`], and give those to a [`Tracker`], which returns [`Tracks`].
 //! Lengths are in cm, fields in kG, momenta in GeV and times in µs.
 
 #![forbid(unsafe_code)]
 
+mod chain;
 mod cluster;
+mod detector;
 mod error;
+mod fit;
 mod geometry;
+mod hits;
+mod input;
+mod merger;
+mod model;
 pub mod quality;
+mod search;
+mod sector;
+pub mod settings;
 pub mod simulation;
 mod track;
+mod tracklet;
+mod walk;
 
+pub use chain::{Tracker, entries};
 pub use cluster::Cluster;
 pub use error::{ClusterFault, Error, Result};
 pub use geometry::{Geometry, PadRow};
-pub use track::Track;
+pub use input::Clusters;
+pub use settings::Settings;
+pub use track::{Track, Tracks};

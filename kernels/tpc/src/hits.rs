@@ -1,0 +1,74 @@
+//! Hits in their row grids, and the searches in them.
+//!
+//! A hit is a cluster at its place in the grids. Hits are ordered by event, sector, row, bin and
+//! `hit_id`, so a tie that is broken by position does not depend on the order of the input.
+
+use isokern::prelude::*;
+
+use crate::detector::{RowPlane, Sector};
+
+/// In place of a hit's or a tracklet's position: there is none.
+pub const NONE: u32 = u32::MAX;
+
+/// A cluster in the frame of its sector.
+#[derive(Clone, Copy, Debug, Data)]
+#[repr(align(16))]
+pub struct Hit {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+    pub sector: Sector,
+}
+
+/// The bins along z of one row of one sector. There are about as many bins as hits, so the hits near
+/// a point are one short run.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct RowGrid {
+    pub z_min: f32,
+    pub bins_per_cm: f32,
+    pub first_bin: u32,
+    pub last_bin: u32,
+    /// Largest distance of a hit from the row's plane, in cm.
+    pub max_offset: f32,
+}
+
+#[device]
+impl RowGrid {
+    /// The bin that holds `z`, or the nearest one.
+    #[inline(always)]
+    pub fn bin(&self, z: f32) -> usize {
+        let offset = ((z - self.z_min) * self.bins_per_cm) as u32;
+        (self.first_bin + offset.min(self.last_bin - self.first_bin)) as usize
+    }
+}
+
+/// The row grids of a batch of events.
+#[derive(Args)]
+pub struct Grids<'a> {
+    pub planes: &'a [RowPlane],
+    /// One for each row of each sector.
+    pub rows: &'a [RowGrid],
+    /// The first hit of each bin. One more entry follows each row's bins.
+    pub bins: &'a [u32],
+    pub hits: &'a [Hit],
+}
+
+#[device]
+impl Grids<'_> {
+    #[inline(always)]
+    pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
+        self.rows[sector.index as usize * self.planes.len() + row]
+    }
+
+    /// The first hit of a row, and the one after its last.
+    #[inline(always)]
+    pub fn all(&self, row: &RowGrid) -> (usize, usize) {
+        (self.bins[row.first_bin as usize] as usize, self.bins[row.last_bin as usize + 1] as usize)
+    }
+
+    /// Likewise for a run that includes every hit within `reach` of `z`.
+    #[inline(always)]
+    pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (usize, usize) {
+        (self.bins[row.bin(z - reach)] as usize, self.bins[row.bin(z + reach) + 1] as usize)
+    }
+}

@@ -1,0 +1,141 @@
+//! Links tracklets end to end.
+//!
+//! Each end of each tracklet is extrapolated, over gaps, sector boundaries and the central electrode,
+//! and picks up hits as it goes. Once it has enough hits of one other tracklet, it offers a link to
+//! both. An end keeps its best offer by an atomic maximum, and a link holds if it is the best at both
+//! its ends. Links lead strictly outward, so they form simple chains.
+
+use isokern::prelude::*;
+
+use super::list::Live;
+use crate::detector::Conditions;
+use crate::hits::{Grids, NONE};
+use crate::settings::MergeSettings;
+use crate::tracklet::Tracklet;
+use crate::walk::{Route, Walk};
+
+/// An extrapolation ends after this many times the hits that a link needs.
+const PATIENCE: u32 = 6;
+/// Scattering, energy loss and wrong hits make two pieces differ by about this share of q/pT ...
+const Q_SPREAD: f32 = 0.03;
+/// ... and by about this much in tan λ.
+const T_SPREAD: f32 = 0.01;
+
+/// Where the best offer to one end of a tracklet is kept.
+#[device]
+fn end_of(tracklet: usize, outer: bool) -> usize {
+    2 * tracklet + outer as usize
+}
+
+/// The tracklet that is linked to one end of another, or `NONE`.
+#[device]
+pub fn linked(offers: &[u64], tracklet: usize, outer: bool) -> u32 {
+    let offer = offers[end_of(tracklet, outer)];
+    let partner = offer as u32;
+    let is_mutual = offer != 0 && offers[end_of(partner as usize, !outer)] as u32 == tracklet as u32;
+    if is_mutual { partner } else { NONE }
+}
+
+pub struct LinkTracklets;
+
+#[kernel]
+impl Kernel for LinkTracklets {
+    const BLOCK: BlockSize = BlockSize::preferred(64);
+
+    /// `offers` has two entries for each tracklet, and starts as zeros.
+    fn thread(
+        t: Thread,
+        cuts: MergeSettings,
+        conditions: &Conditions,
+        grids: Grids,
+        live: Live,
+        tracklets: &[Tracklet],
+        owners: &[u32],
+        offers: &[Atomic<u64>],
+    ) {
+        for end in t.stride(2 * live.len()) {
+            let (index, outward) = (live.tracklet(end / 2), end % 2 == 1);
+            let Some(partner) = extrapolate(index, outward, &cuts, conditions, &grids, tracklets, owners)
+            else {
+                continue;
+            };
+            let (inner, outer) = if outward { (index, partner) } else { (partner, index) };
+            let merit = merit(&tracklets[inner], &tracklets[outer]);
+            offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
+            offers[end_of(outer, false)].max(offer(merit, inner, tracklets));
+        }
+    }
+}
+
+/// The tracklet that one end of another runs into.
+#[device]
+#[inline(always)]
+fn extrapolate(
+    index: usize,
+    outward: bool,
+    cuts: &MergeSettings,
+    conditions: &Conditions,
+    grids: &Grids,
+    tracklets: &[Tracklet],
+    owners: &[u32],
+) -> Option<usize> {
+    let own = &tracklets[index];
+    let start = if outward { own.outer } else { own.inner };
+    let route = Route {
+        outward,
+        leaves_sector: true,
+        at_least_to_row: start.row,
+        max_missed_rows: cuts.max_gap_rows,
+        scattering: conditions.material.search_scattering_factor,
+    };
+    let mut walk = Walk::new(start, route, conditions);
+    // The state already includes the hit of its own row.
+    walk.advance(grids.planes, conditions)?;
+    let (mut leader, mut lead, mut hits) = (NONE, 0, 0);
+    while hits < PATIENCE * cuts.min_common_hits {
+        let prediction = walk.advance(grids.planes, conditions)?;
+        let found = prediction.search(grids, &conditions.following);
+        walk.record(&prediction, found, conditions);
+        let Some(found) = found else { continue };
+        let owner = owners[found.hit as usize];
+        hits += 1;
+        // A majority vote that needs no list: a hit of another tracklet cancels one of the leader's.
+        if owner == NONE {
+            continue;
+        } else if lead == 0 || owner == leader {
+            leader = owner;
+            lead += 1;
+        } else {
+            lead -= 1;
+        }
+        if lead == cuts.min_common_hits {
+            let other = &tracklets[leader as usize];
+            let joins = if outward { continues(own, other, cuts) } else { continues(other, own, cuts) };
+            return if joins { Some(leader as usize) } else { None };
+        }
+    }
+    None
+}
+
+/// Whether `outer` can be the continuation of `inner`. The inner states are compared, because
+/// they rest on all hits; q/pT and tan λ are the same in every frame.
+#[device]
+fn continues(inner: &Tracklet, outer: &Tracklet, cuts: &MergeSettings) -> bool {
+    let (a, b) = (&inner.inner.state, &outer.inner.state);
+    let (dq, dt, q_spread) = (a.q - b.q, a.t - b.t, Q_SPREAD * a.q);
+    let chi2 = dq * dq / (a.qq + b.qq + q_spread * q_spread) + dt * dt / (a.tt + b.tt + T_SPREAD * T_SPREAD);
+    inner.first_row < outer.first_row && inner.last_row < outer.last_row && chi2 < cuts.max_chi2
+}
+
+/// Higher for ends that meet more nearly, and then for more hits. Never zero.
+#[device]
+fn merit(inner: &Tracklet, outer: &Tracklet) -> u32 {
+    ((255 - inner.last_row.abs_diff(outer.first_row)) << 16) | (inner.hits + outer.hits)
+}
+
+/// Ties go by sector before position, since only within a sector is the tracklets' order the same
+/// however the sectors were divided among launches.
+#[device]
+fn offer(merit: u32, partner: usize, tracklets: &[Tracklet]) -> u64 {
+    ((merit as u64) << 40) | ((tracklets[partner].inner.sector.number() as u64) << 32) | partner as u64
+}

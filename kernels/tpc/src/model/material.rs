@@ -1,0 +1,73 @@
+//! Multiple scattering and energy loss in the gas.
+
+use isokern::prelude::*;
+
+use super::{Crossing, TrackState};
+use crate::settings::MaterialSettings;
+
+/// Scale of the scattering angle over one radiation length, in GeV.
+const SCATTERING_GEV: f32 = 0.0136;
+/// Bethe's coefficient for a gas with Z/A = 1/2, in GeV cm²/g.
+const BETHE: f32 = 0.1535e-3;
+const ELECTRON_MASS_GEV: f32 = 0.511e-3;
+/// Beyond this βγ the gas's polarisation stops the rise of the energy loss.
+const PLATEAU_BETA_GAMMA: f32 = 100.0;
+/// Bounds on |q/pT| in 1/GeV, which keep the coefficients finite.
+const Q_RANGE: [f32; 2] = [0.01, 50.0];
+
+/// What one cm of transverse path does to a track. A track loses little of its momentum in the gas,
+/// so this is worked out once for a whole pass.
+#[device]
+#[derive(Clone, Copy, Debug)]
+pub struct Medium {
+    /// Variance added to φ.
+    phi_variance: f32,
+    t_variance: f32,
+    q_variance: f32,
+    /// Relative growth of |q/pT|, outward.
+    slowing: f32,
+}
+
+#[device]
+impl Medium {
+    /// The medium for a track. `scattering_factor` multiplies the scattering angle.
+    pub fn new(
+        track: &TrackState,
+        gas: &MaterialSettings,
+        has_field: bool,
+        scattering_factor: f32,
+    ) -> Medium {
+        let q =
+            if has_field { track.q.abs().clamp(Q_RANGE[0], Q_RANGE[1]) } else { 1.0 / gas.no_field_pt_gev };
+        let secant2 = 1.0 + track.t * track.t;
+        let length = secant2.sqrt();
+        let p2 = secant2 / (q * q);
+        let beta2 = (p2 / (p2 + gas.mass_gev * gas.mass_gev)).max(gas.min_beta * gas.min_beta);
+
+        let angle = SCATTERING_GEV * scattering_factor;
+        let angle2 = angle * angle * length / (beta2 * p2 * gas.radiation_length_cm);
+
+        let beta_gamma2 = (beta2 / (1.0 - beta2)).min(PLATEAU_BETA_GAMMA * PLATEAU_BETA_GAMMA);
+        let logarithm = (2.0 * ELECTRON_MASS_GEV * beta_gamma2 / gas.excitation_gev).ln();
+        let energy_loss = BETHE * gas.density_g_per_cm3 * length * (logarithm / beta2 - 1.0);
+        Medium {
+            phi_variance: angle2 * secant2,
+            t_variance: angle2 * secant2 * secant2,
+            q_variance: angle2 * track.t * track.t * q * q,
+            slowing: energy_loss / (beta2 * p2).sqrt(),
+        }
+    }
+
+    /// Applies the gas along the step that ended in `crossing`.
+    #[inline(always)]
+    pub fn apply(&self, track: &mut TrackState, crossing: &Crossing) {
+        let path = crossing.path.abs();
+        let scale = 1.0 + self.slowing * crossing.path;
+        track.q *= scale;
+        track.yq *= scale;
+        track.sq *= scale;
+        track.qq = track.qq * scale * scale + self.q_variance * path;
+        track.ss += self.phi_variance * path * crossing.cos_phi * crossing.cos_phi;
+        track.tt += self.t_variance * path;
+    }
+}

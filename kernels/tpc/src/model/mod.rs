@@ -1,0 +1,9 @@
+//! The track model: a helix with a Kalman filter, and the gas that it passes through.
+
+mod material;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub use material::Medium;
+pub use state::{Crossing, TrackState};

@@ -1,0 +1,149 @@
+//! Row grids: sorts the clusters of each row into bins along z.
+//!
+//! One block takes one row. Atomic counters place the clusters in their bins in any order; each then
+//! finds its rank there by `hit_id`, so the result depends on neither thread order nor input order.
+
+use isokern::prelude::*;
+
+use crate::detector::{RowPlane, SectorRange};
+use crate::hits::{Hit, NONE, RowGrid};
+
+/// A row's bins are at least this wide in total, in cm.
+const MIN_EXTENT_CM: f32 = 1.0;
+/// A row of n clusters takes n + 1 bins and the entry that ends them.
+pub const EXTRA_BINS_PER_ROW: usize = 2;
+
+/// A cluster as it is sent to the device.
+#[derive(Clone, Copy, Debug, Default, Data)]
+#[repr(align(16))]
+pub struct RawCluster {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+    pub hit_id: u32,
+}
+
+/// What the kernel writes for each hit.
+#[derive(Args)]
+pub struct NewHits<'a> {
+    pub hits: &'a [Scatter<Hit>],
+    pub hit_ids: &'a [Scatter<u32>],
+    /// Set to no owner.
+    pub owners: &'a [Scatter<u32>],
+    /// Set to no claim.
+    pub claims: &'a [Scatter<u64>],
+}
+
+pub struct BuildRowGrids;
+
+#[kernel]
+impl Kernel for BuildRowGrids {
+    const BLOCK: BlockSize = BlockSize::preferred(128);
+
+    /// `tickets` and `binned` are scratch, of one entry per cluster. `crowded` is lowered to the
+    /// number of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
+    fn thread(
+        t: Thread,
+        sectors: SectorRange,
+        planes: &[RowPlane],
+        clusters: &[RawCluster],
+        row_starts: &[u32],
+        max_per_bin: u32,
+        tickets: &[Scatter<u32>],
+        binned: &[Scatter<u32>],
+        rows: &[Scatter<RowGrid>],
+        bins: &[Atomic<u32>],
+        new: NewHits,
+        crowded: &[Atomic<u32>],
+    ) {
+        for item in t.block_items(sectors.len() * planes.len()) {
+            let sector = sectors.sector(item / planes.len());
+            let row = sectors.first as usize * planes.len() + item;
+            let first = row_starts[row] as usize;
+            let own = &clusters[first..row_starts[row + 1] as usize];
+            let grid = measure_row(t, own, planes[item % planes.len()].x, first + EXTRA_BINS_PER_ROW * row);
+            if t.thread_index() == 0 {
+                rows[row].set(grid);
+            }
+
+            let own_bins = &bins[grid.first_bin as usize..grid.last_bin as usize + 2];
+            fill_bins(t, own_bins, 0);
+            let mut too_full = false;
+            for i in t.block_stride(own.len()) {
+                let ticket = bins[grid.bin(own[i].z)].add(1);
+                tickets[first + i].set(ticket);
+                too_full |= ticket >= max_per_bin;
+            }
+            t.sync();
+            if t.block_any(too_full) {
+                crowded[0].min(row as u32);
+                fill_bins(t, own_bins, first as u32);
+                continue;
+            }
+            counts_to_starts(t, own_bins, first as u32);
+
+            for i in t.block_stride(own.len()) {
+                let place = bins[grid.bin(own[i].z)].get() + tickets[first + i].get();
+                binned[place as usize].set(own[i].hit_id);
+            }
+            t.sync();
+            for i in t.block_stride(own.len()) {
+                let RawCluster { x, y, z, hit_id } = own[i];
+                let (start, end) = (bins[grid.bin(z)].get() as usize, bins[grid.bin(z) + 1].get() as usize);
+                let mut place = start;
+                for other in &binned[start..end] {
+                    place += (other.get() < hit_id) as usize;
+                }
+                new.hits[place].set(Hit { x, y, z, sector });
+                new.hit_ids[place].set(hit_id);
+                new.owners[first + i].set(NONE);
+                new.claims[first + i].set(0);
+            }
+        }
+    }
+}
+
+/// The grid that covers a row's clusters.
+#[device]
+fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, first_bin: usize) -> RowGrid {
+    let (mut low, mut high, mut offset) = (f32::MAX, f32::MIN, 0.0f32);
+    for i in t.block_stride(clusters.len()) {
+        low = low.min(clusters[i].z);
+        high = high.max(clusters[i].z);
+        offset = offset.max((clusters[i].x - plane_x).abs());
+    }
+    let z_min = t.block_reduce(low, |a, b| a.min(b));
+    let z_max = t.block_reduce(high, |a, b| a.max(b));
+    RowGrid {
+        z_min,
+        bins_per_cm: clusters.len() as f32 / (z_max - z_min).max(MIN_EXTENT_CM),
+        first_bin: first_bin as u32,
+        last_bin: (first_bin + clusters.len()) as u32,
+        max_offset: t.block_reduce(offset, |a, b| a.max(b)),
+    }
+}
+
+#[device]
+fn fill_bins(t: Thread, bins: &[Atomic<u32>], value: u32) {
+    for bin in t.block_stride(bins.len()) {
+        bins[bin].set(value);
+    }
+    t.sync();
+}
+
+/// Replaces each count by `first` plus the counts before it.
+#[device]
+fn counts_to_starts(t: Thread, bins: &[Atomic<u32>], first: u32) {
+    let (from, to) = super::thread_run(t, bins.len());
+    let mut sum = 0;
+    for bin in &bins[from..to] {
+        sum += bin.get();
+    }
+    let mut start = first + t.block_scan(sum, |a, b| a + b) - sum;
+    for bin in &bins[from..to] {
+        let count = bin.get();
+        bin.set(start);
+        start += count;
+    }
+    t.sync();
+}

@@ -1,0 +1,67 @@
+//! Track finding within each sector.
+//!
+//! After the row grids are built, each round links free hits into chains, starts a tracklet from each
+//! chain, and lets the tracklets compete for their hits. No step reads another sector.
+
+pub mod constructor;
+pub mod grid;
+pub mod neighbours;
+pub mod selector;
+pub mod start_hits;
+
+use isokern::prelude::*;
+
+use crate::detector::{Sector, SectorRange};
+use crate::settings::RoundSettings;
+
+/// One round of finding over a range of sectors.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct Round {
+    /// How many rounds came before in these sectors.
+    pub number: u32,
+    /// How many came before in any range of sectors. `totals[serial]` is the number of their seeds.
+    pub serial: u32,
+    pub sectors: SectorRange,
+    pub cuts: RoundSettings,
+}
+
+#[device]
+impl Round {
+    pub fn step(&self) -> usize {
+        self.cuts.row_step as usize
+    }
+
+    pub fn rows_per_sector(&self) -> usize {
+        (self.cuts.last_row - self.cuts.first_row) as usize / self.step() + 1
+    }
+
+    /// The number of rows that the round links, in all its sectors.
+    pub fn rows(&self) -> usize {
+        self.sectors.len() * self.rows_per_sector()
+    }
+
+    /// One of those rows.
+    pub fn row(&self, item: usize) -> (Sector, usize) {
+        let rows = self.rows_per_sector();
+        (self.sectors.sector(item / rows), self.cuts.first_row as usize + item % rows * self.step())
+    }
+
+    /// The round's first tracklet and the one after its last, of those that there is room for.
+    pub fn tracklets(&self, totals: &[u32], capacity: usize) -> (usize, usize) {
+        let serial = self.serial as usize;
+        ((totals[serial] as usize).min(capacity), (totals[serial + 1] as usize).min(capacity))
+    }
+
+    /// Whether the round also links the row before this one, and the row after.
+    pub fn continues(&self, row: usize) -> (bool, bool) {
+        (row > self.cuts.first_row as usize, row + self.step() <= self.cuts.last_row as usize)
+    }
+}
+
+/// Cuts `0..n` into one run for each thread of the block, in order, and gives this thread's.
+#[device]
+fn thread_run(t: Thread, n: usize) -> (usize, usize) {
+    let length = n.div_ceil(t.block_size());
+    let from = (t.thread_index() * length).min(n);
+    (from, (from + length).min(n))
+}

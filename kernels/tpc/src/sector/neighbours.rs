@@ -1,0 +1,155 @@
+//! Neighbours finder and cleaner: a cellular automaton that links hits into chains.
+//!
+//! The finder gives each free hit the pair of free hits, one in the row below and one in the row above,
+//! that makes the straightest line with it. The cleaner erases the links that are not returned. A hit
+//! writes only its own links, and the cleaner's verdict is the same whether or not it sees another
+//! thread's erasure, so neither depends on thread order.
+
+use isokern::prelude::*;
+
+use super::Round;
+use crate::hits::{Grids, Hit, NONE, RowGrid};
+
+/// Candidates beyond this many in either row are not tried.
+const MAX_CANDIDATES: usize = 24;
+
+/// A possible neighbour, and the slope of the line to it.
+#[device]
+#[derive(Clone, Copy)]
+struct Candidate {
+    hit: u32,
+    dy_dx: f32,
+    dz_dx: f32,
+}
+
+/// Where the neighbours of one row's hits are sought in one other row.
+#[device]
+#[derive(Clone, Copy)]
+struct Window {
+    grid: RowGrid,
+    /// Distance to that row; negative below.
+    dx: f32,
+    /// Ratio of the two rows' x.
+    scale: f32,
+    reach_y: f32,
+    reach_z: f32,
+}
+
+#[device]
+impl Window {
+    fn new(round: &Round, grid: RowGrid, from_x: f32, to_x: f32) -> Window {
+        let dx = to_x - from_x;
+        let (reach_y, reach_z) = (round.cuts.max_slope_y * dx.abs(), round.cuts.max_slope_z * dx.abs());
+        Window { grid, dx, scale: to_x / from_x, reach_y, reach_z }
+    }
+
+    /// Lists the free hits in the window of `hit`, and counts them.
+    #[inline(always)]
+    fn gather(&self, grids: &Grids, owners: &[u32], hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
+        let (first, end) = grids.near(&self.grid, hit.z, self.reach_z);
+        let centre_y = hit.y * self.scale;
+        let mut count = 0;
+        for (offset, other) in grids.hits[first..end].iter().enumerate() {
+            let index = first + offset;
+            let inside =
+                ((other.y - centre_y).abs() < self.reach_y) & ((other.z - hit.z).abs() < self.reach_z);
+            // Storing every hit and counting only the good ones spares an unpredictable branch.
+            found[count] = index as u32;
+            count += (inside & (owners[index] == NONE)) as usize;
+            if count == MAX_CANDIDATES {
+                break;
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn candidate(&self, grids: &Grids, hit: &Hit, index: u32) -> Candidate {
+        let other = grids.hits[index as usize];
+        // Hits may lie off their planes, but never so far as to reverse the order of the rows.
+        let over_dx = 1.0 / (self.dx * ((other.x - hit.x) / self.dx).max(0.25));
+        Candidate { hit: index, dy_dx: (other.y - hit.y) * over_dx, dz_dx: (other.z - hit.z) * over_dx }
+    }
+}
+
+pub struct NeighboursFinder;
+
+#[kernel]
+impl Kernel for NeighboursFinder {
+    const BLOCK: BlockSize = BlockSize::preferred(128);
+
+    fn thread(
+        t: Thread,
+        round: Round,
+        grids: Grids,
+        owners: &[u32],
+        down: &[Scatter<u32>],
+        up: &[Scatter<u32>],
+    ) {
+        let mut lower = [NONE; MAX_CANDIDATES];
+        let mut upper = [NONE; MAX_CANDIDATES];
+        for item in t.block_items(round.rows()) {
+            let (sector, row) = round.row(item);
+            let (first, end) = grids.all(&grids.row(sector, row));
+            let (row_below, row_above) = (row - round.step(), row + round.step());
+            let x = grids.planes[row].x;
+            let below = Window::new(&round, grids.row(sector, row_below), x, grids.planes[row_below].x);
+            let above = Window::new(&round, grids.row(sector, row_above), x, grids.planes[row_above].x);
+            // The change of slope at a hit that lies `max_kink_cm` off the line through its neighbours.
+            let max_kink = round.cuts.max_kink_cm * (1.0 / above.dx - 1.0 / below.dx);
+
+            for offset in t.block_stride(end - first) {
+                let index = first + offset;
+                let mut best = (NONE, NONE);
+                if owners[index] == NONE {
+                    let hit = grids.hits[index];
+                    let uppers = above.gather(&grids, owners, &hit, &mut upper);
+                    let lowers = if uppers > 0 { below.gather(&grids, owners, &hit, &mut lower) } else { 0 };
+                    let mut least = max_kink * max_kink;
+                    for &down in &lower[..lowers] {
+                        let a = below.candidate(&grids, &hit, down);
+                        for &up in &upper[..uppers] {
+                            let b = above.candidate(&grids, &hit, up);
+                            let (kink_y, kink_z) = (a.dy_dx - b.dy_dx, a.dz_dx - b.dz_dx);
+                            let kink = kink_y * kink_y + kink_z * kink_z;
+                            if kink < least {
+                                least = kink;
+                                best = (a.hit, b.hit);
+                            }
+                        }
+                    }
+                }
+                down[index].set(best.0);
+                up[index].set(best.1);
+            }
+        }
+    }
+}
+
+pub struct NeighboursCleaner;
+
+#[kernel]
+impl Kernel for NeighboursCleaner {
+    const BLOCK: BlockSize = BlockSize::preferred(128);
+
+    fn thread(t: Thread, round: Round, grids: Grids, down: &[Atomic<u32>], up: &[Atomic<u32>]) {
+        for item in t.block_items(round.rows()) {
+            let (sector, row) = round.row(item);
+            let (first, end) = grids.all(&grids.row(sector, row));
+            let (linked_below, linked_above) = round.continues(row);
+            for offset in t.block_stride(end - first) {
+                keep_if_returned(first + offset, down, up, linked_below);
+                keep_if_returned(first + offset, up, down, linked_above);
+            }
+        }
+    }
+}
+
+#[device]
+#[inline(always)]
+fn keep_if_returned(hit: usize, links: &[Atomic<u32>], back: &[Atomic<u32>], target_has_links: bool) {
+    let target = links[hit].get();
+    if target != NONE && !(target_has_links && back[target as usize].get() == hit as u32) {
+        links[hit].set(NONE);
+    }
+}

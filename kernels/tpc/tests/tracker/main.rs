@@ -1,0 +1,56 @@
+//! The tracker on simulated events, on the device that `ISOKERN_BACKEND` selects.
+
+mod input;
+mod physics;
+mod same_bits;
+
+use isokern::Device;
+use isokern_tpc::simulation::{self, System};
+use isokern_tpc::{Cluster, Clusters, Geometry, Result, Settings, Tracker, Tracks};
+
+/// The simulation's default.
+const BZ_KG: f32 = 5.0;
+
+fn device() -> Device {
+    Device::from_env().unwrap()
+}
+
+/// A few hundred particles in the acceptance.
+fn collision(seed: u64) -> simulation::Settings {
+    simulation::Settings::new(System::LeadLead { centrality_percent: 55.0 }).seed(seed)
+}
+
+/// A detector and a tracker's settings for it.
+struct Setup {
+    device: Device,
+    geometry: Geometry,
+    bz_kg: f32,
+    settings: Settings,
+}
+
+impl Setup {
+    fn new(geometry: Geometry, bz_kg: f32) -> Self {
+        Self { device: device(), settings: Settings::new(&geometry), geometry, bz_kg }
+    }
+
+    fn usual() -> Self {
+        Self::new(Geometry::run3(), BZ_KG)
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+
+    fn tracker(&self) -> Tracker {
+        Tracker::new(&self.device, &self.geometry, self.bz_kg, &self.settings).unwrap()
+    }
+
+    fn prepare(&self, clusters: &[Cluster]) -> Result<Clusters> {
+        Clusters::new(&self.device, &self.geometry, clusters)
+    }
+
+    fn run(&self, clusters: &[Cluster]) -> Tracks {
+        self.tracker().run(&self.prepare(clusters).unwrap()).unwrap().clone()
+    }
+}
