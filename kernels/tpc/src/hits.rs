@@ -35,7 +35,6 @@ pub struct RowGrid {
 #[device]
 impl RowGrid {
     /// The bin that holds `z`, or the nearest one.
-    #[inline(always)]
     pub fn bin(&self, z: f32) -> usize {
         let offset = ((z - self.z_min) * self.bins_per_cm) as u32;
         (self.first_bin + offset.min(self.last_bin - self.first_bin)) as usize
@@ -55,19 +54,16 @@ pub struct Grids<'a> {
 
 #[device]
 impl Grids<'_> {
-    #[inline(always)]
     pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
         self.rows[sector.index as usize * self.planes.len() + row]
     }
 
     /// The first hit of a row, and the one after its last.
-    #[inline(always)]
     pub fn all(&self, row: &RowGrid) -> (usize, usize) {
         (self.bins[row.first_bin as usize] as usize, self.bins[row.last_bin as usize + 1] as usize)
     }
 
     /// Likewise for a run that includes every hit within `reach` of `z`.
-    #[inline(always)]
     pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (usize, usize) {
         (self.bins[row.bin(z - reach)] as usize, self.bins[row.bin(z + reach) + 1] as usize)
     }

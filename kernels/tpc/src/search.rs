@@ -40,7 +40,6 @@ pub struct Match {
 
 /// The hit of a match, or `NONE`.
 #[device]
-#[inline(always)]
 pub fn hit_of(found: Option<Match>) -> u32 {
     match found {
         Some(found) => found.hit,
@@ -50,7 +49,6 @@ pub fn hit_of(found: Option<Match>) -> u32 {
 
 #[device]
 impl Prediction {
-    #[inline(always)]
     fn compare(&self, index: u32, hit: &Hit, z_shift: f32, weight_y: f32, weight_z: f32) -> Match {
         let dx = self.x - hit.x;
         let (y, z) = (hit.y + dx * self.dy_dx, hit.z - z_shift + dx * self.dz_dx);
@@ -58,13 +56,11 @@ impl Prediction {
         Match { hit: index, sector: hit.sector, y, z, chi2: dy * dy * weight_y + dz * dz * weight_z }
     }
 
-    #[inline(always)]
     fn weights(&self) -> (f32, f32) {
         (1.0 / (self.track_yy + self.hit_yy), 1.0 / (self.track_zz + self.hit_zz))
     }
 
     /// The given hit of this row, if there is one and it fits.
-    #[inline(always)]
     pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Option<Match> {
         if index == NONE {
             return None;
@@ -76,7 +72,6 @@ impl Prediction {
     }
 
     /// The hit of `sector` that fits best, among those that are `allowed`. Of equals, the first.
-    #[inline(always)]
     pub fn search_in(
         &self,
         grids: &Grids,
@@ -104,7 +99,6 @@ impl Prediction {
 
     /// The hit that fits best, on the track's side of the central electrode or, failing that and near
     /// or past the electrode, on the other.
-    #[inline(always)]
     pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Option<Match> {
         let found = self.search_in(grids, self.sector, cuts.max_chi2, |_| true);
         if found.is_none() && self.z * self.sector.side() < cuts.electrode_cm {

@@ -57,7 +57,6 @@ pub type Path = [u32; MAX_ROWS];
 
 /// Where a tracklet's hit of a row is kept, in the table of all tracklets' paths.
 #[device]
-#[inline(always)]
 pub fn slot(tracklet: usize, row: usize) -> usize {
     tracklet * MAX_ROWS + row
 }

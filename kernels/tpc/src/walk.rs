@@ -73,7 +73,6 @@ pub struct Walk {
 #[device]
 impl Walk {
     /// A walk whose first row is that of `start`.
-    #[inline(always)]
     pub fn new(start: Position, route: Route, conditions: &Conditions) -> Walk {
         Walk {
             now: start,
@@ -99,7 +98,6 @@ impl Walk {
     }
 
     /// Moves to the next row and predicts the hit there, unless the walk is over.
-    #[inline(always)]
     pub fn advance(&mut self, planes: &[RowPlane], conditions: &Conditions) -> Option<Prediction> {
         let cuts = &conditions.following;
         let row = self.next_row;
@@ -133,14 +131,12 @@ impl Walk {
         Some(self.predict(&plane, &crossing, conditions))
     }
 
-    #[inline(always)]
     fn step_to(&mut self, x: f32, conditions: &Conditions) -> Option<Crossing> {
         let crossing = self.now.state.propagate(x, conditions.bend, conditions.following.max_sin_phi)?;
         self.medium.apply(&mut self.now.state, &crossing);
         Some(crossing)
     }
 
-    #[inline(always)]
     fn predict(&self, plane: &RowPlane, crossing: &Crossing, conditions: &Conditions) -> Prediction {
         let (state, errors) = (&self.now.state, &conditions.errors);
         let diffusion =
@@ -167,7 +163,6 @@ impl Walk {
     }
 
     /// Takes in the hit of the current row, or the lack of one.
-    #[inline(always)]
     pub fn record(&mut self, prediction: &Prediction, found: Option<Match>, conditions: &Conditions) {
         let cuts = &conditions.following;
         if let Some(found) = found {
@@ -188,7 +183,6 @@ impl Walk {
     }
 
     /// Updates the track with a hit, and returns its χ².
-    #[inline(always)]
     pub fn update(&mut self, prediction: &Prediction, found: &Match, conditions: &Conditions) -> f32 {
         let tail = conditions.errors.tail_chi2;
         let widening = if found.chi2 > tail { found.chi2 / tail } else { 1.0 };
@@ -203,7 +197,6 @@ impl Walk {
 
     /// Notes whether a hit that is known to be the track's fitted well. If several in a run do not,
     /// the track has a kink, and the filter must forget some of what lies behind it.
-    #[inline(always)]
     pub fn watch_for_kink(&mut self, found: Option<Match>, conditions: &Conditions) {
         let fits = matches!(found, Some(found) if found.chi2 < conditions.errors.tail_chi2);
         self.misfits = if fits { 0 } else { self.misfits + 1 };

@@ -6,6 +6,7 @@ mod collectives;
 mod lanes;
 mod maths;
 mod primitives;
+mod tracker;
 
 use std::sync::LazyLock;
 

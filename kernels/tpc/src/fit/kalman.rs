@@ -87,7 +87,6 @@ impl Kernel for FitTracks {
 
 /// Fits a track from its outer end, and erases from `path` the hits passed over on the way.
 #[device]
-#[inline(always)]
 fn fit(track: &Tracklet, path: &[Scatter<u32>], grids: &Grids, conditions: &Conditions) -> Fitted {
     let route = Route {
         outward: false,

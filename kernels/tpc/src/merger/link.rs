@@ -69,7 +69,6 @@ impl Kernel for LinkTracklets {
 
 /// The tracklet that one end of another runs into.
 #[device]
-#[inline(always)]
 fn extrapolate(
     index: usize,
     outward: bool,

@@ -137,7 +137,6 @@ fn route(outward: bool, at_least_to_row: u32, conditions: &Conditions) -> Route 
 
 /// Returns the track's outer end, with a forecast for every row from the start to there.
 #[device]
-#[inline(always)]
 fn go_outward(
     chain: &Chain,
     path: &mut Path,
@@ -165,7 +164,6 @@ fn go_outward(
 
 /// Returns the track's inner end, with a hit or none in `path` for every row from there to `outer`.
 #[device]
-#[inline(always)]
 fn go_inward(
     chain: &Chain,
     outer: &Position,
@@ -201,7 +199,6 @@ fn go_inward(
 
 /// Replaces a prediction by its weighted mean with a forecast in the same frame.
 #[device]
-#[inline(always)]
 fn combine(prediction: &mut Prediction, forecast: &Forecast) {
     if forecast.sector.shares_frame_with(prediction.sector) {
         let share_y = prediction.track_yy / (prediction.track_yy + forecast.yy);

@@ -59,7 +59,6 @@ impl Medium {
     }
 
     /// Applies the gas along the step that ended in `crossing`.
-    #[inline(always)]
     pub fn apply(&self, track: &mut TrackState, crossing: &Crossing) {
         let path = crossing.path.abs();
         let scale = 1.0 + self.slowing * crossing.path;

@@ -52,7 +52,6 @@ impl TrackState {
 
     /// Moves along the helix to the plane `x`; the curvature is `bend · q`. If |sin φ| would pass
     /// `max_sin_phi`, nothing changes. A step may turn by up to about 30°.
-    #[inline(always)]
     pub fn propagate(&mut self, x: f32, bend: f32, max_sin_phi: f32) -> Option<Crossing> {
         let dx = x - self.x;
         let ds_dq = bend * dx;
@@ -79,7 +78,6 @@ impl TrackState {
         Some(Crossing { path, cos_phi: c1, dy_dx: s1 * over_c1, dz_dx: self.t * over_c1 })
     }
 
-    #[inline(always)]
     fn transport_covariance(&mut self, dy_ds: f32, dy_dq: f32, ds_dq: f32, dz_dt: f32) {
         let with_y = self.yy + dy_ds * self.ys + dy_dq * self.yq;
         let with_s = self.ys + dy_ds * self.ss + dy_dq * self.sq;
@@ -123,7 +121,6 @@ impl TrackState {
     }
 
     /// Takes in a measurement that lies (`dy`, `dz`) from the track and has these variances. Returns its χ².
-    #[inline(always)]
     pub fn update(&mut self, dy: f32, dz: f32, variance_y: f32, variance_z: f32) -> f32 {
         let (weight_y, weight_z) = (1.0 / (self.yy + variance_y), 1.0 / (self.zz + variance_z));
 

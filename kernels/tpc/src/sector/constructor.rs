@@ -109,7 +109,6 @@ fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Condit
 /// One pass. Hits of `path` that fit are kept, and other rows are searched, except between the hits
 /// of the chain on the way out, where the track is not yet known well enough.
 #[device]
-#[inline(always)]
 fn follow(
     start: Position,
     outward: bool,

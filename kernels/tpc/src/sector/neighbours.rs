@@ -44,7 +44,6 @@ impl Window {
     }
 
     /// Lists the free hits in the window of `hit`, and counts them.
-    #[inline(always)]
     fn gather(&self, grids: &Grids, owners: &[u32], hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
         let (first, end) = grids.near(&self.grid, hit.z, self.reach_z);
         let centre_y = hit.y * self.scale;
@@ -63,7 +62,6 @@ impl Window {
         count
     }
 
-    #[inline(always)]
     fn candidate(&self, grids: &Grids, hit: &Hit, index: u32) -> Candidate {
         let other = grids.hits[index as usize];
         // Hits may lie off their planes, but never so far as to reverse the order of the rows.
@@ -146,7 +144,6 @@ impl Kernel for NeighboursCleaner {
 }
 
 #[device]
-#[inline(always)]
 fn keep_if_returned(hit: usize, links: &[Atomic<u32>], back: &[Atomic<u32>], target_has_links: bool) {
     let target = links[hit].get();
     if target != NONE && !(target_has_links && back[target as usize].get() == hit as u32) {

@@ -59,7 +59,6 @@ impl Kernel for StartHitsFinder {
 }
 
 #[device]
-#[inline(always)]
 fn starts_chain(hit: usize, down: &[u32], up: &[u32], min_hits: u32) -> bool {
     if (up[hit] == NONE) | (down[hit] != NONE) {
         return false;
