@@ -17,7 +17,7 @@ pub fn weighted(x: u32) -> u32 {
 
 /// `f(f(x))`.
 #[device]
-pub fn twice<T: Value>(x: T, f: impl Fn(T) -> T) -> T {
+pub fn twice<T>(x: T, f: impl Fn(T) -> T) -> T {
     f(f(x))
 }
 

@@ -4,8 +4,10 @@
 
 mod collectives;
 mod lanes;
+mod language;
 mod maths;
 mod primitives;
+mod runtime;
 mod tracker;
 
 use std::sync::LazyLock;
@@ -17,9 +19,4 @@ fn device() -> &'static Device {
     static DEVICE: LazyLock<Device> =
         LazyLock::new(|| isokern_tests::device_from_env().unwrap_or_else(|error| panic!("{error}")));
     &DEVICE
-}
-
-#[test]
-fn the_selected_device_opens() {
-    assert!(device().info().processors > 0);
 }

@@ -1,0 +1,32 @@
+//! The kernel language means what Rust means, except where it fixes what Rust leaves open.
+//!
+//! Each kernel costs a C++ compilation, so one case checks many things and returns them all.
+
+#![allow(
+    clippy::double_ended_iterator_last,
+    clippy::just_underscores_and_digits,
+    clippy::mut_range_bound,
+    clippy::needless_borrows_for_generic_args,
+    clippy::type_complexity,
+    clippy::unnecessary_cast,
+    reason = "unusual spellings are what is tested"
+)]
+
+#[macro_use]
+mod oracle;
+
+mod casts;
+mod closures;
+mod constants;
+mod control_flow;
+mod evaluation_order;
+mod floats;
+mod generics;
+mod integers;
+mod iterators;
+mod names;
+mod operators;
+mod options;
+mod other_crates;
+mod slices;
+mod types;
