@@ -2,7 +2,7 @@
 
 use isokern_ir::tree::Slot;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprParen, parse_quote};
+use syn::{Expr, ExprParen, parse_quote_spanned};
 
 /// What an expression is, where its syntax does not say.
 #[derive(Clone)]
@@ -59,11 +59,12 @@ impl Probe {
 }
 
 pub(super) fn attach(expr: &mut Expr, mark: usize) {
-    let paren_token = syn::token::Paren(expr.span());
+    let span = expr.span();
     let inner = Box::new(std::mem::replace(expr, Expr::PLACEHOLDER));
     *expr = Expr::Paren(ExprParen {
-        attrs: vec![parse_quote!(#[isokern_mark(#mark)])],
-        paren_token,
+        // The attribute is now the first token, which gives enclosing expressions their position.
+        attrs: vec![parse_quote_spanned!(span=> #[isokern_mark(#mark)])],
+        paren_token: syn::token::Paren(span),
         expr: inner,
     });
 }

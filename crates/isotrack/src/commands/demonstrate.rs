@@ -1,0 +1,57 @@
+//! `isotrack` alone: simulates a collision, reconstructs it, and prints step times and quality.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use isokern_tpc::quality::{Figures, Found, score_simulated};
+use isokern_tpc::simulation::{self, System, simulate};
+use isokern_tpc::{Clusters, Geometry, Settings, Tracker};
+
+use crate::options::DeviceOptions;
+use crate::timing::{self, Timing};
+
+const BZ_KG: f32 = 5.0;
+const CENTRALITY_PERCENT: f64 = 2.5;
+const WARM_RUNS: Option<NonZeroUsize> = NonZeroUsize::new(1);
+
+pub fn run(options: &DeviceOptions, out: &mut impl Write) -> Result<()> {
+    let device = options.open()?;
+    let geometry = Geometry::run3();
+    let system = System::LeadLead { centrality_percent: CENTRALITY_PERCENT };
+    let event = simulate(&simulation::Settings::new(system).geometry(geometry.clone()).bz_kg(BZ_KG));
+    let (particles, clusters) = (event.particles.len(), event.clusters.len());
+    writeln!(
+        out,
+        "Simulated a central Pb-Pb collision: {particles} charged particles, {clusters} clusters."
+    )?;
+
+    let clusters = Clusters::new(&device, &geometry, &event.clusters)?;
+    let mut tracker = Tracker::new(&device, &geometry, BZ_KG, &Settings::new(&geometry))?;
+    let (tracks, timing) = timing::run(&mut tracker, &clusters, WARM_RUNS)?;
+    writeln!(out, "Reconstructed {} tracks.", tracks.len())?;
+
+    print_times(&timing, out)?;
+    print_quality(&score_simulated(&event.truth(), &Found::from(&tracks))?, out)?;
+    writeln!(out, "\nFor clusters of your own, see: isotrack reconstruct --help")?;
+    Ok(())
+}
+
+fn print_times(timing: &Timing, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "\nTime")?;
+    let steps = timing.steps.iter().map(|step| (step.name, step.ms));
+    for (name, ms) in steps.chain([("total, with transfers", timing.median_ms)]) {
+        writeln!(out, "  {name:26}{ms:9.2} ms")?;
+    }
+    Ok(())
+}
+
+fn print_quality(figures: &Figures, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "\nQuality, for {} findable primaries above 0.2 GeV", figures.findable)?;
+    for (name, share) in figures.named() {
+        if let Some(share) = share {
+            writeln!(out, "  {name:26}{:9.2} %", 100.0 * share)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! One module for each command, with its flags.
+
+pub mod demonstrate;
+pub mod devices;
+pub mod reconstruct;
+pub mod score;
+pub mod simulate;

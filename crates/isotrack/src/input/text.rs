@@ -1,0 +1,53 @@
+//! Turns a file, plain or gzip, into text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use flate2::bufread::MultiGzDecoder;
+
+/// About a hundred million clusters. The text is held in memory while it is parsed.
+const MAX_GIB: u64 = 4;
+const MAX_BYTES: u64 = MAX_GIB << 30;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The text of a file, or of standard input if the path is `-`.
+pub fn read(path: &Path) -> Result<String> {
+    let bytes = if path == Path::new("-") {
+        unpack(io::stdin().lock())?
+    } else {
+        let file = File::open(path)?;
+        check_size(file.metadata()?.len())?;
+        unpack(BufReader::new(file))?
+    };
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn unpack(mut source: impl BufRead) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if source.fill_buf()?.starts_with(&GZIP_MAGIC) {
+        match MultiGzDecoder::new(source).take(MAX_BYTES + 1).read_to_end(&mut bytes) {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                bail!("the file is truncated: its gzip data break off in line {}", last_line(&bytes))
+            }
+            Err(error) => bail!("the gzip data are damaged: {error}"),
+            Ok(_) => {}
+        }
+    } else {
+        source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_BYTES, "the file holds more than {MAX_GIB} GiB of text, which is the limit");
+    Ok(())
+}
+
+/// The number of the line in which `text` ends, from 1. Lines end in LF, CRLF or CR.
+pub fn last_line(text: &[u8]) -> usize {
+    let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    1 + (0..text.len()).filter(|&at| ends_line(at)).count()
+}

@@ -1,0 +1,65 @@
+//! The `isotrack` command: track reconstruction for the ALICE TPC, on a GPU or the CPU.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod input;
+mod options;
+mod output;
+mod timing;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{demonstrate, devices, reconstruct, score, simulate};
+use crate::options::DeviceOptions;
+
+/// Reconstructs tracks in the ALICE time projection chamber, on a GPU or the CPU.
+///
+/// With no command, it simulates a collision, reconstructs it, and prints step times and quality.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find and fit the tracks in a file of clusters
+    Reconstruct(reconstruct::Arguments),
+    /// Write a simulated event and its truth
+    Simulate(simulate::Arguments),
+    /// Compare tracks with an event's truth or reference tracks
+    Score(score::Arguments),
+    /// List the devices, and why any is unusable
+    Devices,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let out = &mut io::stdout().lock();
+    let result = match &arguments.command {
+        Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
+        Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
+        Some(Command::Score(arguments)) => score::run(arguments, out),
+        Some(Command::Devices) => devices::run(out),
+        None => demonstrate::run(&arguments.device, out),
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// A reader such as `head` has seen all that it wants.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,8 @@
+//! Runs the `isotrack` binary as a user would, on the backend that `ISOKERN_BACKEND` selects.
+
+mod backends;
+mod bad_input;
+mod dialects;
+mod reconstruct;
+mod scoring;
+mod support;
