@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr, LaunchConfig, PushKernelArg};
+use cudarc::driver::{
+    CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr, LaunchConfig, PushKernelArg,
+};
 use cudarc::nvrtc::{CompileOptions, compile_ptx_with_opts};
 use isokern::Device;
 
@@ -19,13 +21,22 @@ pub struct Cuda<T> {
 
 impl<T: DeviceRepr> Cuda<T> {
     /// `source` defines `peer(a, b, output, size)`, whose output is as long as each input.
-    pub fn new(device: &Device, source: &str, [a, b]: &[Vec<T>; 2], size: usize, config: LaunchConfig) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        source: &str,
+        [a, b]: &[Vec<T>; 2],
+        size: usize,
+        config: LaunchConfig,
+    ) -> Result<Self> {
         let context = CudaContext::new(device.info().index)?;
         // SAFETY: everything runs on one stream.
         unsafe { context.disable_event_tracking() };
         let (major, minor) = context.compute_capability()?;
         let options = vec![format!("--gpu-architecture=compute_{major}{minor}")];
-        let code = compile_ptx_with_opts(source, CompileOptions { fmad: Some(false), options, ..Default::default() })?;
+        let code = compile_ptx_with_opts(
+            source,
+            CompileOptions { fmad: Some(false), options, ..Default::default() },
+        )?;
         let (stream, function) = (context.new_stream()?, context.load_module(code)?.load_function("peer")?);
         let buffers = [stream.clone_htod(a)?, stream.clone_htod(b)?, stream.clone_htod(a)?];
         Ok(Self { stream, function, config, buffers, size: size as u32 })

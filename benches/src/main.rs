@@ -62,7 +62,9 @@ fn median_seconds(sides: &mut [Box<dyn Contender>; 2], times: usize) -> Result<[
 
 /// Values from 1 to 2 with all their bits in use.
 fn inputs(len: usize, seed: u64) -> impl Iterator<Item = f64> {
-    (1..=len as u64).map(move |index| f64::from_bits(1f64.to_bits() | (index + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 12))
+    (1..=len as u64).map(move |index| {
+        f64::from_bits(1f64.to_bits() | (index + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 12)
+    })
 }
 
 fn bits<T: Into<f64> + Copy>(values: &[T]) -> Vec<u64> {

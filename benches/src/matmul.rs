@@ -31,7 +31,10 @@ impl Kernel for Product {
             });
             block.each_thread(|t| {
                 let [x, y, _] = t.thread_xyz();
-                sum.set(t, (0..TILE).fold(sum.get(t), |sum, k| left[y][k].get().mul_add(right[k][x].get(), sum)));
+                sum.set(
+                    t,
+                    (0..TILE).fold(sum.get(t), |sum, k| left[y][k].get().mul_add(right[k][x].get(), sum)),
+                );
             });
         }
         block.each_thread(|t| {
@@ -88,18 +91,28 @@ with_best_instructions! {
 }
 
 fn on_rayon(a: &[f32], b: &[f32], output: &mut [f32]) {
-    output.par_chunks_mut(TILE * SIDE).zip(a.par_chunks(TILE * SIDE)).for_each(|(output, a)| band(a, b, output));
+    output
+        .par_chunks_mut(TILE * SIDE)
+        .zip(a.par_chunks(TILE * SIDE))
+        .for_each(|(output, a)| band(a, b, output));
 }
 
 pub fn contest(device: &Device) -> Result<Contest> {
     let (len, tiles) = (SIDE * SIDE, SIDE / TILE);
     let inputs = [1, 2].map(|seed| inputs(len, seed).map(|value| value as f32 - 1.5).collect::<Vec<_>>());
     let (a, b, mut output) = (device.upload(&inputs[0])?, device.upload(&inputs[1])?, device.zeros(len)?);
-    let launch = prepare!(Product, Grid::new([tiles, tiles, 1], [TILE, TILE, 1]), (SIDE, &a, &b, &mut output));
+    let launch =
+        prepare!(Product, Grid::new([tiles, tiles, 1], [TILE, TILE, 1]), (SIDE, &a, &b, &mut output));
     let ours = Ours { stream: device.stream()?, launch, output };
     let peer: Box<dyn Contender> = if device.info().is_gpu {
         let [grid_dim, block_dim] = [tiles, TILE].map(|extent| (extent as u32, extent as u32, 1));
-        Box::new(Cuda::new(device, PEER, &inputs, SIDE, LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 })?)
+        Box::new(Cuda::new(
+            device,
+            PEER,
+            &inputs,
+            SIDE,
+            LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 },
+        )?)
     } else {
         Box::new(Rayon { inputs, output: vec![0.0; len], work: on_rayon })
     };

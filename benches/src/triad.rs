@@ -45,9 +45,11 @@ pub fn contest(device: &Device) -> Result<Contest> {
     let inputs = [1, 2].map(|seed| inputs(LEN, seed).collect::<Vec<_>>());
     let (a, b, mut output) = (device.upload(&inputs[0])?, device.upload(&inputs[1])?, device.zeros(LEN)?);
     let grid = if device.info().is_gpu { Grid::items(LEN) } else { Grid::auto() };
-    let ours = Ours { stream: device.stream()?, launch: prepare!(Triad, grid, (&a, &b, &mut output)), output };
+    let ours =
+        Ours { stream: device.stream()?, launch: prepare!(Triad, grid, (&a, &b, &mut output)), output };
     let peer: Box<dyn Contender> = if device.info().is_gpu {
-        let config = LaunchConfig { grid_dim: (LEN as u32 / 256, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
+        let config =
+            LaunchConfig { grid_dim: (LEN as u32 / 256, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
         Box::new(Cuda::new(device, PEER, &inputs, LEN, config)?)
     } else {
         Box::new(Rayon { inputs, output: vec![0.0; LEN], work: on_rayon })
