@@ -1,9 +1,8 @@
 //! A queue that runs each operation at once, and keeps a failure for the next wait.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use isokern_core::backend::{Endpoint, Job, Marker, Queue, own_marker};
+use isokern_core::backend::{Endpoint, Job, Marker, Passed, Queue};
 use isokern_core::{Error, Result};
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -48,7 +47,7 @@ impl Queue for CpuQueue {
     }
 
     fn record(&mut self) -> Result<Arc<dyn Marker>> {
-        Ok(Arc::new(Passed(Instant::now())))
+        Ok(Passed::now())
     }
 
     fn wait_for(&mut self, _: &dyn Marker) -> Result<()> {
@@ -66,17 +65,5 @@ impl Queue for CpuQueue {
     fn clear_failure(&mut self) -> Result<()> {
         self.failure = None;
         Ok(())
-    }
-}
-
-struct Passed(Instant);
-
-impl Marker for Passed {
-    fn wait(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn since(&self, earlier: &dyn Marker) -> Result<Duration> {
-        Ok(self.0.saturating_duration_since(own_marker::<Self>(earlier)?.0))
     }
 }

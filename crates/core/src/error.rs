@@ -9,7 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A thread hit a bad index, a failed assertion or a division by zero. The device is still usable.
+    /// A thread hit a bad index, a failed assertion or a division by zero, or the `check` backend found a
+    /// fault in a kernel. The device is still usable.
     #[error(transparent)]
     Kernel(Box<KernelFailure>),
     /// The backend that was asked for cannot be used.
@@ -81,12 +82,23 @@ pub struct KernelFailure {
     pub block: usize,
     /// The linear index of the thread in its block.
     pub thread: usize,
+    /// The second thread of a race, a divergent barrier or a result that changes with the schedule. Only the
+    /// `check` backend names one.
+    pub other: Option<Box<KernelFailure>>,
+}
+
+impl KernelFailure {
+    /// All but the kernel's name.
+    pub(crate) fn details(&self) -> String {
+        let Self { message, file, line, block, thread, other, .. } = self;
+        let other = other.as_ref().map(|other| format!("\n  {}", other.details())).unwrap_or_default();
+        format!("{message}\n  at {file}:{line}, block {block}, thread {thread}{other}")
+    }
 }
 
 impl fmt::Display for KernelFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernel, message, file, line, block, thread } = self;
-        write!(f, "kernel {kernel} failed: {message}\n  at {file}:{line}, block {block}, thread {thread}")
+        write!(f, "kernel {} failed: {}", self.kernel, self.details())
     }
 }
 

@@ -3,8 +3,9 @@
 //! `f32` results are compared with `std`'s `f64` functions, and `f64` results with `astro-float`. The
 //! ignored tests measure the figures in `docs/maths.md`.
 
-use astro_float::{BigFloat, Consts, RoundingMode, Sign};
+use astro_float_num::{BigFloat, Consts, RoundingMode, Sign};
 use isokern_core::maths::{double, single};
+use rayon::prelude::*;
 
 const MOST_ULP: f64 = 2.0;
 const PRECISION: usize = 128;
@@ -309,11 +310,13 @@ fn powi_keeps_every_bit_of_a_long_exponent() {
 }
 
 #[test]
-#[ignore = "takes about an hour; run with --release"]
+#[ignore = "takes an hour of one core; run with --release"]
 fn single_over_every_input() {
-    check_single(|function| match function.second {
-        None => Box::new((0..=u32::MAX).map(|bits| (f32::from_bits(bits).into(), 0.0))),
-        Some(_) => Box::new(std::iter::empty()),
+    check(|function| {
+        let error =
+            |bits| (single_error(&function, f32::from_bits(bits), 0.0), f32::from_bits(bits).into(), 0.0);
+        let worst = || (0..=u32::MAX).into_par_iter().map(error).max_by(|a, b| a.0.total_cmp(&b.0));
+        function.second.is_none().then(worst).flatten().into_iter()
     });
 }
 

@@ -187,6 +187,11 @@ impl Type {
         }
     }
 
+    /// Whether every pattern of bits is a value of this type.
+    pub fn takes_any_bits(&self) -> bool {
+        !self.contains(&|ty| *ty == Self::BOOL || matches!(ty, Self::Record(record) if record.tag.is_some()))
+    }
+
     /// Whether `test` holds for this type or any that it is made of.
     pub(crate) fn contains(&self, test: &impl Fn(&Type) -> bool) -> bool {
         test(self)

@@ -27,4 +27,10 @@ pub const DRIVERS: &[Driver] = &[
         list: || Ok(vec![Ok(isokern_cpu::describe(None))]),
         open: |_, options| isokern_cpu::Cpu::open(options.threads).map(Context::new),
     },
+    Driver {
+        name: "check",
+        automatic: false,
+        list: || Ok(vec![Ok(isokern_check::describe(&Default::default()))]),
+        open: |_, options| Ok(Context::new(isokern_check::Check::open(options.check.clone()))),
+    },
 ];

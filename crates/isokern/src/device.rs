@@ -6,6 +6,7 @@ use std::ops::Deref;
 use isokern_core::{Context, DeviceInfo, Error, Result};
 
 use crate::backends::{DRIVERS, Driver};
+use crate::selector::Selector;
 
 const VARIABLE: &str = "ISOKERN_BACKEND";
 
@@ -14,6 +15,7 @@ const VARIABLE: &str = "ISOKERN_BACKEND";
 pub struct Options {
     backend: Option<String>,
     pub(crate) threads: Option<usize>,
+    pub(crate) check: isokern_check::Settings,
 }
 
 impl Options {
@@ -56,7 +58,8 @@ impl Device {
         Self::open_with(&Options::new())
     }
 
-    /// Opens `auto`, a backend such as `cuda`, or one of its devices such as `cuda:1`.
+    /// Opens `auto`, a backend such as `cuda`, one of its devices such as `cuda:1`, or either with settings such
+    /// as `check:warp=64,seed=7`.
     pub fn open(backend: &str) -> Result<Self> {
         Self::open_with(&Options::new().backend(backend))
     }
@@ -72,21 +75,22 @@ impl Device {
             }
             _ => ("auto", String::new()),
         };
-        let lower = request.to_lowercase();
-        if lower == "auto" {
-            return Self::best(options);
-        }
-        let (name, index) =
-            lower.split_once(':').map_or((lower.as_str(), None), |(name, index)| (name, Some(index)));
-        let (driver, index) =
-            (DRIVERS.iter().find(|driver| driver.name == name), index.map(str::parse).transpose());
-        let (Some(driver), Ok(index)) = (driver, index) else {
-            let names: Vec<_> = DRIVERS.iter().map(|driver| driver.name).collect();
-            let advice = format!("use auto, {}, or a device such as cuda:1", names.join(", "));
-            return Err(Error::Invalid(format!("unknown backend {request:?}{origin}; {advice}")));
+        let Selector { driver, index, block_size, check } = Selector::parse(request, &origin)?;
+        let options = &Options { check, ..options.clone() };
+        let device = match driver {
+            None => Self::best(options)?,
+            Some(driver) => {
+                let context = (driver.open)(pick(driver, index)?.index, options)?;
+                Self::from_context(context, &format!("as asked{origin}"))
+            }
         };
-        let context = (driver.open)(pick(driver, index)?.index, options)?;
-        Ok(Self::from_context(context, &format!("as asked{origin}")))
+        Ok(block_size.map(|threads| device.with_block_size(threads)).unwrap_or(device))
+    }
+
+    /// The same device, but its new streams use blocks of this many threads wherever a launch leaves the
+    /// choice and the kernel allows it.
+    pub fn with_block_size(&self, threads: usize) -> Self {
+        Self { context: self.context.__with_block_size(threads), choice: self.choice.clone() }
     }
 
     fn best(options: &Options) -> Result<Self> {
@@ -120,6 +124,7 @@ impl Device {
         let info = context.info();
         let choice = match (info.is_gpu, info.processors) {
             (true, _) => format!("{} ({}), {why}", selector(info), info.name),
+            _ if info.warp_size > 1 => format!("{} ({}), {why}", info.backend, info.name),
             (false, 1) => format!("{} ({}, 1 thread), {why}", info.backend, info.name),
             (false, threads) => format!("{} ({}, {threads} threads), {why}", info.backend, info.name),
         };

@@ -27,6 +27,7 @@
 
 mod backends;
 mod device;
+mod selector;
 
 pub use device::{Device, Listing, Options};
 pub use isokern_core::*;

@@ -4,14 +4,18 @@
 //! promise. The host layer checks arguments, limits and the order of buffer uses, so a backend only
 //! allocates, copies and runs.
 
+mod host_memory;
 pub mod native;
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+pub use host_memory::HostMemory;
 
 pub use crate::host::arguments::Arguments;
-use crate::{Entry, Error, Result};
+use crate::{Entry, Error, KernelFailure, Result};
 
 /// The alignment of every allocation.
 pub const ALIGNMENT: usize = 256;
@@ -46,6 +50,13 @@ pub trait Backend: Send + Sync + 'static {
 
     /// At least one byte of zeros, aligned to [`ALIGNMENT`].
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>>;
+
+    /// Device memory that the user has promised to write before reading it. It is still zeros unless
+    /// `any_bits` says that no contents could be invalid.
+    fn allocate_unwritten(&self, bytes: usize, any_bits: bool) -> Result<Box<dyn Memory>> {
+        let _ = any_bits;
+        self.allocate(bytes, Placement::Device)
+    }
 
     /// A new queue.
     fn queue(&self) -> Result<Box<dyn Queue>>;
@@ -133,6 +144,29 @@ pub trait Queue: Send {
 
     /// Forgets the failure. The queue has finished.
     fn clear_failure(&mut self) -> Result<()>;
+
+    /// What names it in a [`Conflict`].
+    fn id(&self) -> usize {
+        0
+    }
+
+    /// Names the threads behind the conflict for which a job, or else a copy, was refused. It changes no memory.
+    fn explain(&mut self, _job: Option<Job<'_>>, _conflict: &Conflict) -> Option<KernelFailure> {
+        None
+    }
+}
+
+/// Why an operation was refused: another queue uses the same memory, and no event orders the two.
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    /// The other queue's [`Queue::id`].
+    pub queue: usize,
+    /// The number of its last operation that does come first.
+    pub ordered_until: u64,
+    /// The memory that both use.
+    pub addresses: Range<usize>,
+    /// Whether the refused operation changes that memory.
+    pub writes: bool,
 }
 
 /// A point in a queue.
@@ -142,6 +176,31 @@ pub trait Marker: Any + Send + Sync {
 
     /// The time from an earlier marker of the same device. Both have been passed.
     fn since(&self, earlier: &dyn Marker) -> Result<Duration>;
+}
+
+/// The marker of a queue that runs each operation at once.
+pub struct Passed(Instant);
+
+impl Passed {
+    /// One for this moment.
+    pub fn now() -> Arc<dyn Marker> {
+        Arc::new(Self(Instant::now()))
+    }
+}
+
+impl Marker for Passed {
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn since(&self, earlier: &dyn Marker) -> Result<Duration> {
+        Ok(self.0.saturating_duration_since(own_marker::<Self>(earlier)?.0))
+    }
+}
+
+/// Whether a file holds part of what kernels call as the standard library, so that its caller is to blame.
+pub fn is_library_file(file: &str) -> bool {
+    file.starts_with(&file!()[..file!().len() - "backend/mod.rs".len()])
 }
 
 /// A marker as the type that its own backend made.
@@ -154,47 +213,4 @@ pub fn own_marker<M: Marker>(marker: &dyn Marker) -> Result<&M> {
 /// Locks bookkeeping that stays consistent even if its holder panics.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Zeros in the host's memory, for backends that need nothing more.
-pub struct HostMemory {
-    /// What the allocator gave, with room to align. Asking it for the alignment would make it write the
-    /// zeros itself, where it can otherwise leave that to the operating system.
-    block: *mut u8,
-    layout: std::alloc::Layout,
-}
-
-// SAFETY: it only owns the allocation, and hands out its address.
-unsafe impl Send for HostMemory {}
-// SAFETY: as above.
-unsafe impl Sync for HostMemory {}
-
-impl HostMemory {
-    /// This many zeros, aligned to [`ALIGNMENT`].
-    pub fn zeroed(bytes: usize) -> Result<Self> {
-        let layout = std::alloc::Layout::array::<u8>(bytes.saturating_add(ALIGNMENT));
-        let layout = layout.map_err(|_| Error::out_of_memory(bytes))?;
-        // SAFETY: the size is not zero.
-        let block = unsafe { std::alloc::alloc_zeroed(layout) };
-        if block.is_null() { Err(Error::out_of_memory(bytes)) } else { Ok(Self { block, layout }) }
-    }
-
-    /// The first byte.
-    #[inline]
-    pub fn start(&self) -> *mut u8 {
-        self.block.map_addr(|address| address.next_multiple_of(ALIGNMENT))
-    }
-}
-
-impl Memory for HostMemory {
-    fn address(&self) -> usize {
-        self.start().expose_provenance()
-    }
-}
-
-impl Drop for HostMemory {
-    fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { std::alloc::dealloc(self.block, self.layout) }
-    }
 }

@@ -1,12 +1,14 @@
 //! Memory, and the uses of it that may not have run yet.
 
+use std::fmt;
 use std::ops::Range;
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
 use super::timeline::{State, Timeline};
 use super::{Context, lock};
-use crate::backend::{Endpoint, Memory, Placement};
-use crate::{Error, Result};
+use crate::backend::{Conflict, Endpoint, Memory, Placement};
+use crate::{Entry, Error, Result};
 
 pub(super) struct Allocation {
     memory: Box<dyn Memory>,
@@ -27,6 +29,31 @@ struct Use {
     mode: Mode,
     timeline: Arc<Timeline>,
     number: u64,
+    origin: Origin,
+}
+
+/// An operation, and where it was queued.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    /// A copy has none.
+    pub kernel: Option<Entry>,
+    pub location: &'static Location<'static>,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (file, line) = (self.location.file(), self.location.line());
+        match self.kernel {
+            Some(kernel) => write!(f, "kernel {} (launched at {file}:{line})", kernel.name()),
+            None => write!(f, "the copy at {file}:{line}"),
+        }
+    }
+}
+
+/// Why an operation cannot be queued.
+pub(super) enum Refusal {
+    Plain(Error),
+    Unordered(String, Conflict),
 }
 
 /// How memory is used.
@@ -77,30 +104,45 @@ impl Access {
     }
 
     /// Checks that this can be the next operation of a stream. With `number`, also notes that it is.
-    pub fn claim(&self, timeline: &Arc<Timeline>, state: &State, number: Option<u64>) -> Result<()> {
+    pub fn claim(
+        &self,
+        timeline: &Arc<Timeline>,
+        state: &State,
+        origin: Origin,
+        number: Option<u64>,
+    ) -> Result<(), Refusal> {
         if self.allocation.context != timeline.context {
-            return Err(Error::Invalid("uses a buffer that belongs to another device".into()));
+            return Err(Refusal::Plain(Error::Invalid(format!(
+                "{origin} uses a buffer that belongs to another device"
+            ))));
         }
         let mut uses = lock(&self.allocation.uses);
         let (verb, bytes) = (self.mode.verb(), &self.bytes);
         if uses.host.iter().any(|mode| mode.excludes(self.mode)) {
-            return Err(Error::Conflict(format!(
-                "{verb} pinned memory that the host still holds; drop its guard first"
-            )));
+            return Err(Refusal::Plain(Error::Conflict(format!(
+                "{origin} {verb} pinned memory that the host still holds; drop its guard first"
+            ))));
         }
         let is_ordered = |other: &Use| {
-            Arc::ptr_eq(&other.timeline, timeline)
-                || other.timeline.has_finished(other.number)
-                || state.follows(&other.timeline, other.number)
+            Arc::ptr_eq(&other.timeline, timeline) || other.number <= state.follows(&other.timeline)
         };
         let mut rivals =
             uses.queued.iter().filter(|other| overlap(&other.bytes, bytes) && other.mode.excludes(self.mode));
         if let Some(other) = rivals.find(|other| !is_ordered(other)) {
-            return Err(Error::Conflict(format!(
-                "{verb} bytes {bytes:?} of a buffer while another stream {} bytes {:?}; order the two with an event",
+            let why = format!(
+                "{origin} {verb} bytes {bytes:?} of a buffer while {} on another stream {} bytes {:?}; order the two with an event",
+                other.origin,
                 other.mode.verb(),
                 other.bytes
-            )));
+            );
+            let start = self.allocation.address();
+            let conflict = Conflict {
+                queue: other.timeline.queue_id,
+                ordered_until: state.follows(&other.timeline),
+                addresses: start + bytes.start.max(other.bytes.start)..start + bytes.end.min(other.bytes.end),
+                writes: self.mode != Mode::Read,
+            };
+            return Err(Refusal::Unordered(why, conflict));
         }
         let Some(number) = number else { return Ok(()) };
         // Whatever must follow an earlier use of this stream must also follow one that covers it.
@@ -110,15 +152,20 @@ impl Access {
                 && (other.mode == self.mode || self.mode == Mode::Write)
         };
         uses.queued.retain(|other| !is_covered(other) && !other.timeline.has_finished(other.number));
-        uses.queued.push(Use { bytes: bytes.clone(), mode: self.mode, timeline: timeline.clone(), number });
+        uses.queued.push(Use {
+            bytes: bytes.clone(),
+            mode: self.mode,
+            timeline: timeline.clone(),
+            number,
+            origin,
+        });
         Ok(())
     }
 }
 
 impl Allocation {
-    pub fn new(context: &Context, bytes: usize, placement: Placement) -> Result<Arc<Self>> {
-        let memory = context.backend.allocate(bytes.max(1), placement)?;
-        Ok(Arc::new(Self { memory, placement, uses: Mutex::default(), context: context.clone() }))
+    pub fn new(context: &Context, memory: Box<dyn Memory>, placement: Placement) -> Arc<Self> {
+        Arc::new(Self { memory, placement, uses: Mutex::default(), context: context.clone() })
     }
 
     pub fn address(&self) -> usize {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::allocation::{Access, Allocation, Mode};
 use super::{Context, Pinned};
-use crate::backend::Placement;
+use crate::backend::{Memory, Placement};
 use crate::{Data, Error, Result};
 
 /// The strictest alignment that arguments, shared memory and buffers all provide.
@@ -31,10 +31,19 @@ pub struct View<'a, T> {
 pub struct ViewMut<'a, T>(View<'a, T>);
 
 impl<T: Data> Buffer<T> {
-    pub(super) fn new(context: &Context, len: usize, placement: Placement) -> Result<Self> {
+    pub(super) fn new(
+        context: &Context,
+        len: usize,
+        placement: Placement,
+        allocate: impl FnOnce(usize) -> Result<Box<dyn Memory>>,
+    ) -> Result<Self> {
         const { assert!(align_of::<T>() <= MAX_ALIGN, "elements are aligned to at most 64 bytes") };
         let bytes = len.checked_mul(size_of::<T>()).ok_or(Error::out_of_memory(usize::MAX))?;
-        Ok(Self { allocation: Allocation::new(context, bytes, placement)?, len, element: PhantomData })
+        Ok(Self {
+            allocation: Allocation::new(context, allocate(bytes.max(1))?, placement),
+            len,
+            element: PhantomData,
+        })
     }
 
     /// The number of elements.

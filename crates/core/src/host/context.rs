@@ -11,12 +11,19 @@ use crate::{Data, Entry, Result};
 #[derive(Clone)]
 pub struct Context {
     pub(super) backend: Arc<dyn Backend>,
+    /// What its streams use wherever a launch leaves the choice and the kernel allows it.
+    pub(super) block_size: Option<usize>,
 }
 
 impl Context {
     #[doc(hidden)]
     pub fn new(backend: impl Backend) -> Self {
-        Self { backend: Arc::new(backend) }
+        Self { backend: Arc::new(backend), block_size: None }
+    }
+
+    #[doc(hidden)]
+    pub fn __with_block_size(&self, threads: usize) -> Self {
+        Self { block_size: Some(threads), ..self.clone() }
     }
 
     /// What the device is.
@@ -31,19 +38,27 @@ impl Context {
 
     /// A buffer of `len` elements whose bits are all zero.
     pub fn zeros<T: Data>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::new(self, len, Placement::Device)
+        Buffer::new(self, len, Placement::Device, |bytes| self.backend.allocate(bytes, Placement::Device))
+    }
+
+    /// A buffer of `len` elements with unspecified values, for a kernel or a copy to fill. The `check` backend
+    /// reports a read of one that nothing has written.
+    pub fn alloc<T: Data>(&self, len: usize) -> Result<Buffer<T>> {
+        let any_bits = T::__type().takes_any_bits();
+        Buffer::new(self, len, Placement::Device, |bytes| self.backend.allocate_unwritten(bytes, any_bits))
     }
 
     /// A buffer with a copy of `values`, ready for any stream.
     pub fn upload<T: Data>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.zeros(values.len())?;
+        let mut buffer = self.alloc(values.len())?;
         self.stream()?.upload(values, &mut buffer)?;
         Ok(buffer)
     }
 
     /// A buffer of `len` zeroed elements in page-locked host memory, for fast asynchronous copies.
     pub fn pinned<T: Data>(&self, len: usize) -> Result<Pinned<T>> {
-        Buffer::new(self, len, Placement::Pinned).map(Pinned::new)
+        let allocate = |bytes| self.backend.allocate(bytes, Placement::Pinned);
+        Buffer::new(self, len, Placement::Pinned, allocate).map(Pinned::new)
     }
 
     /// Compiles kernels in parallel, so that their first launches need not.

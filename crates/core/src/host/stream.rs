@@ -1,8 +1,9 @@
 //! Streams: work that runs in order.
 
+use std::panic::Location;
 use std::sync::Arc;
 
-use super::allocation::{Access, Mode};
+use super::allocation::{Access, Mode, Origin, Refusal};
 use super::timeline::{State, Timeline};
 use super::{Context, Event, Launch, View, ViewMut};
 use crate::backend::{Endpoint, Job};
@@ -24,44 +25,53 @@ impl Stream {
         &self.timeline.context
     }
 
-    /// Queues one operation that makes these accesses, if they are ordered with all others.
+    /// Queues one operation that makes these accesses, if they are ordered with all others. It is a copy
+    /// unless there is a job.
+    #[track_caller]
     fn enqueue(
         &self,
-        what: impl FnOnce() -> String,
+        job: Option<Job>,
         accesses: &[Access],
         operation: impl FnOnce(&mut State) -> Result<()>,
     ) -> Result<Event> {
+        let origin = Origin { kernel: job.map(|job| *job.kernel), location: Location::caller() };
         let mut state = self.timeline.lock();
         let number = state.queued + 1;
         // A refused operation must leave no trace, so nothing is noted until all is checked.
-        let claim =
-            |number| accesses.iter().try_for_each(|access| access.claim(&self.timeline, &state, number));
-        claim(None).and_then(|()| claim(Some(number))).map_err(|error| match error {
-            Error::Conflict(why) => Error::Conflict(format!("{} {why}", what())),
-            error => Error::Invalid(format!("{} {error}", what())),
+        let claim = |number| {
+            accesses.iter().try_for_each(|access| access.claim(&self.timeline, &state, origin, number))
+        };
+        match claim(None).and_then(|()| claim(Some(number))) {
+            Ok(()) => state.queued = number,
+            Err(Refusal::Plain(error)) => return Err(error),
+            Err(Refusal::Unordered(why, conflict)) => {
+                let threads = state.queue.explain(job, &conflict).map(|it| format!("\n  {}", it.details()));
+                return Err(Error::Conflict(why + &threads.unwrap_or_default()));
+            }
+        }
+        operation(&mut state).map_err(|error| match error {
+            Error::Invalid(why) => Error::Invalid(format!("{origin} {why}")),
+            error => error,
         })?;
-        state.queued = number;
-        operation(&mut state)?;
         Ok(Event::at(&self.timeline, &state, None))
     }
 
     /// Queues a launch.
+    #[track_caller]
     pub fn submit(&self, launch: &Launch) -> Result<Event> {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
-        let shape = grid.resolve(kernel, self.device().info())?;
-        self.enqueue(
-            || format!("kernel {}", kernel.name()),
-            &arguments.accesses,
-            |state| match shape.blocks {
-                Some(blocks) if blocks.contains(&0) => Ok(()),
-                // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
-                _ => unsafe { state.queue.launch(Job { kernel, shape, arguments, sequence: state.queued }) },
-            },
-        )
+        let shape = grid.resolve(kernel, self.device().info(), self.device().block_size)?;
+        let job = Job { kernel, shape, arguments, sequence: 0 };
+        self.enqueue(Some(job), &arguments.accesses, |state| match shape.blocks {
+            Some(blocks) if blocks.contains(&0) => Ok(()),
+            // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
+            _ => unsafe { state.queue.launch(Job { sequence: state.queued, ..job }) },
+        })
     }
 
     #[doc(hidden)]
+    #[track_caller]
     pub fn __launch(&self, launch: &Launch, after: &[&Event], record: Option<&mut Event>) -> Result<Event> {
         after.iter().try_for_each(|event| self.wait_for(event))?;
         let event = self.submit(launch)?;
@@ -71,6 +81,7 @@ impl Stream {
     }
 
     /// Queues a copy between views of equal length, each on the device or pinned.
+    #[track_caller]
     pub fn copy<'a, T: Data>(
         &self,
         from: impl Into<View<'a, T>>,
@@ -81,10 +92,11 @@ impl Stream {
         let accesses = [from.access(Mode::Read), to.access(Mode::Write)];
         let (from, to) = (accesses[0].endpoint(), accesses[1].endpoint());
         // SAFETY: as in `submit`. The borrows make the two ranges disjoint.
-        self.enqueue(|| "a copy".into(), &accesses, |state| unsafe { transfer(state, from, to, bytes) })
+        self.enqueue(None, &accesses, |state| unsafe { transfer(state, from, to, bytes) })
     }
 
     /// Copies from ordinary memory. This blocks until the stream has done so.
+    #[track_caller]
     pub fn upload<'a, T: Data>(&self, values: &[T], to: impl Into<ViewMut<'a, T>>) -> Result<Event> {
         let to = View::from(to.into());
         let bytes = equal_bytes::<T>(values.len(), to.len())?;
@@ -92,18 +104,15 @@ impl Stream {
             Endpoint { address: values.as_ptr().expose_provenance(), on_host: true },
             to.access(Mode::Write),
         );
-        self.enqueue(
-            || "an upload".into(),
-            std::slice::from_ref(&access),
-            |state| {
-                // SAFETY: as in `submit`, and the copy has run before the borrow of `values` ends.
-                unsafe { transfer(state, from, access.endpoint(), bytes) }
-                    .and_then(|()| self.timeline.drain(state))
-            },
-        )
+        self.enqueue(None, std::slice::from_ref(&access), |state| {
+            // SAFETY: as in `submit`, and the copy has run before the borrow of `values` ends.
+            unsafe { transfer(state, from, access.endpoint(), bytes) }
+                .and_then(|()| self.timeline.drain(state))
+        })
     }
 
     /// Waits for the stream, and gives a view's elements or the failure of a kernel before.
+    #[track_caller]
     pub fn download<'a, T: Data>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
         let (mut values, bytes) = (Vec::<T>::new(), from.len() * size_of::<T>());
@@ -112,15 +121,10 @@ impl Stream {
             Endpoint { address: values.as_mut_ptr().expose_provenance(), on_host: true },
             from.access(Mode::Read),
         );
-        self.enqueue(
-            || "a download".into(),
-            std::slice::from_ref(&access),
-            |state| {
-                // SAFETY: as in `submit`, and the copy has run before `values` can be dropped.
-                unsafe { transfer(state, access.endpoint(), to, bytes) }
-                    .and_then(|()| self.timeline.drain(state))
-            },
-        )?;
+        self.enqueue(None, std::slice::from_ref(&access), |state| {
+            // SAFETY: as in `submit`, and the copy has run before `values` can be dropped.
+            unsafe { transfer(state, access.endpoint(), to, bytes) }.and_then(|()| self.timeline.drain(state))
+        })?;
         self.wait()?;
         // SAFETY: the copy has filled this many elements from a buffer, which holds only valid ones.
         unsafe { values.set_len(from.len()) };

@@ -18,6 +18,7 @@ pub(super) struct Timeline {
     state: Mutex<State>,
     /// The last operation that the host knows to have run.
     finished: AtomicU64,
+    pub queue_id: usize,
     pub context: Context,
 }
 
@@ -31,9 +32,10 @@ pub(super) struct State {
 }
 
 impl State {
-    /// Whether the next operation comes after operation `number` of `other`.
-    pub fn follows(&self, other: &Arc<Timeline>, number: u64) -> bool {
-        self.after.iter().any(|(stream, last)| stream.as_ptr() == Arc::as_ptr(other) && *last >= number)
+    /// The last operation of another stream that is known to come before this one's next.
+    pub fn follows(&self, other: &Arc<Timeline>) -> u64 {
+        let waited = self.after.iter().find(|(stream, _)| stream.as_ptr() == Arc::as_ptr(other));
+        waited.map_or(0, |(_, last)| *last).max(other.finished.load(Ordering::Acquire))
     }
 
     pub fn follow(&mut self, other: &Weak<Timeline>, number: u64) {
@@ -48,7 +50,8 @@ impl State {
 impl Timeline {
     pub fn new(context: &Context) -> Result<Arc<Self>> {
         let state = State { queue: context.backend.queue()?, queued: 0, after: Vec::new(), reported: None };
-        Ok(Arc::new(Self { state: Mutex::new(state), finished: AtomicU64::new(0), context: context.clone() }))
+        let (queue_id, finished) = (state.queue.id(), AtomicU64::new(0));
+        Ok(Arc::new(Self { state: Mutex::new(state), finished, queue_id, context: context.clone() }))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {

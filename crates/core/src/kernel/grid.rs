@@ -115,10 +115,16 @@ impl Grid {
     }
 
     /// Makes the choices that are left to the backend, and checks the limits that all backends share.
-    pub(crate) fn resolve(self, kernel: &super::Entry, device: &DeviceInfo) -> Result<Shape> {
+    pub(crate) fn resolve(
+        self,
+        kernel: &super::Entry,
+        device: &DeviceInfo,
+        wish: Option<usize>,
+    ) -> Result<Shape> {
         let declared = kernel.block_size();
         let chosen = if device.warp_size > 1 || declared.exact { declared.preferred } else { [1; 3] };
-        let block = self.block.unwrap_or(chosen);
+        let wish = wish.map(|threads| [threads, 1, 1]).filter(|&dims| declared.allows(dims));
+        let block = self.block.or(wish).unwrap_or(chosen);
         if let Some(dims) = [block, declared.preferred].into_iter().find(|&dims| !declared.allows(dims)) {
             let (name, rule) = (kernel.name(), declared.describe());
             return Err(Error::Invalid(format!(

@@ -1,0 +1,226 @@
+//! From a program to [`Code`]: inlines each call, and resolves what is known without running.
+
+mod frame;
+mod intrinsic;
+mod place;
+mod value;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use isokern_core::backend::is_library_file;
+use isokern_ir::*;
+
+use crate::Settings;
+use crate::code::{self, Code, Counter, Op, Slot};
+use crate::layout::{Layouts, Shape, WORD};
+use frame::{Frame, Plan};
+
+/// Where a value is.
+#[derive(Clone, Copy)]
+enum Binding {
+    Slot(Slot),
+    /// A scalar or pointer that is known.
+    Known(u64),
+}
+
+struct Compiler<'a> {
+    program: &'a Program,
+    settings: &'a Settings,
+    layouts: Layouts,
+    plans: &'a [Plan],
+    code: Code,
+    constants: HashMap<u64, Slot>,
+    table_offsets: Vec<usize>,
+    /// The types that have a cell for each warp, in the order of their regions.
+    scratch: Vec<Type>,
+    /// The first free slot.
+    top: Slot,
+    location: Location,
+}
+
+pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
+    let mut layouts = Layouts::default();
+    layouts.from_host = true;
+    let mut top = code::place::END;
+    let mut parameters = Vec::new();
+    for parameter in &program.parameters {
+        let shape = layouts.of(&parameter.ty);
+        parameters.push((top, shape.clone()));
+        top += frame::room(shape.size.max(2 * WORD));
+    }
+    layouts.from_host = false;
+
+    let (mut tables, mut table_offsets) = (Vec::new(), Vec::new());
+    for (ty, constant) in &program.statics {
+        let start = tables.len();
+        tables.resize(start + layouts.of(ty).size, 0);
+        layouts.write(ty, constant, &mut tables[start..]);
+        table_offsets.push(start);
+    }
+    let plans = frame::plan(program, &mut layouts);
+    let entry = program.functions.len() - 1;
+    let code = Code {
+        program: program.clone(),
+        ops: Vec::new(),
+        locations: Vec::new(),
+        shapes: Vec::new(),
+        failures: Vec::new(),
+        shared: vec![(layouts.of(&program.shared), 1)],
+        tables,
+        constants_at: (top + plans[entry].depth) as usize,
+        constants: Vec::new(),
+        acquires: false,
+        parameters,
+    };
+    let bind = |(parameter, (slot, _)): (&Parameter, &(Slot, _))| match parameter.passing {
+        Passing::Constant => (Binding::Known(code::pointer(code::PRIVATE, *slot as usize)), true),
+        _ => (Binding::Slot(*slot), true),
+    };
+    let arguments: Vec<_> = program.parameters.iter().zip(&code.parameters).map(bind).collect();
+    let (constants, scratch, location) = Default::default();
+    let plans = &plans;
+    let mut compiler = Compiler {
+        program,
+        settings,
+        layouts,
+        plans,
+        code,
+        constants,
+        table_offsets,
+        scratch,
+        top,
+        location,
+    };
+    compiler.inline(entry, &arguments);
+    compiler.emit(Op::End);
+    compiler.code
+}
+
+impl Compiler<'_> {
+    fn emit(&mut self, op: Op) -> usize {
+        self.code.ops.push(op);
+        self.code.locations.push(self.location);
+        self.code.ops.len() - 1
+    }
+
+    fn here(&self) -> Counter {
+        self.code.ops.len() as Counter
+    }
+
+    /// Makes an earlier jump lead here.
+    fn land(&mut self, jump: usize) {
+        let here = self.here();
+        if let Op::Jump(target) | Op::JumpIf { target, .. } = &mut self.code.ops[jump] {
+            *target = here;
+        }
+    }
+
+    fn shape(&mut self, shape: Arc<Shape>) -> u32 {
+        self.code.shapes.push(shape);
+        self.code.shapes.len() as u32 - 1
+    }
+
+    fn slot(&mut self, binding: Binding) -> Slot {
+        match binding {
+            Binding::Slot(slot) => slot,
+            Binding::Known(bits) => *self.constants.entry(bits).or_insert_with(|| {
+                self.code.constants.push(bits);
+                (self.code.constants_at + WORD * (self.code.constants.len() - 1)) as Slot
+            }),
+        }
+    }
+
+    /// Emits a function's body, for arguments that each say whether they stay as they are meanwhile. Its
+    /// result may be in slots that are free again.
+    fn inline(&mut self, id: FunctionId, arguments: &[(Binding, bool)]) -> Binding {
+        let (function, top) = (&self.program.functions[id], self.top);
+        let mut frame = self.enter(id);
+        for (local, &(argument, is_stable)) in arguments.iter().enumerate() {
+            self.assign(&mut frame, local, argument, is_stable);
+        }
+        self.body(&mut frame, &function.body);
+        let result = self.local(&mut frame, function.result);
+        (self.top, self.location) = (top, frame.called_at);
+        result
+    }
+
+    /// Says whether control can reach the body's end.
+    fn body(&mut self, frame: &mut Frame, body: &[Located]) -> bool {
+        body.iter().all(|located| self.statement(frame, located))
+    }
+
+    fn statement(&mut self, frame: &mut Frame, Located { statement, location }: &Located) -> bool {
+        let is_hidden = is_library_file(location.file) && frame.called_at != Location::default();
+        self.location = if is_hidden { frame.called_at } else { *location };
+        match statement {
+            Statement::Set(local, value) => self.set(frame, *local, value),
+            Statement::Write(Place { root: Root::Local(local), path }, value) if path.is_empty() => {
+                let from = self.operand(frame, *value);
+                self.assign(frame, *local, from, frame.is_stable(*value));
+            }
+            Statement::Write(place, value) => {
+                let (from, (target, ty)) = (self.operand_slot(frame, *value), self.resolve(frame, place));
+                self.store(target, &ty, from);
+            }
+            Statement::If(condition, then, otherwise) => {
+                return self.branch(frame, *condition, then, otherwise);
+            }
+            Statement::Block(label, body) | Statement::Loop(label, body) => {
+                let (start, location) = (self.here(), self.location);
+                let mut goes_on = self.body(frame, body);
+                if matches!(statement, Statement::Loop(..)) {
+                    (self.location, goes_on) = (location, false);
+                    self.emit(Op::Again(start));
+                }
+                return self.close(frame.breaks.remove(label).unwrap_or_default(), start) || goes_on;
+            }
+            Statement::Break(label) => {
+                let jump = self.emit(Op::Jump(0));
+                frame.breaks.entry(*label).or_default().push(jump);
+                return false;
+            }
+            Statement::Fail(site, values) => {
+                let slots = values.iter().map(|&value| self.operand_slot(frame, value)).collect();
+                self.code.failures.push((*site, slots));
+                // A failure keeps the place that the other backends give it.
+                self.location = self.program.sites[*site].location;
+                self.emit(Op::Fail(self.code.failures.len() as u32 - 1));
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Lands the jumps out of a block that began at `start`. Says whether there were any.
+    fn close(&mut self, mut jumps: Vec<usize>, start: Counter) -> bool {
+        let any = !jumps.is_empty();
+        // Most functions end with a jump to the next operation. It can go if nothing leads past it.
+        let end = self.here();
+        let leads_past =
+            |op: &Op| matches!(*op, Op::Jump(target) | Op::JumpIf { target, .. } if target == end);
+        if jumps.last() == Some(&(end as usize).wrapping_sub(1))
+            && !self.code.ops[start as usize..].iter().any(leads_past)
+        {
+            (jumps.pop(), self.code.ops.pop(), self.code.locations.pop());
+        }
+        jumps.into_iter().for_each(|jump| self.land(jump));
+        any
+    }
+
+    fn branch(&mut self, frame: &mut Frame, condition: Operand, then: &Body, otherwise: &Body) -> bool {
+        let condition = match self.operand(frame, condition) {
+            Binding::Known(bits) => return self.body(frame, if bits & 1 == 1 { then } else { otherwise }),
+            Binding::Slot(slot) => slot,
+        };
+        let (first, second, is) =
+            if then.is_empty() { (otherwise, then, true) } else { (then, otherwise, false) };
+        let skip = self.emit(Op::JumpIf { condition, is, target: 0 });
+        let first_goes_on = self.body(frame, first);
+        let over = (first_goes_on && !second.is_empty()).then(|| self.emit(Op::Jump(0)));
+        self.land(skip);
+        let second_goes_on = self.body(frame, second);
+        over.into_iter().for_each(|over| self.land(over));
+        first_goes_on || second_goes_on
+    }
+}

@@ -1,0 +1,58 @@
+//! The text that names a device, such as `cuda:1` or `check:warp=64,seed=7`.
+
+use isokern_core::{Error, MAX_BLOCK_SIZE, Result};
+
+use crate::backends::{DRIVERS, Driver};
+
+const BLOCK: &str = "block";
+
+pub struct Selector {
+    /// `None` for `auto`.
+    pub driver: Option<&'static Driver>,
+    pub index: Option<usize>,
+    pub block_size: Option<usize>,
+    pub check: isokern_check::Settings,
+}
+
+impl Selector {
+    /// `origin` says where the text came from, for errors.
+    pub fn parse(text: &str, origin: &str) -> Result<Self> {
+        let (name, items) = text.split_once(':').map_or((text, None), |(name, items)| (name, Some(items)));
+        let unknown = || {
+            let names: Vec<_> = DRIVERS.iter().map(|driver| driver.name).collect();
+            let advice = format!("use auto, {}, or a device such as cuda:1", names.join(", "));
+            Error::Invalid(format!("unknown backend {text:?}{origin}; {advice}"))
+        };
+        let driver = DRIVERS.iter().find(|driver| driver.name.eq_ignore_ascii_case(name));
+        if driver.is_none() && !name.eq_ignore_ascii_case("auto") {
+            return Err(unknown());
+        }
+        let mut selector = Self { driver, index: None, block_size: None, check: Default::default() };
+        for item in items.into_iter().flat_map(|items| items.split(',')) {
+            match item.split_once('=') {
+                Some((key, value)) => selector
+                    .set(key.trim(), value.trim())
+                    .map_err(|why| Error::Invalid(format!("bad backend {text:?}{origin}: {why}")))?,
+                None if driver.is_some() && selector.index.is_none() => {
+                    selector.index = Some(item.parse().map_err(|_| unknown())?);
+                }
+                None => return Err(unknown()),
+            }
+        }
+        Ok(selector)
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let is_check = self.driver.is_some_and(|driver| driver.name == "check");
+        let own_keys = if is_check { isokern_check::Settings::KEYS } else { &[] };
+        let must_be = |rule: &str| format!("{key} must be {rule}");
+        if key == BLOCK {
+            self.block_size = value.parse().ok().filter(|threads| (1..=MAX_BLOCK_SIZE).contains(threads));
+            self.block_size.map(drop).ok_or_else(|| must_be(&format!("from 1 to {MAX_BLOCK_SIZE}")))
+        } else if own_keys.contains(&key) {
+            self.check.set(key, value).map_err(must_be)
+        } else {
+            Err(format!("it has no setting {key:?}, only {}", [&[BLOCK], own_keys].concat().join(", ")))
+        }
+    }
+}
