@@ -41,6 +41,7 @@ impl Scalar {
     }
 
     /// The size in bytes.
+    #[inline]
     pub fn size(self) -> usize {
         match self {
             Self::Bool | Self::U8 | Self::I8 => 1,
@@ -51,16 +52,19 @@ impl Scalar {
     }
 
     /// The size in bits.
+    #[inline]
     pub fn bits(self) -> u32 {
         8 * self.size() as u32
     }
 
     /// Whether this is `f32` or `f64`.
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
     /// Whether this is a signed integer.
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }

@@ -58,12 +58,12 @@ impl Pool {
     pub(crate) fn take<T: Data>(&mut self, stream: &Stream, len: usize) -> Result<ViewMut<'_, T>> {
         let held = match self.buffers.entry(TypeId::of::<T>()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Box::new(stream.device().zeros::<T>(0)?)),
+            Entry::Vacant(entry) => entry.insert(Box::new(stream.device().alloc::<T>(0)?)),
         };
         let buffer: &mut Buffer<T> = held.downcast_mut().expect("buffers are filed under their type");
         if buffer.len() < len {
             // Growing by a share keeps slowly rising lengths from allocating on every call.
-            let larger = stream.device().zeros(len.max(buffer.len() + buffer.len() / 2))?;
+            let larger = stream.device().alloc(len.max(buffer.len() + buffer.len() / 2))?;
             self.bytes += (larger.len() - buffer.len()) * size_of::<T>();
             *buffer = larger;
         }

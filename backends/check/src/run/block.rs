@@ -108,11 +108,12 @@ impl Block {
         };
         if let Some(absent) = threads.iter().find(|thread| thread.at != first.at) {
             let mut failure = first.blame(machine, if of_block { DIVERGENT_BARRIER } else { DIVERGENT_WARP });
-            let instead = match absent.state {
-                State::Ended => "another thread had left the kernel",
-                _ => "another thread waits at a different one",
+            let (at, instead) = match absent.state {
+                State::Ended => (first.at, "another thread left the kernel without coming here"),
+                _ => (absent.at, "another thread waits at a different one"),
             };
-            failure.other = Some(absent.blame(machine, instead));
+            failure.other =
+                Some(Box::new(machine.launched.blame(absent.observer.thread, at, instead.into())));
             return Err(failure);
         }
         exchange(threads, meeting);

@@ -46,6 +46,15 @@ fn word(ty: Scalar) -> &'static str {
     if ty.bits() > 32 { "u64" } else { "u32" }
 }
 
+/// An integer expression as a value of `ty`, which may be narrower.
+fn narrowed(ty: Scalar, value: String) -> String {
+    if ty.bits() == 16 {
+        format!("({})IK_KEEP_WIDE({value})", scalar(ty))
+    } else {
+        format!("({})({value})", scalar(ty))
+    }
+}
+
 /// `AtomicLoad` as `ik_atomic_load`.
 fn prelude_name(intrinsic: Intrinsic) -> String {
     let lower = |c: char| if c.is_uppercase() { format!("_{}", c.to_lowercase()) } else { c.into() };
@@ -197,7 +206,7 @@ impl Writer<'_> {
             Value::Cast(operand) if self.scalar_of(*operand).is_float() && !ty.scalar()?.is_float() => {
                 return Some(format!("ik_saturate({target}, {});", self.operand(*operand)));
             }
-            Value::Cast(operand) => format!("({type_name}){}", self.operand(*operand)),
+            Value::Cast(operand) => narrowed(ty.scalar()?, self.operand(*operand)),
             Value::Record(variant, fields) => return Some(self.record(&target, &ty, *variant, fields)),
             Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
             Value::Repeat(item) => {
@@ -231,7 +240,7 @@ impl Writer<'_> {
         let (ty, value) = (self.scalar_of(operand), self.operand(operand));
         match op {
             UnaryOp::Neg if ty.is_float() => format!("-{value}"),
-            UnaryOp::Neg => format!("({})(0 - ({}){value})", scalar(ty), word(ty)),
+            UnaryOp::Neg => narrowed(ty, format!("0 - ({}){value}", word(ty))),
             UnaryOp::Not if ty == Scalar::Bool => format!("!{value}"),
             UnaryOp::Not => format!("({})~{value}", scalar(ty)),
         }
@@ -249,7 +258,8 @@ impl Writer<'_> {
         match op {
             Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
             _ if ty.is_float() || op.is_comparison() => format!("{a} {sign} {b}"),
-            Add | Sub | Mul => format!("({name})(({word}){a} {sign} ({word}){b})"),
+            Add | Sub | Mul => narrowed(ty, format!("({word}){a} {sign} ({word}){b}")),
+            Div => narrowed(ty, format!("{a} / {b}")),
             Shl => format!("({name})(({word}){a} << ((u32){b} & {mask}))"),
             Shr => format!("({name})({a} >> ((u32){b} & {mask}))"),
             _ => format!("({name})({a} {sign} {b})"),

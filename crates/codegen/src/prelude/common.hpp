@@ -85,5 +85,10 @@ IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
 IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return fmodf(a, b); }
 IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return fmod(a, b); }
 
+// Applied to a result that is about to be cut to 16 bits.
+#ifndef IK_KEEP_WIDE
+#define IK_KEEP_WIDE(x) (x)
+#endif
+
 // Where values without bits live. Nothing is ever read from there or written there.
 #define IK_NOWHERE 256

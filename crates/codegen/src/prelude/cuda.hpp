@@ -51,6 +51,11 @@ template <class T> IK_FUNCTION void ik_atomic_store(T* p, T value) { *(volatile 
     IK_FUNCTION T ik_atomic_compare_exchange(T* p, T current, T v) { return atomicCAS((U*)p, (U)current, (U)v); }
 IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u64)
 
+// NVIDIA's assembler takes the 16-bit negative of -32768 to be above zero. Hiding each 32-bit result from the
+// optimiser keeps it from choosing 16-bit arithmetic.
+IK_FUNCTION u32 ik_keep_wide(u32 x) { asm("" : "+r"(x)); return x; }
+#define IK_KEEP_WIDE ik_keep_wide
+
 IK_FUNCTION u32 ik_count_ones(u32 x) { return __popc(x); }
 IK_FUNCTION u32 ik_count_ones(u64 x) { return __popcll(x); }
 IK_FUNCTION u32 ik_leading_zeros(u32 x) { return __clz(x); }

@@ -42,7 +42,8 @@ fn exactly<T: Copy, O>(value: T) -> Option<O> {
 /// Runs the body with `$ty` as each integer that has the size of `$like`.
 macro_rules! each_integer {
     ($ty:ident like $like:ty, $body:block) => {
-        each_integer!($ty like $like, $body, u8 u16 u32 u64 usize i8 i16 i32 i64 isize)
+        // The commonest come first, as an unoptimised build really tries each in turn.
+        each_integer!($ty like $like, $body, usize u32 u64 i32 i64 u8 u16 i8 i16 isize)
     };
     ($ty:ident like $like:ty, $body:block, $($integer:ty)*) => {$(
         if const { size_of::<$like>() == size_of::<$integer>() || size_of::<$like>() == size_of::<&u8>() } {

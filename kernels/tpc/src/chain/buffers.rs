@@ -53,21 +53,21 @@ pub struct HitBuffers {
 impl HitBuffers {
     pub fn new(device: &Context, hits: usize, rows: usize) -> Result<Self> {
         Ok(Self {
-            clusters: device.zeros(hits)?,
-            row_starts: device.zeros(rows + 1)?,
+            clusters: device.alloc(hits)?,
+            row_starts: device.alloc(rows + 1)?,
             grids: GridBuffers {
-                rows: device.zeros(rows)?,
-                bins: device.zeros(hits + EXTRA_BINS_PER_ROW * rows)?,
-                hits: device.zeros(hits)?,
+                rows: device.alloc(rows)?,
+                bins: device.alloc(hits + EXTRA_BINS_PER_ROW * rows)?,
+                hits: device.alloc(hits)?,
             },
-            hit_ids: device.zeros(hits)?,
-            down: device.zeros(hits)?,
-            up: device.zeros(hits)?,
-            lists: device.zeros(hits)?,
-            row_counts: device.zeros(rows)?,
-            row_ends: device.zeros(rows)?,
-            claims: device.zeros(hits)?,
-            owners: device.zeros(hits)?,
+            hit_ids: device.alloc(hits)?,
+            down: device.alloc(hits)?,
+            up: device.alloc(hits)?,
+            lists: device.alloc(hits)?,
+            row_counts: device.alloc(rows)?,
+            row_ends: device.alloc(rows)?,
+            claims: device.alloc(hits)?,
+            owners: device.alloc(hits)?,
             host_hit_ids: device.pinned(hits)?,
         })
     }
@@ -101,18 +101,18 @@ pub struct TrackletBuffers {
 impl TrackletBuffers {
     pub fn new(device: &Context, capacity: usize) -> Result<Self> {
         Ok(Self {
-            seeds: device.zeros(capacity)?,
-            tracklets: device.zeros(capacity)?,
-            paths: device.zeros(capacity * MAX_ROWS)?,
-            misfits: device.zeros(capacity * MAX_ROWS)?,
-            keys: device.zeros(capacity)?,
-            order: device.zeros(capacity)?,
-            offers: device.zeros(2 * capacity)?,
-            heads: device.zeros(capacity)?,
-            fitted: device.zeros(capacity)?,
-            sizes: device.zeros(capacity)?,
-            ends: device.zeros(capacity)?,
-            tracks: device.zeros(capacity)?,
+            seeds: device.alloc(capacity)?,
+            tracklets: device.alloc(capacity)?,
+            paths: device.alloc(capacity * MAX_ROWS)?,
+            misfits: device.alloc(capacity * MAX_ROWS)?,
+            keys: device.alloc(capacity)?,
+            order: device.alloc(capacity)?,
+            offers: device.alloc(2 * capacity)?,
+            heads: device.alloc(capacity)?,
+            fitted: device.alloc(capacity)?,
+            sizes: device.alloc(capacity)?,
+            ends: device.alloc(capacity)?,
+            tracks: device.alloc(capacity)?,
             host_tracks: device.pinned(capacity)?,
         })
     }

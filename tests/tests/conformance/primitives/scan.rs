@@ -31,6 +31,22 @@ impl<const N: usize> Operator<Affine<N>> for Compose {
     }
 }
 
+/// One such map in the most bytes that a scan takes, which makes its tiles the shortest.
+#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[repr(align(64))]
+struct Wide(u32, u32);
+
+#[device]
+impl Operator<Wide> for Compose {
+    fn identity() -> Wide {
+        Wide(1, 0)
+    }
+
+    fn combine(earlier: Wide, later: Wide) -> Wide {
+        Wide(later.0 * earlier.0, later.0 * earlier.1 + later.1)
+    }
+}
+
 fn affine<const N: usize>(random: u64) -> Affine<N> {
     Affine { scale: [random | 1; N], shift: [mix(random); N] }
 }
@@ -150,10 +166,16 @@ fn float_sums_keep_their_order_over_many_tiles() {
 
 #[test]
 fn the_largest_elements_reach_the_third_level_of_the_tree() {
-    for (tiles, block_size) in [(1024, None), (1059, Some(3))] {
-        let case = Case::whole(256 * tiles, block_size);
-        check_exact(case, Compose, case.items(affine::<4>));
-    }
+    let case = Case::whole(256 * 1059, None);
+    let (mut bench, items) =
+        (Bench::new(case), case.items(|random| Wide(random as u32 | 1, mix(random) as u32)));
+    let (input, mut output) = (bench.upload(&items), bench.upload(&items));
+    bench.call().inclusive_scan(Compose, &input, &mut output).unwrap();
+    let step = |total: &mut Wide, &item| {
+        *total = Compose::combine(*total, item);
+        Some(*total)
+    };
+    assert_same(&bench.download(&output), &items.iter().scan(Compose::identity(), step).collect::<Vec<_>>());
 }
 
 #[test]

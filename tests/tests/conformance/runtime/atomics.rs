@@ -15,6 +15,7 @@ macro_rules! test_width {
             struct Operations;
             const IN_TURN: u32 = 0;
             const CONTENDED: u32 = 1;
+            const COLLECT: u32 = 2;
 
             #[device]
             fn in_turn(cell: &Atomic<Int>, a: Int, b: Int) -> [Int; 13] {
@@ -59,6 +60,13 @@ macro_rules! test_width {
                 }
             }
 
+            #[kernel]
+            impl Kernel<COLLECT> for Operations {
+                fn thread(_: Thread, cells: &[Atomic<Int>]) {
+                    cells[6].add(cells[5].swap(0));
+                }
+            }
+
             #[test]
             fn each_operation_returns_the_old_value() -> Result<()> {
                 let edges = [0, 5, Int::MIN, Int::MAX, Int::MAX / 3, !2];
@@ -79,11 +87,13 @@ macro_rules! test_width {
                 let inputs = || (1..5000_u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) as Int);
                 let (stream, on_device, cells) = (stream(), upload(inputs()), upload([0, 0, Int::MAX, Int::MIN, 0, 0, 0, 1]));
                 launch!(stream, Operations[CONTENDED], Grid::blocks(8).with_block(40), (&on_device, &cells))?;
+                // Which value was swapped in last depends on the order of threads, but not its sum with the others.
+                launch!(stream, Operations[COLLECT], Grid::blocks(1).with_block(1), (&cells))?;
                 let cells = stream.download(&cells)?;
                 let sum = inputs().fold(0, Int::wrapping_add);
                 let (min, max, xor) = (inputs().min().unwrap(), inputs().max().unwrap(), inputs().fold(0, |a, b| a ^ b));
                 assert_eq!(cells[..5], [sum, sum.wrapping_neg(), min, max, xor]);
-                assert_eq!(cells[5].wrapping_add(cells[6]), sum);
+                assert_eq!(cells[6], sum);
                 assert_eq!(cells[7], inputs().map(|x| x | 1).fold(1, Int::wrapping_mul));
                 Ok(())
             }
