@@ -123,3 +123,8 @@ macro_rules! with_best_instructions {
     };
 }
 use with_best_instructions;
+
+#[test]
+fn every_kernel_compiles() -> isokern::Result<()> {
+    Device::from_env()?.compile(&[isokern::entry!(triad::Triad), isokern::entry!(matmul::Product)])
+}

@@ -13,7 +13,7 @@ const TILE: usize = 32;
 
 type Tile = [[Cell<f32>; TILE]; TILE];
 
-struct Product;
+pub struct Product;
 
 #[kernel]
 impl Kernel for Product {

@@ -10,7 +10,7 @@ use crate::{Contender, Contest, Ours, Rayon, inputs, with_best_instructions};
 
 const LEN: usize = 1 << 25;
 
-struct Triad;
+pub struct Triad;
 
 #[kernel]
 impl Kernel for Triad {

@@ -1,7 +1,9 @@
 //! Development tasks, run as `cargo xtask`.
 
 mod bundle;
+mod resources;
 mod setup;
+mod simulate;
 mod validate;
 mod workspace;
 
@@ -12,12 +14,17 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Fetch NVIDIA's run-time compiler into the target folder; needs pip, but no root and no GPU
+    /// Fetch NVRTC and ROCm into the target folder; needs pip and micromamba or conda, but no root and no GPU
     Setup,
     /// Pack the tests and isotrack for a GPU machine that has no Rust
     Bundle(bundle::Arguments),
-    /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with NVRTC
+    /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and NVRTC
     Validate(validate::Arguments),
+    /// Run a command with the HIP backend on a stand-in for ROCm, which runs kernels on the host under UBSan
+    Simulate(simulate::Arguments),
+    /// One target's part of `validate`
+    #[command(hide = true)]
+    Resources(resources::Arguments),
 }
 
 fn main() -> Result<()> {
@@ -25,5 +32,7 @@ fn main() -> Result<()> {
         Task::Setup => setup::run(),
         Task::Bundle(arguments) => bundle::run(&arguments),
         Task::Validate(arguments) => validate::run(&arguments),
+        Task::Simulate(arguments) => simulate::run(&arguments),
+        Task::Resources(arguments) => resources::run(&arguments),
     }
 }

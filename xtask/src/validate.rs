@@ -1,77 +1,142 @@
-//! `cargo xtask validate`: checks the generated C++ without a GPU.
+//! `cargo xtask validate`: checks the GPU backends as far as can be done without a GPU.
 //!
-//! The conformance suite runs on the emulator, which leaves the source of every kernel that it met. That
-//! includes the primitives and the tracker. Each then goes to the real NVRTC.
+//! The conformance suite runs on the stand-in for ROCm, which leaves the source of every kernel that it met.
+//! That includes the primitives and the tracker. Each then goes to the real hiprtc and NVRTC.
 
-use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
-use isokern_codegen::Dialect;
-use isokern_cuda::Nvrtc;
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
 use rayon::prelude::*;
 
-use crate::setup::nvrtc_dir;
-use crate::workspace::{cargo, execute, target_dir};
+use crate::setup::{DISASSEMBLER, nvrtc_dir, rocm_root};
+use crate::simulate::{self, StandIn, Wave};
+use crate::workspace::{cargo, execute};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The emulator's warp width: 32 or 64
-    #[arg(long, default_value = "32")]
-    warp: String,
+    /// The steps to take
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "rocm,hip-sys,simulate,compile")]
+    steps: Vec<Step>,
     /// The architectures to compile for
-    #[arg(long, value_delimiter = ',', default_value = "90")]
-    sm: Vec<usize>,
-    /// Only the tests whose names contain this
+    #[arg(long, value_delimiter = ',', default_value = "gfx906,gfx90a,gfx942,gfx1100,sm_80,sm_90")]
+    targets: Vec<String>,
+    /// Compile each kernel's code for its preferred block and for any block; otherwise the targets take turns
+    #[arg(long)]
+    all_shapes: bool,
+    /// Simulate only the conformance tests whose names contain this
     filter: Option<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    isokern_cuda::preload_nvrtc(&nvrtc_dir()?);
-    let folder = target_dir()?.join("kernel-sources");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
-    // The whole workspace is selected so that the build of `cargo test --workspace` is reused.
-    let mut suite = cargo();
-    suite.args(["test", "--workspace", "--test", "conformance"]).args(&arguments.filter);
-    execute(suite.env("ISOKERN_TEST_EMULATOR", &arguments.warp).env("ISOKERN_TEST_SOURCES", &folder))?;
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Step {
+    /// Test against the real ROCm: its headers, the machine code, and having no device
+    Rocm,
+    /// Link against the real ROCm through the hip-sys feature
+    HipSys,
+    /// Run the conformance suite on the stand-in, at both wave widths and under UBSan
+    Simulate,
+    /// Compile what was last simulated with the real compilers, and print its resources
+    Compile,
+}
 
-    let sources = read_sources(&folder)?;
-    ensure!(!sources.is_empty(), "the tests ran no kernel");
-    for &architecture in &arguments.sm {
-        let compiler = Nvrtc::new(architecture)?;
-        let mut rows =
-            sources.par_iter().map(|source| resources(&compiler, source)).collect::<Result<Vec<_>>>()?;
-        rows.sort();
-        println!(
-            "\nsm_{architecture}\n{:60} {:>9} {:>7} {:>7} {:>7}",
-            "kernel", "registers", "stack", "spills", "shared"
-        );
-        println!("{}\n{} kernels compiled", rows.join("\n"), rows.len());
+pub fn run(arguments: &Arguments) -> Result<()> {
+    for step in &arguments.steps {
+        let start = Instant::now();
+        match step {
+            Step::Rocm => test_rocm()?,
+            Step::HipSys => test_hip_sys()?,
+            Step::Simulate => simulate(arguments.filter.as_deref())?,
+            Step::Compile => compile(arguments)?,
+        }
+        println!("validate: {step:?} passed in {} s", start.elapsed().as_secs());
     }
     Ok(())
 }
 
-fn read_sources(folder: &Path) -> Result<BTreeSet<String>> {
-    folder.read_dir()?.map(|entry| Ok(fs::read_to_string(entry?.path())?)).collect()
+/// `cargo test` for the whole workspace, so that the build of `cargo test --workspace` is reused.
+fn test(arguments: &str) -> Command {
+    let mut command = cargo();
+    command.args(["test", "--quiet", "--workspace"]).args(arguments.split(' '));
+    command
 }
 
-/// Compiles a kernel, and gives its row of the table.
-fn resources(compiler: &Nvrtc, source: &str) -> Result<String> {
-    let name =
-        source.rsplit("IK_EXPORT(kernel_").next().and_then(|rest| rest.split(')').next()).unwrap_or_default();
-    let source = source.replace(Dialect::PLACEHOLDER.0, Dialect::CUDA.0);
-    let (code, log) =
-        compiler.compile_with(&source, &["--ptxas-options=-v"]).map_err(|log| anyhow!("{name}: {log}"))?;
-    ensure!(code.starts_with(b"\x7fELF"), "{name}: NVRTC gave no machine code, which older drivers need");
-    let number_before = |label| {
-        let before = log.split_once(label).map_or("0", |(before, _)| before);
-        before.rsplit(' ').next().unwrap_or_default().to_string()
+/// Runs tests on the real ROCm, with any GPU hidden from it.
+fn on_rocm(mut command: Command) -> Result<()> {
+    let root = rocm_root()?;
+    command.env("ISOKERN_ROCM_DIR", root.join("lib")).env("HIP_VISIBLE_DEVICES", "-1");
+    command.env("ISOKERN_TEST_ROCM_INCLUDE", root.join("include"));
+    execute(command.env("ISOKERN_TEST_DISASSEMBLER", root.join(DISASSEMBLER)))
+}
+
+fn test_rocm() -> Result<()> {
+    let mut own = cargo();
+    own.args(["test", "--quiet", "--package", "isokern-hip", "--lib", "--", "--ignored"]);
+    on_rocm(own)?;
+    on_rocm(test("--test rocm -- --ignored"))
+}
+
+fn test_hip_sys() -> Result<()> {
+    let mut command = test("--features isokern/hip-sys --test rocm -- --ignored without_a_device");
+    command.env("HIP_PATH", rocm_root()?).env("LD_LIBRARY_PATH", rocm_root()?.join("lib"));
+    on_rocm(command)
+}
+
+fn simulate(filter: Option<&str>) -> Result<()> {
+    let stand_in = StandIn::build()?;
+    let cache = stand_in.folder.join("cache");
+    remove(&cache)?;
+    let mut own = test("--test stand_in -- --ignored");
+    execute(stand_in.select(Wave::Wide, &mut own).env("ISOKERN_CACHE_DIR", cache))?;
+
+    remove(&stand_in.folder.join("sources"))?;
+    execute(stand_in.select(Wave::Wide, &mut test("--bin isokern-bench")))?;
+    execute(&mut test("--test conformance --no-run"))?;
+    let suite = |(wave, lanes)| {
+        let mut command = test("--test conformance -- --include-ignored");
+        stand_in.select(wave, command.args(filter));
+        (format!("the conformance suite with waves of {lanes}"), command)
     };
-    let [registers, stack, spills, shared] =
-        [" registers", " bytes stack frame", " bytes spill stores", " bytes smem"].map(number_before);
-    Ok(format!("{name:60} {registers:>9} {stack:>7} {spills:>7} {shared:>7}"))
+    side_by_side([(Wave::Wide, 64), (Wave::Narrow, 32)].map(suite).into())
+}
+
+/// Each target gets a process, because hiprtc compiles only one program at a time.
+fn compile(arguments: &Arguments) -> Result<()> {
+    let mut jobs = Vec::new();
+    for (turn, target) in arguments.targets.iter().enumerate() {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("resources").arg(target).arg(simulate::folder()?.join("sources"));
+        command.args((!arguments.all_shapes).then(|| format!("--turn={turn}")));
+        match target.starts_with("sm_") {
+            true => command.env("ISOKERN_NVRTC_DIR", nvrtc_dir()?),
+            false => command.env("ISOKERN_ROCM_DIR", rocm_root()?.join("lib")),
+        };
+        jobs.push((target.clone(), command));
+    }
+    side_by_side(jobs)
+}
+
+/// Runs a named command on each core, and shows each one's output when it ends.
+fn side_by_side(jobs: Vec<(String, Command)>) -> Result<()> {
+    let run = |(name, mut command): (String, Command)| -> Result<_> {
+        let output = command.output()?;
+        let title = format!("\n== {name}\n");
+        std::io::stdout().write_all(&[title.as_bytes(), &output.stdout, &output.stderr].concat())?;
+        Ok((!output.status.success()).then(|| format!("{name} ({})", output.status)))
+    };
+    let failed: Vec<_> = jobs.into_iter().par_bridge().map(run).collect::<Result<_>>()?;
+    let failed: Vec<_> = failed.into_iter().flatten().collect();
+    ensure!(failed.is_empty(), "these failed: {}", failed.join("; "));
+    Ok(())
+}
+
+fn remove(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(())
 }

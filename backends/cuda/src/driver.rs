@@ -1,50 +1,30 @@
 //! The driver's calls, limited to those that CUDA 12.0 has.
 
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
 use cudarc::driver::sys::{self, CUresult};
 use isokern_codegen::Compiler;
-use isokern_codegen::runtime::{Dimensions, Driver};
+use isokern_codegen::runtime::{self, Context, Dimensions, Driver, Handle, milliseconds};
 use isokern_core::backend::{Endpoint, Memory, Placement};
 use isokern_core::{DeviceInfo, Error, Result};
 
 use crate::Nvrtc;
-use crate::context::{Context, Handle};
+use crate::context::Primary;
 
 pub struct Cuda {
     pub info: DeviceInfo,
-    pub context: Arc<Context>,
+    pub context: Arc<Primary>,
     pub compiler: Nvrtc,
 }
 
-pub struct Function {
-    raw: sys::CUfunction,
-    _module: Handle<sys::CUmodule>,
-}
-
-// SAFETY: the driver's functions may be used from any thread.
-unsafe impl Send for Function {}
-// SAFETY: as above.
-unsafe impl Sync for Function {}
-
-impl Memory for Handle<sys::CUdeviceptr> {
-    fn address(&self) -> usize {
-        self.raw as usize
-    }
-}
-
-impl Memory for Handle<*mut c_void> {
-    fn address(&self) -> usize {
-        self.raw.expose_provenance()
-    }
-}
+type Function = runtime::Function<Primary, sys::CUmodule, sys::CUfunction>;
 
 impl Driver for Cuda {
-    type Stream = Handle<sys::CUstream>;
-    type Event = Handle<sys::CUevent>;
+    type Stream = Handle<Primary, sys::CUstream>;
+    type Event = Handle<Primary, sys::CUevent>;
     type Function = Function;
 
     fn info(&self) -> &DeviceInfo {
@@ -59,12 +39,10 @@ impl Driver for Cuda {
         // SAFETY: the code is a whole cubin, fresh from NVRTC or with its checksum verified.
         let load = |module: &mut _| unsafe { sys::cuModuleLoadData(module, code.as_ptr().cast()) };
         let module = self.context.create("load the kernel", null_mut(), load, sys::cuModuleUnload)?;
-        let (symbol, mut raw) = (CString::new(symbol).unwrap_or_default(), null_mut());
         // SAFETY: the module is loaded, and the pointers are valid.
-        self.context.call("find the kernel", || unsafe {
-            sys::cuModuleGetFunction(&mut raw, module.raw, symbol.as_ptr())
-        })?;
-        Ok(Function { raw, _module: module })
+        module.function(symbol, null_mut(), |raw, module, name| unsafe {
+            sys::cuModuleGetFunction(raw, module, name)
+        })
     }
 
     fn resident_blocks(&self, function: &Function, threads: usize, shared_bytes: usize) -> Result<usize> {
@@ -82,40 +60,28 @@ impl Driver for Cuda {
     }
 
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        let mut is_full = false;
-        let mut note = |result| {
-            is_full = result == CUresult::CUDA_ERROR_OUT_OF_MEMORY;
-            result
-        };
-        let memory = match placement {
-            Placement::Device => {
-                // SAFETY: the pointer is valid.
-                let allocate = |address: &mut _| note(unsafe { sys::cuMemAlloc_v2(address, bytes) });
-                self.context.create("allocate", 0, allocate, sys::cuMemFree_v2).and_then(|memory| {
-                    // The default stream does not hold up the others, which are all non-blocking.
-                    // SAFETY: the memory has this size.
-                    self.context.call("clear memory", || unsafe {
-                        sys::cuMemsetD8Async(memory.raw, 0, bytes, null_mut())
-                    })?;
-                    // SAFETY: the default stream always exists.
-                    self.context.call("clear memory", || unsafe { sys::cuStreamSynchronize(null_mut()) })?;
-                    Ok(Box::new(memory) as Box<dyn Memory>)
-                })
-            }
-            Placement::Pinned => {
-                // Not write-combined, which would be slow for the host to read.
-                // SAFETY: the pointer is valid.
-                let allocate = |address: &mut _| {
-                    note(unsafe { sys::cuMemHostAlloc(address, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP) })
-                };
-                self.context.create("pin memory", null_mut(), allocate, sys::cuMemFreeHost).map(|memory| {
-                    // SAFETY: the memory has this size, and nothing else uses it yet.
-                    unsafe { memory.raw.write_bytes(0, bytes) };
-                    Box::new(memory) as Box<dyn Memory>
-                })
-            }
-        };
-        memory.map_err(|error| if is_full { Error::out_of_memory(bytes) } else { error })
+        if placement == Placement::Pinned {
+            // Not write-combined, which would be slow for the host to read.
+            let flags = sys::CU_MEMHOSTALLOC_DEVICEMAP;
+            // SAFETY: the call gives this many bytes of the host's memory.
+            return unsafe {
+                self.context.pin(
+                    bytes,
+                    |address| sys::cuMemHostAlloc(address, bytes, flags),
+                    sys::cuMemFreeHost,
+                )
+            };
+        }
+        // SAFETY: the pointer is valid.
+        let allocate = |address: &mut _| unsafe { sys::cuMemAlloc_v2(address, bytes) };
+        let memory = self.context.allocate(bytes, 0, allocate, sys::cuMemFree_v2)?;
+        // The default stream does not hold up the others, which are all non-blocking.
+        // SAFETY: the memory has this size.
+        self.context
+            .call("clear memory", || unsafe { sys::cuMemsetD8Async(memory.raw, 0, bytes, null_mut()) })?;
+        // SAFETY: the default stream always exists.
+        self.context.call("clear memory", || unsafe { sys::cuStreamSynchronize(null_mut()) })?;
+        Ok(Box::new(memory))
     }
 
     fn stream(&self) -> Result<Self::Stream> {
@@ -188,9 +154,9 @@ impl Driver for Cuda {
         type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
         // SAFETY: the library is loaded, and this is the function's signature.
         let elapsed = unsafe { sys::culib().get::<Elapsed>("cuEventElapsedTime") };
-        let (elapsed, mut milliseconds) = (elapsed.map_err(|error| Error::Device(error.to_string()))?, 0.0);
+        let (elapsed, mut time) = (elapsed.map_err(|error| Error::Device(error.to_string()))?, 0.0);
         // SAFETY: both events exist, and the pointer is valid.
-        self.context.call("time two events", || unsafe { elapsed(&mut milliseconds, start.raw, end.raw) })?;
-        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
+        self.context.call("time two events", || unsafe { elapsed(&mut time, start.raw, end.raw) })?;
+        Ok(milliseconds(time))
     }
 }

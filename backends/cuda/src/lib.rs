@@ -8,11 +8,11 @@ use std::ffi::CStr;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use isokern_codegen::Cache;
-use isokern_codegen::runtime::Gpu;
+use isokern_codegen::runtime::{self, Gpu};
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
 
-pub use nvrtc::{Nvrtc, preload as preload_nvrtc};
+pub use nvrtc::Nvrtc;
 
 const NAME: &str = "cuda";
 
@@ -20,7 +20,7 @@ const NAME: &str = "cuda";
 const OLDEST_CUDA: i32 = 12;
 
 fn unavailable(cause: impl std::fmt::Display, remedy: &str) -> Error {
-    Error::unavailable(NAME, format!("{cause}. {remedy}, or use --backend cpu (ISOKERN_BACKEND=cpu)."))
+    runtime::unavailable(NAME, cause, remedy)
 }
 
 /// The driver's own words for a result.
@@ -111,6 +111,6 @@ pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
 pub fn open(index: usize) -> Result<impl Backend> {
     let (info, device, compiler) = inspect(index, start()?)?;
     let context =
-        context::Context::retain(device).map_err(|error| unavailable(error, "Choose another GPU"))?;
+        context::Primary::retain(device).map_err(|error| unavailable(error, "Choose another GPU"))?;
     Ok(Gpu::new(driver::Cuda { info, context, compiler }, Cache::from_env()))
 }

@@ -28,7 +28,7 @@ pub struct Nvrtc {
 }
 
 /// Opens the libraries in a folder, so that cudarc's search by name finds them already loaded.
-pub fn preload(folder: &Path) {
+fn preload(folder: &Path) {
     let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let wanted = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -12,7 +12,7 @@ pub mod runtime;
 pub use cache::Cache;
 pub use emit::{Emitted, Specialisation, emit, symbol};
 
-/// The C++ that differs between targets: the macros and functions that `prelude/cuda.hpp` defines.
+/// The C++ that differs between targets: the macros and functions that `prelude/common.hpp` builds on.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect(pub &'static str);
 
@@ -20,8 +20,8 @@ impl Dialect {
     /// For NVRTC.
     pub const CUDA: Self = Self(include_str!("prelude/cuda.hpp"));
 
-    /// A line to replace with a dialect later, so that one source can go to several compilers.
-    pub const PLACEHOLDER: Self = Self("#error the dialect goes here");
+    /// For hiprtc, which must define `IK_WARP_SIZE`.
+    pub const HIP: Self = Self(include_str!("prelude/hip.hpp"));
 }
 
 /// A compiler for one kind of device.

@@ -22,6 +22,12 @@ pub const DRIVERS: &[Driver] = &[
         open: |index, _| isokern_cuda::open(index).map(Context::new),
     },
     Driver {
+        name: "hip",
+        automatic: true,
+        list: isokern_hip::list,
+        open: |index, _| isokern_hip::open(index).map(Context::new),
+    },
+    Driver {
         name: "cpu",
         automatic: true,
         list: || Ok(vec![Ok(isokern_cpu::describe(None))]),

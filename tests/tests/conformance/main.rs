@@ -17,6 +17,6 @@ use isokern::Device;
 /// The device under test, which all tests share. Each test makes its own streams.
 fn device() -> &'static Device {
     static DEVICE: LazyLock<Device> =
-        LazyLock::new(|| isokern_tests::device_from_env().unwrap_or_else(|error| panic!("{error}")));
+        LazyLock::new(|| Device::from_env().unwrap_or_else(|error| panic!("{error}")));
     &DEVICE
 }

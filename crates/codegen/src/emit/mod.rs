@@ -56,7 +56,7 @@ use put;
 pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation) -> Emitted {
     let (mut types, mut sites, mut code) = (Types::default(), program.sites.clone(), String::new());
     types.from_host = true;
-    let kernel = kernel(program, specialisation, &mut types);
+    let (declared, passed) = parameters(program, specialisation, &mut types);
     types.from_host = false;
     if !program.shared.is_empty() {
         put!(code, "IK_SHARED {} ik_shared;", types.name(&program.shared));
@@ -72,6 +72,14 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
     for id in 0..program.functions.len() {
         code += &function::write(program, id, &mut types, &mut sites);
     }
+    let symbol = symbol(program);
+    put!(code, "IK_KERNEL(IK_MAX_THREADS) {symbol}({declared}) {{");
+    if sites.len() > program.sites.len() {
+        put!(code, "    ik_prepare_barriers();");
+    }
+    put!(code, "    if (context.status->failed) return;");
+    put!(code, "    {}({passed});\n}}", function::name(program, program.functions.len() - 1));
+
     let mut source = String::new();
     let [x, y, z] = specialisation.block.unwrap_or_default();
     let threads = specialisation.block.map_or(MAX_BLOCK_SIZE, |dims| dims.iter().product());
@@ -81,11 +89,12 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
     for part in [include_str!("../prelude/types.hpp"), dialect.0, include_str!("../prelude/common.hpp")] {
         put!(source, "{part}");
     }
-    put!(source, "{}{code}{kernel}", types.definitions());
+    put!(source, "{}{code}", types.definitions());
     Emitted { source, sites }
 }
 
-fn kernel(program: &Program, specialisation: &Specialisation, types: &mut Types) -> String {
+/// The kernel's parameters, and the arguments that it passes to the entry function.
+fn parameters(program: &Program, specialisation: &Specialisation, types: &mut Types) -> (String, String) {
     let (mut declared, mut passed) = (vec!["ik_context context".to_string()], vec!["context".to_string()]);
     for (index, parameter) in program.parameters.iter().enumerate() {
         let (ty, name) = (types.name(&parameter.ty), format!("p{index}"));
@@ -104,10 +113,5 @@ fn kernel(program: &Program, specialisation: &Specialisation, types: &mut Types)
         declared.push(declaration);
         passed.push(argument);
     }
-    let (mut text, symbol) = (String::new(), symbol(program));
-    put!(text, "IK_KERNEL(IK_MAX_THREADS) {symbol}({}) {{", declared.join(", "));
-    put!(text, "    if (context.status->failed) return;");
-    put!(text, "    {}({});\n}}", function::name(program, program.functions.len() - 1), passed.join(", "));
-    put!(text, "#ifdef IK_EXPORT\nIK_EXPORT({symbol})\n#endif");
-    text
+    (declared.join(", "), passed.join(", "))
 }

@@ -40,11 +40,11 @@ IK_FUNCTION void ik_poll(ik_context context, u32 pass) {
 
 // A thread that is missing has failed, which is then already reported, or has returned too early.
 IK_FUNCTION void ik_barrier(ik_context context, u32 site) {
-    if (ik_count_arrivals(true) != ik_block_size()) ik_fail(context, site);
+    if (!ik_all_arrive()) ik_fail(context, site);
 }
 IK_FUNCTION u32 ik_barrier_count(ik_context context, u32 site, bool condition) {
     ik_barrier(context, site);
-    return ik_count_arrivals(condition);
+    return ik_count_votes(condition);
 }
 
 // A bit for each thread of this warp; a block's last warp may be short.
@@ -63,7 +63,7 @@ template <class T> IK_FUNCTION T ik_warp_shuffle(T value, u32 lane) {
     return value;
 }
 template <class T> IK_FUNCTION ik_slice<T> ik_warp_scratch() {
-    IK_SHARED T cells[(IK_MAX_THREADS + IK_WARP_SIZE - 1) / IK_WARP_SIZE];
+    IK_SHARED T cells[IK_MAX_WARPS];
     return {cells, (ik_block_size() + IK_WARP_SIZE - 1) / IK_WARP_SIZE};
 }
 
@@ -74,16 +74,15 @@ template <class T, class Float> IK_FUNCTION void ik_saturate(T& to, Float x) {
     to = x != x ? 0 : x <= (Float)min ? min : x >= (Float)max ? max : (T)x;
 }
 
-#define IK_FLOAT(name, narrow, wide) \
-    IK_FUNCTION f32 name(f32 x) { return narrow(x); } \
-    IK_FUNCTION f64 name(f64 x) { return wide(x); }
-IK_FLOAT(ik_sqrt, sqrtf, sqrt) IK_FLOAT(ik_abs, fabsf, fabs) IK_FLOAT(ik_floor, floorf, floor)
-IK_FLOAT(ik_ceil, ceilf, ceil) IK_FLOAT(ik_trunc, truncf, trunc) IK_FLOAT(ik_round, roundf, round)
-IK_FLOAT(ik_round_ties_even, rintf, rint)
-IK_FUNCTION f32 ik_mul_add(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
-IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
-IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return fmodf(a, b); }
-IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return fmod(a, b); }
+#define IK_FLOAT(name, function) \
+    IK_FUNCTION f32 name(f32 x) { return IK_F32(function)(x); } \
+    IK_FUNCTION f64 name(f64 x) { return IK_F64(function)(x); }
+IK_FLOAT(ik_sqrt, sqrt) IK_FLOAT(ik_abs, fabs) IK_FLOAT(ik_floor, floor) IK_FLOAT(ik_ceil, ceil)
+IK_FLOAT(ik_trunc, trunc) IK_FLOAT(ik_round, round) IK_FLOAT(ik_round_ties_even, rint)
+IK_FUNCTION f32 ik_mul_add(f32 a, f32 b, f32 c) { return IK_F32(fma)(a, b, c); }
+IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return IK_F64(fma)(a, b, c); }
+IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return IK_F32(fmod)(a, b); }
+IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 
 // Applied to a result that is about to be cut to 16 bits.
 #ifndef IK_KEEP_WIDE

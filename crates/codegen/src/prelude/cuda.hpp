@@ -6,6 +6,8 @@
 #define IK_SHARED static __shared__
 #define IK_OFFSET(type, member) ((u64)__INTADDR__(&((type*)0)->member))
 #define IK_WARP_SIZE 32u
+#define IK_F32(function) function##f
+#define IK_F64(function) function
 
 extern __shared__ __align__(64) u8 ik_sized_at_launch[];
 
@@ -17,7 +19,10 @@ IK_FUNCTION u32 ik_grid_extent(u32 axis) { return ik_along(gridDim, axis); }
 
 // Barriers and warp operations do not wait for a thread that has exited. A trap would end the context.
 IK_FUNCTION void ik_exit() { asm volatile("exit;"); __builtin_unreachable(); }
-IK_FUNCTION u32 ik_count_arrivals(bool condition) { return __syncthreads_count(condition); }
+IK_FUNCTION u32 ik_block_size();
+IK_FUNCTION void ik_prepare_barriers() {}
+IK_FUNCTION bool ik_all_arrive() { return __syncthreads_count(true) == ik_block_size(); }
+IK_FUNCTION u32 ik_count_votes(bool condition) { return __syncthreads_count(condition); }
 IK_FUNCTION void ik_sync_lanes(u64 lanes) { __syncwarp((u32)lanes); }
 IK_FUNCTION u64 ik_ballot_lanes(u64 lanes, bool condition) { return __ballot_sync((u32)lanes, condition); }
 IK_FUNCTION u32 ik_shuffle_lanes(u64 lanes, u32 word, u32 lane) { return __shfl_sync((u32)lanes, word, lane); }

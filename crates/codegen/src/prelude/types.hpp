@@ -18,3 +18,6 @@ struct ik_report { u32 ready; u32 site; u64 launch; u64 block; u64 thread; u64 v
 struct ik_status { u32 failed; ik_report* report; };
 
 struct ik_context { ik_status* status; u64 launch; };
+
+// No warp has fewer than 32 lanes.
+#define IK_MAX_WARPS ((IK_MAX_THREADS + 31) / 32)

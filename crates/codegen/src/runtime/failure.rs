@@ -43,7 +43,7 @@ pub struct Status {
 impl Status {
     pub fn new<D: Driver>(driver: &D, stream: &D::Stream) -> Result<Self> {
         let on_device = driver.allocate(size_of::<[usize; 2]>(), Placement::Device)?;
-        let status = Self { on_device, report: driver.allocate(size_of::<Report>(), Placement::Pinned)? };
+        let status = Self { on_device, report: driver.allocate_coherent(size_of::<Report>())? };
         status.clear(driver, stream).map(|()| status)
     }
 

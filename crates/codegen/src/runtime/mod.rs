@@ -1,5 +1,6 @@
 //! A backend for any device that runs the emitted C++, over a thin driver.
 
+mod context;
 mod failure;
 mod modules;
 mod queue;
@@ -9,9 +10,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use isokern_core::backend::{Backend, DeviceInfo, Endpoint, Memory, Placement, Queue};
-use isokern_core::{Entry, Result};
+use isokern_core::{Entry, Error, Result};
 
 use crate::{Cache, Compiler, Specialisation};
+pub use context::{Context, Function, Handle};
 use modules::Modules;
 
 /// The calls that a GPU's driver offers. Its streams, events and functions free themselves when dropped.
@@ -42,6 +44,11 @@ pub trait Driver: Send + Sync + 'static {
 
     /// As [`Backend::allocate`].
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>>;
+
+    /// Pinned zeros, which the host may read while a kernel writes them.
+    fn allocate_coherent(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        self.allocate(bytes, Placement::Pinned)
+    }
 
     /// A new stream.
     fn stream(&self) -> Result<Self::Stream>;
@@ -80,6 +87,16 @@ pub trait Driver: Send + Sync + 'static {
 
     /// The time between two events that have been passed.
     fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration>;
+}
+
+/// Why a GPU backend cannot be used, and what to do about it.
+pub fn unavailable(backend: &str, cause: impl std::fmt::Display, remedy: &str) -> Error {
+    Error::unavailable(backend, format!("{cause}. {remedy}, or use --backend cpu (ISOKERN_BACKEND=cpu)."))
+}
+
+/// The time that a driver gives in milliseconds.
+pub fn milliseconds(count: f32) -> Duration {
+    Duration::from_secs_f64(f64::from(count.max(0.0)) / 1e3)
 }
 
 /// The size of a launch.

@@ -35,6 +35,7 @@ fn the_selected_gpu_gives_the_bytes_of_the_cpu() {
 fn without_gpus(variable: Option<&str>, flags: &str) -> (Scratch, Assert) {
     let scratch = Scratch::with_event(SMALL);
     let mut command = scratch.command(&format!("reconstruct event/hits.csv --out out {flags}"));
+    command.env("ISOKERN_ROCM_DIR", scratch.path("event"));
     command.env("CUDA_VISIBLE_DEVICES", "").env_remove("ISOKERN_BACKEND");
     let run = command.envs(variable.map(|backend| ("ISOKERN_BACKEND", backend))).assert();
     (scratch, run)
@@ -61,6 +62,13 @@ fn a_missing_backend_is_an_error_and_never_a_fallback() {
         assert_error(run, &["cuda", "not available"]);
         assert!(!scratch.path("out").exists());
     }
+}
+
+#[test]
+fn without_rocm_hip_says_so_and_auto_moves_on() {
+    let parts = ["\"hip\" is not available", "libamdhip64.so was not found", "Install ROCm 6"];
+    assert_error(without_gpus(None, "--backend hip").1, &parts);
+    assert!(stderr(without_gpus(None, "").1.success()).contains("hip: libamdhip64.so was not found"));
 }
 
 #[test]

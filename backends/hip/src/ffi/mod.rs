@@ -1,0 +1,155 @@
+//! The parts of ROCm's C interface that the backend uses, under their C names.
+//!
+//! `headers.rs` checks every declaration here against ROCm's own headers.
+
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+
+#[cfg(test)]
+mod headers;
+mod library;
+mod types;
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+pub use types::*;
+
+/// Declares a module with a library's `load`, and a function for each of its calls.
+///
+/// A call is marked `#[linked]` if `hip-sys` has it.
+macro_rules! library {
+    ($module:ident: $file:literal $versions:tt
+        $($(#[$linked:ident])? fn $name:ident($($param:ident: $ty:ty),*) -> $result:ty;)*
+    ) => {
+        pub mod $module {
+            use super::*;
+
+            struct Calls {
+                $($name: unsafe extern "C" fn($($ty),*) -> $result,)*
+            }
+
+            static CALLS: once_cell::sync::OnceCell<Calls> = once_cell::sync::OnceCell::new();
+
+            /// Loads the library for good, unless that has been done. Each call of this module needs it.
+            pub fn load() -> isokern_core::Result<()> {
+                let load = || {
+                    let library = library::Library::open($file, &$versions)?;
+                    Ok(Calls {$(
+                        // SAFETY: the function of this name has this signature.
+                        $name: unsafe {
+                            std::mem::transmute::<*const (), unsafe extern "C" fn($($ty),*) -> $result>(
+                                address!(library, $name $($linked)?),
+                            )
+                        },
+                    )*})
+                };
+                CALLS.get_or_try_init(load).map(drop)
+            }
+
+            $(
+                #[allow(clippy::too_many_arguments)]
+                pub unsafe fn $name($($param: $ty),*) -> $result {
+                    // SAFETY: the caller keeps to what ROCm documents for this call.
+                    unsafe { (CALLS.get().expect("the library is loaded first").$name)($($param),*) }
+                }
+            )*
+
+            /// Each function's name, result and parameters, as they are written here.
+            #[cfg(test)]
+            pub(super) const SIGNATURES: &[(&str, &str, &[&str])] =
+                &[$((stringify!($name), stringify!($result), &[$(stringify!($ty)),*])),*];
+        }
+    };
+}
+
+#[cfg(not(feature = "hip-sys"))]
+macro_rules! address {
+    ($library:ident, $name:ident $(linked)?) => {
+        $library.find(stringify!($name))?
+    };
+}
+
+// Only the address is taken: `hip-sys` returns a Rust enum, which a newer ROCm's status would not fit.
+#[cfg(feature = "hip-sys")]
+macro_rules! address {
+    ($library:ident, $name:ident linked) => {
+        hip_sys::hiprt::$name as *const ()
+    };
+    ($library:ident, $name:ident) => {
+        $library.find(stringify!($name))?
+    };
+}
+
+library! {
+    runtime: "libamdhip64.so" [7, 6]
+    fn hipGetDevicePropertiesR0600(properties: *mut hipDeviceProp_tR0600, device: c_int) -> hipError_t;
+    #[linked] fn hipInit(flags: c_uint) -> hipError_t;
+    #[linked] fn hipRuntimeGetVersion(version: *mut c_int) -> hipError_t;
+    #[linked] fn hipGetErrorString(status: hipError_t) -> *const c_char;
+    #[linked] fn hipGetDeviceCount(count: *mut c_int) -> hipError_t;
+    #[linked] fn hipSetDevice(device: c_int) -> hipError_t;
+
+    #[linked] fn hipMalloc(address: *mut *mut c_void, bytes: usize) -> hipError_t;
+    #[linked] fn hipFree(address: *mut c_void) -> hipError_t;
+    #[linked] fn hipHostMalloc(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> hipError_t;
+    #[linked] fn hipHostFree(address: *mut c_void) -> hipError_t;
+    #[linked] fn hipMemsetAsync(to: *mut c_void, value: c_int, bytes: usize, stream: hipStream_t) -> hipError_t;
+    #[linked] fn hipMemcpyAsync(
+        to: *mut c_void, from: *const c_void, bytes: usize, kind: hipMemcpyKind, stream: hipStream_t
+    ) -> hipError_t;
+
+    #[linked] fn hipStreamCreateWithFlags(stream: *mut hipStream_t, flags: c_uint) -> hipError_t;
+    #[linked] fn hipStreamDestroy(stream: hipStream_t) -> hipError_t;
+    #[linked] fn hipStreamSynchronize(stream: hipStream_t) -> hipError_t;
+    #[linked] fn hipStreamWaitEvent(stream: hipStream_t, event: hipEvent_t, flags: c_uint) -> hipError_t;
+
+    #[linked] fn hipEventCreateWithFlags(event: *mut hipEvent_t, flags: c_uint) -> hipError_t;
+    #[linked] fn hipEventDestroy(event: hipEvent_t) -> hipError_t;
+    #[linked] fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) -> hipError_t;
+    #[linked] fn hipEventSynchronize(event: hipEvent_t) -> hipError_t;
+    #[linked] fn hipEventElapsedTime(milliseconds: *mut f32, start: hipEvent_t, end: hipEvent_t) -> hipError_t;
+
+    #[linked] fn hipModuleLoadData(module: *mut hipModule_t, code: *const c_void) -> hipError_t;
+    #[linked] fn hipModuleUnload(module: hipModule_t) -> hipError_t;
+    #[linked] fn hipModuleGetFunction(
+        function: *mut hipFunction_t, module: hipModule_t, name: *const c_char
+    ) -> hipError_t;
+    #[linked] fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: *mut c_int, function: hipFunction_t, threads: c_int, shared_bytes: usize
+    ) -> hipError_t;
+    #[linked] fn hipModuleLaunchKernel(
+        function: hipFunction_t, x: c_uint, y: c_uint, z: c_uint, tx: c_uint, ty: c_uint, tz: c_uint,
+        shared_bytes: c_uint, stream: hipStream_t, parameters: *mut *mut c_void, extra: *mut *mut c_void
+    ) -> hipError_t;
+}
+
+library! {
+    rtc: "libhiprtc.so" [7, 6]
+    fn hiprtcGetErrorString(status: hiprtcResult) -> *const c_char;
+    fn hiprtcCreateProgram(
+        program: *mut hiprtcProgram, source: *const c_char, name: *const c_char,
+        header_count: c_int, headers: *mut *const c_char, header_names: *mut *const c_char
+    ) -> hiprtcResult;
+    fn hiprtcDestroyProgram(program: *mut hiprtcProgram) -> hiprtcResult;
+    fn hiprtcCompileProgram(program: hiprtcProgram, count: c_int, options: *mut *const c_char) -> hiprtcResult;
+    fn hiprtcGetProgramLogSize(program: hiprtcProgram, bytes: *mut usize) -> hiprtcResult;
+    fn hiprtcGetProgramLog(program: hiprtcProgram, log: *mut c_char) -> hiprtcResult;
+    fn hiprtcGetCodeSize(program: hiprtcProgram, bytes: *mut usize) -> hiprtcResult;
+    fn hiprtcGetCode(program: hiprtcProgram, code: *mut c_char) -> hiprtcResult;
+}
+
+library! {
+    comgr: "libamd_comgr.so" [3, 2]
+    fn amd_comgr_get_isa_count(count: *mut usize) -> amd_comgr_status_t;
+    fn amd_comgr_get_isa_name(index: usize, name: *mut *const c_char) -> amd_comgr_status_t;
+}
+
+/// A string that ROCm gave.
+///
+/// # Safety
+///
+/// It is null, or ends in a zero.
+pub unsafe fn text(string: *const c_char) -> String {
+    // SAFETY: the caller's promise.
+    let read = || unsafe { std::ffi::CStr::from_ptr(string) }.to_string_lossy().into();
+    if string.is_null() { "no description".into() } else { read() }
+}
