@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask`.
 
 mod bundle;
+mod fuzz;
 mod resources;
 mod setup;
 mod simulate;
@@ -18,6 +19,8 @@ enum Task {
     Setup,
     /// Pack the tests and isotrack for a GPU machine that has no Rust
     Bundle(bundle::Arguments),
+    /// Compare generated kernels with their oracles in plain Rust
+    Fuzz(fuzz::Arguments),
     /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and NVRTC
     Validate(validate::Arguments),
     /// Run a command with the HIP backend on a stand-in for ROCm, which runs kernels on the host under UBSan
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Setup => setup::run(),
         Task::Bundle(arguments) => bundle::run(&arguments),
+        Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Validate(arguments) => validate::run(&arguments),
         Task::Simulate(arguments) => simulate::run(&arguments),
         Task::Resources(arguments) => resources::run(&arguments),

@@ -148,7 +148,7 @@ pub struct Arm {
     pub body: Expr,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Pattern {
     Wild,
     Bind {
@@ -177,7 +177,7 @@ pub enum Pattern {
 }
 
 /// Patterns for the start and the end of a sequence, with a `..` between them or not.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sequence {
     pub front: Vec<Pattern>,
     pub rest: Option<Box<Pattern>>,
@@ -185,7 +185,7 @@ pub struct Sequence {
 }
 
 /// A value in a pattern.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Bound {
     Literal(String),
     Constant(Slot),

@@ -29,19 +29,21 @@ fn conversion<A, B: Operator<op::From, A>>() -> Source {
     }
 }
 
+#[allow(non_snake_case)]
 pub trait FromMethods<A>: From<A> + Operator<op::From, A> {
     #[inline(always)]
-    fn __device_from(value: A) -> Twin<Self, impl Describe> {
+    fn from__marked_with_device(value: A) -> Twin<Self, impl Describe> {
         Twin::new(Self::from(value), || conversion::<A, Self>())
     }
 }
 
 impl<A, B: From<A> + Operator<op::From, A>> FromMethods<A> for B {}
 
+#[allow(non_snake_case)]
 pub trait IntoMethods: Sized {
     #[inline(always)]
-    fn __device_into<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
-        B::__device_from(self)
+    fn into__marked_with_device<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
+        B::from__marked_with_device(self)
     }
 }
 

@@ -16,6 +16,7 @@ mod option;
 mod order;
 pub(crate) mod range;
 mod slice;
+mod unmarked;
 pub(crate) mod walk;
 
 pub(crate) use intrinsics::Any;
@@ -31,6 +32,7 @@ pub mod methods {
     pub use super::order::*;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::slice::*;
+    pub use super::unmarked::{Twinless as _, UnmarkedFunction as __callee};
 }
 
 /// A value that the host works out while it describes the kernel.

@@ -131,6 +131,12 @@ impl Builder<'_, '_> {
             }
             this.break_expr(None, Some(&callable.body))
         }))?;
+        if closure.is_none()
+            && result.is_some_and(|value| self.type_of(value).contains(&|ty| self.borrows_locals(ty)))
+        {
+            return self
+                .error(format!("`{}` returns a closure that owns its captures; write `move`", tree.name));
+        }
         let local = match result {
             Some(value) => self.variable(value),
             None => {
@@ -144,6 +150,14 @@ impl Builder<'_, '_> {
         let name = if closure.is_some() { format!("{}_closure", tree.name) } else { tree.name.clone() };
         self.finish(name, local, tree.never_inline && closure.is_none());
         Ok(known)
+    }
+
+    /// Whether this is one of the function's closures and points at its variables. Only rustc knows that
+    /// a closure without `move` takes a value that it consumes, and so can outlive them.
+    fn borrows_locals(&self, ty: &Type) -> bool {
+        let Type::Record(record) = ty else { return false };
+        matches!(record.identity, Identity::Closure(id, _) if id == self.definition.id)
+            && record.variants[0].fields.iter().any(|field| field.name == "place")
     }
 
     fn unpack_captures(&mut self, closure: &Closure, pointer: Operand) -> Flow<()> {

@@ -4,7 +4,7 @@ use super::Flow;
 use super::builder::Builder;
 use super::place::Spot;
 use crate::source::Fact;
-use crate::tree::{NumberType, Slot};
+use crate::tree::{Expr, ExprKind, NumberType, Slot};
 use crate::*;
 
 /// Longer arrays are copied from a table, and shorter ones are built from literals.
@@ -42,6 +42,15 @@ impl Builder<'_, '_> {
     pub fn constant_place(&mut self, slot: Slot) -> Flow<Spot> {
         let (ty, constant) = self.constant_fact(slot)?;
         self.stored(ty, constant)
+    }
+
+    /// The place of a `None` whose type is known, as a borrow of it may outlive the function.
+    pub fn promoted(&mut self, expr: &Expr) -> Option<Flow<Spot>> {
+        let ExprKind::Construct { ty, variant, fields, .. } = &expr.kind else { return None };
+        let Fact::Type(ty) = self.fact(*ty) else { return None };
+        let is_known = !ty.contains(&|part| *part == Type::Unknown);
+        (variant == "None" && fields.is_empty() && is_known)
+            .then(|| self.stored(ty, Constant::Record(0, Vec::new())))
     }
 
     /// A table that holds the constant, or a temporary where it has references.

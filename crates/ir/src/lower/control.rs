@@ -177,9 +177,10 @@ impl Builder<'_, '_> {
             arms.iter().enumerate().try_for_each(|(index, arm)| {
                 this.block(|this, next| {
                     // The arms are exhaustive, so what gets as far as the last one matches it.
-                    this.destructure(&arm.pattern, spot.clone(), (index + 1 < arms.len()).then_some(next))?;
-                    if let Some(guard) = &arm.guard {
-                        this.condition(guard, next)?;
+                    let mismatch = (index + 1 < arms.len()).then_some(next);
+                    match &arm.guard {
+                        Some(guard) => this.guarded(&arm.pattern, guard, &spot, next)?,
+                        None => this.destructure(&arm.pattern, spot.clone(), mismatch)?,
                     }
                     this.branch(&mut join, Some(&arm.body))?;
                     this.leave(end)
@@ -187,6 +188,23 @@ impl Builder<'_, '_> {
             })
         })?;
         join.value()
+    }
+
+    /// Leaves `mismatch` unless the guard holds for one of the ways in which the pattern matches.
+    fn guarded(&mut self, pattern: &Pattern, guard: &Expr, spot: &Spot, mismatch: Label) -> Flow<()> {
+        let mut passes = false;
+        self.block(|this, matched| {
+            for way in super::alternatives::ways(pattern) {
+                this.block(|this, next| {
+                    this.destructure(&way, spot.clone(), Some(next))?;
+                    this.condition(guard, next)?;
+                    passes = true;
+                    this.leave(matched)
+                })?;
+            }
+            this.leave(mismatch)
+        })?;
+        if passes { Ok(()) } else { Err(Stop::Diverged) }
     }
 
     /// A loop whose `header` runs before each pass, and can end it by leaving the label.

@@ -35,6 +35,9 @@ impl Builder<'_, '_> {
             E::Variable(_) | E::Field(..) | E::Index(..) | E::Deref(_) => {
                 self.place(expr, false).and_then(|spot| self.read(spot))
             }
+            E::Borrow { place, mutable: false } if let Some(spot) = self.promoted(place) => {
+                spot.map(|spot| self.borrow(spot))
+            }
             E::Borrow { place, mutable } => self.place(place, *mutable).map(|spot| self.borrow(spot)),
             E::Function(slot) => self.function_value(*slot),
             E::Closure(index) => self.closure_value(*index),

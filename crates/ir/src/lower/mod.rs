@@ -4,6 +4,7 @@
 //! type follows from its parts. rustc has already checked the code, and the facts supply what does not
 //! follow, so generic code needs no extra bounds.
 
+mod alternatives;
 mod builder;
 mod builtin;
 mod call;

@@ -203,10 +203,10 @@ impl Builder<'_, '_> {
             let index = self.binary(BinaryOp::Sub, len, Literal::index(from_end + 1));
             self.element(spot, index).and_then(|part| self.pattern(pattern, part, mode))?;
         }
-        let Some(rest @ Pattern::Bind { .. }) = items.rest.as_deref() else { return Ok(()) };
+        let Some(rest @ Pattern::Bind { by_ref, .. }) = items.rest.as_deref() else { return Ok(()) };
         let start = Literal::index(items.front.len()).into();
         let middle = match self.held(spot) {
-            Some(Type::Array(element, len)) if !mode.by_ref => {
+            Some(Type::Array(element, len)) if !mode.by_ref && !by_ref => {
                 let copies = (0..len - named).map(|index| {
                     let part = self.element(spot, Literal::index(items.front.len() + index).into())?;
                     self.read(part)

@@ -10,11 +10,12 @@ use crate::parse::Parsed;
 use crate::parse::marks::{self, Mark};
 use crate::parse::options::Options;
 
-pub fn body(options: &Options, parsed: &Parsed) -> syn::Block {
+/// Tokens, as syn could not parse all of it again: it takes `break 'a ::path` for a labelled block.
+pub fn body(options: &Options, parsed: &Parsed) -> TokenStream {
     let mut body = parsed.body.clone();
     body.iter_mut().for_each(|body| Rewriter { options, marks: &parsed.marks }.visit_expr_mut(body));
     let import = super::import_methods(options);
-    syn::parse_quote!({ #import #body })
+    quote!({ #import #body })
 }
 
 /// Lints that only the rewriting would set off.

@@ -2,9 +2,9 @@
 
 use isokern_ir::Scalar;
 use isokern_ir::tree::{self, Callable, ExprKind};
-use quote::format_ident;
+use quote::{format_ident, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprPath, Ident, parse_quote_spanned};
+use syn::{Expr, Ident, parse_quote_spanned};
 
 use super::marks::{Mark, Probe};
 use super::{Case, Frame, Itself, Parser, case_of, last_name, name_of, unsupported};
@@ -14,9 +14,9 @@ const RECURSION: &str = "kernels cannot recurse, as a GPU thread has no room for
 /// The first segment of a path into isokern's stand-ins for free functions of the standard library.
 pub const STAND_INS: &str = "__isokern_std";
 
-/// The twin of a method or associated function.
+/// The twin of a method or associated function. Where it is missing, its name is all that rustc shows.
 pub fn twin_name(name: &Ident) -> Ident {
-    format_ident!("__device_{}", name_of(name), span = name.span())
+    format_ident!("{}__marked_with_device", name_of(name), span = name.span())
 }
 
 /// How many arguments the function that is passed to a standard method takes.
@@ -35,7 +35,8 @@ fn arity(method: &str) -> Option<usize> {
 
 impl Parser {
     /// Makes a path to a function name its twin.
-    fn redirect(&mut self, function: &mut ExprPath) -> syn::Result<()> {
+    fn redirect(&mut self, callee: &mut Expr) -> syn::Result<()> {
+        let Expr::Path(function) = callee else { unreachable!("the caller has matched a path") };
         let span = function.span();
         let names: Vec<_> = function.path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
         let (name, owner) =
@@ -49,6 +50,12 @@ impl Parser {
             }
             (Some("Vec" | "Box" | "String" | "Rc" | "Arc" | "HashMap" | "BTreeMap" | "VecDeque"), _) => {
                 return unsupported(function, "kernels cannot allocate; use an array, or pass in a buffer");
+            }
+            (Some(owner), _) if name == "try_from" && Scalar::named(owner).is_some() => {
+                return unsupported(
+                    function,
+                    "kernels have no `try_from`; compare with the limits, and use `as`",
+                );
             }
             (Some("mem" | "cmp" | "array"), _)
                 if names.len() == 2 || matches!(names[0].as_str(), "std" | "core") =>
@@ -71,11 +78,12 @@ impl Parser {
                 if function.qself.is_some() || owner.is_some_and(of_type) {
                     segments[end].ident = twin_name(&last.ident);
                 } else {
-                    // A free function's twin lives in a type of the same name, so `use` brings both.
-                    segments[end].arguments = syn::PathArguments::None;
-                    last.ident = Ident::new("__device", last.ident.span());
-                    segments.push_punct(syn::Token![::](last.ident.span()));
-                    segments.push(last);
+                    // A free function's twin lives in a type of the same name, so `use` brings both. An
+                    // unmarked function has no such type, which leaves the `__callee` that says so.
+                    let arguments = std::mem::take(&mut segments[end].arguments);
+                    *callee = Expr::Verbatim(quote_spanned! {span=>
+                        ({ #[allow(unused_imports)] use #function as __callee; __callee::__device #arguments })
+                    });
                 }
             }
         }
@@ -83,8 +91,7 @@ impl Parser {
     }
 
     pub(super) fn function_value(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
-        let Expr::Path(path) = expr else { unreachable!("the caller has matched a path") };
-        self.redirect(path)?;
+        self.redirect(expr)?;
         Ok(ExprKind::Function(self.probe(expr, Probe::Callee, Mark::Function)))
     }
 
@@ -109,7 +116,7 @@ impl Parser {
                 fields.map(|(at, field)| (at.to_string(), field)).collect(),
             ));
         }
-        self.redirect(path)?;
+        self.redirect(&mut call.func)?;
         let args = self.exprs(&mut call.args)?;
         Ok(ExprKind::Call(self.probe(expr, Probe::Callee, Mark::Call), args))
     }

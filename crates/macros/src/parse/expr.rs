@@ -9,6 +9,8 @@ use super::desugar::{self, Expansion};
 use super::marks::{Mark, Probe};
 use super::{Case, Parser, case_of, last_name, member_name, position, unsupported};
 
+const NUMBERS: &str = "kernels have integers of up to 64 bits, `f32` and `f64`";
+
 pub(super) fn is_comparison(op: BinOp) -> bool {
     operator(op).is_some_and(|(op, ..)| op.is_comparison())
 }
@@ -35,9 +37,7 @@ fn operator(op: BinOp) -> Option<(BinaryOp, &'static str, bool)> {
 /// A literal: its decimal text, its stated type, and the type that it has by default.
 pub(super) fn literal(expr: &Expr) -> syn::Result<Option<(String, Option<Scalar>, Scalar)>> {
     let number = |digits: &str, suffix: &str, default| match Scalar::named(suffix) {
-        None if !suffix.is_empty() => {
-            unsupported(expr, "kernels have integers of up to 64 bits, `f32` and `f64`")
-        }
+        None if !suffix.is_empty() => unsupported(expr, NUMBERS),
         stated => Ok(Some((digits.to_string(), stated, default))),
     };
     match expr {
@@ -67,8 +67,27 @@ fn is_promoted(parser: &mut Parser, expr: &Expr) -> bool {
         Expr::Struct(record) => {
             record.rest.is_none() && record.fields.iter().all(|f| is_promoted(parser, &f.expr))
         }
-        Expr::Path(path) => case_of(&last_name(&path.path)) == Case::Upper && parser.variable(expr).is_none(),
+        Expr::Path(path) => {
+            // Generic code may not be able to describe the type of a `None`.
+            let name = last_name(&path.path);
+            case_of(&name) != Case::Lower && name != "None" && parser.variable(expr).is_none()
+        }
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.is_ident("Some")) => {
+            call.args.iter().all(|item| is_promoted(parser, item))
+        }
         _ => matches!(literal(expr), Ok(Some(_))),
+    }
+}
+
+fn check_assignee(target: &Expr) -> syn::Result<()> {
+    match target {
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().try_for_each(check_assignee)
+        }
+        Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
+            unsupported(target, "kernels can assign only to whole tuples and arrays; use a `let` pattern")
+        }
+        _ => Ok(()),
     }
 }
 
@@ -195,6 +214,7 @@ impl Parser {
                 (if updates { ExprKind::Update } else { ExprKind::Binary })(op, left, right, slot)
             }
             Expr::Assign(assign) => {
+                check_assignee(&assign.left)?;
                 ExprKind::Assign(self.boxed(&mut assign.left)?, self.boxed(&mut assign.right)?)
             }
             Expr::Cast(_) => self.cast(expr)?,
@@ -210,7 +230,9 @@ impl Parser {
                 }
                 Expansion::Fail(pieces, mut values) => {
                     let parsed = self.exprs(&mut values)?;
-                    *expr = parse_quote_spanned!(call.mac.path.span()=> (#(#values,)*));
+                    let (paren_token, elems) =
+                        (syn::token::Paren(call.mac.path.span()), values.into_iter().collect());
+                    *expr = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token, elems });
                     self.mark(expr, Mark::Fail(pieces.clone()));
                     ExprKind::Fail(pieces, parsed)
                 }
@@ -221,6 +243,11 @@ impl Parser {
 
     fn cast(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
         let Expr::Cast(cast) = expr else { unreachable!("the caller has matched a cast") };
+        if let syn::Type::Path(ty) = &*cast.ty
+            && matches!(last_name(&ty.path).as_str(), "u128" | "i128" | "char")
+        {
+            return unsupported(ty, NUMBERS);
+        }
         let at = position(cast.expr.span());
         // A literal takes its type from the cast, and would not if it were wrapped in a probe.
         let bare = literal(&cast.expr)?.filter(|(_, stated, _)| stated.is_none());

@@ -2,7 +2,7 @@
 
 use isokern_ir::tree::Slot;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprParen, parse_quote_spanned};
+use syn::{Expr, ExprParen, parse_quote};
 
 /// What an expression is, where its syntax does not say.
 #[derive(Clone)]
@@ -61,12 +61,12 @@ impl Probe {
 pub(super) fn attach(expr: &mut Expr, mark: usize) {
     let span = expr.span();
     let inner = Box::new(std::mem::replace(expr, Expr::PLACEHOLDER));
-    *expr = Expr::Paren(ExprParen {
-        // The attribute is now the first token, which gives enclosing expressions their position.
-        attrs: vec![parse_quote_spanned!(span=> #[isokern_mark(#mark)])],
-        paren_token: syn::token::Paren(span),
-        expr: inner,
-    });
+    // An inner attribute is not printed, so it is lost if these tokens are parsed again. But around an outer
+    // one syn would add parentheses, and give enclosing expressions the macro's position.
+    let style = syn::AttrStyle::Inner(Default::default());
+    let attribute = syn::Attribute { style, ..parse_quote!(#[isokern_mark(#mark)]) };
+    *expr =
+        Expr::Paren(ExprParen { attrs: vec![attribute], paren_token: syn::token::Paren(span), expr: inner });
 }
 
 /// Removes the outermost mark of `expr` and gives its number.

@@ -61,6 +61,7 @@ impl Kernel for Faulty {
             18 => local.copy_from_slice(input),                          // copy
             19 => local[0] = input.chunks(zero as usize).count() as i32, // chunks
             20 => panic!("{big} is not {}", 0.5 + zero as f32),          // formatted
+            21 => local[0] = zero.abs().signum() / zero,                 // after methods
             _ => unreachable!(),                                         // unreachable
         }
         out[0].set(local[0] + local[1]);
@@ -69,7 +70,7 @@ impl Kernel for Faulty {
 
 #[test]
 fn each_fault_names_its_kernel_line_thread_and_values() -> Result<()> {
-    let faults: [(&str, &[&str]); 22] = [
+    let faults: [(&str, &[&str]); 23] = [
         ("read", &["index is 1042", "len is 37"]),
         ("scatter", &["1042", "41"]),
         ("array", &["index is 1042", "len is 3"]),
@@ -91,6 +92,7 @@ fn each_fault_names_its_kernel_line_thread_and_values() -> Result<()> {
         ("copy", &["37"]),
         ("chunks", &["zero"]),
         ("formatted", &["1042 is not 0.5"]),
+        ("after methods", &["zero"]),
         ("unreachable", &["unreachable"]),
     ];
     let (stream, input, mut out) = (stream(), zeros(37), zeros(41));

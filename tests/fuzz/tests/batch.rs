@@ -1,0 +1,57 @@
+//! A small batch of generated kernels. `cargo xtask fuzz` runs more.
+
+use isokern::prelude::*;
+use isokern_fuzz::kernel::{Input, Seen, Subject, Trace};
+use isokern_fuzz::{Case, compare};
+
+include!(concat!(env!("OUT_DIR"), "/batch.rs"));
+
+#[test]
+fn generated_kernels_agree_with_their_oracles() -> isokern::Result<()> {
+    let mut devices = vec![Device::from_env()?];
+    for always in ["cpu", "check"] {
+        if always != devices[0].info().backend {
+            devices.push(Device::open(always)?);
+        }
+    }
+    let summary = compare(CASES, &devices);
+    assert!(summary.differences.is_empty(), "{summary}");
+    assert!(summary.values > 100 * CASES.len() && summary.failures > 0, "the batch shows little: {summary}");
+    Ok(())
+}
+
+struct Quotient;
+
+const BEFORE_QUOTIENT: u32 = line!();
+#[device]
+impl Subject for Quotient {
+    fn run(x: &Input, t: &mut Trace) {
+        (x.a.u8 / (x.b.u8 & 3)).seen(t);
+    }
+}
+
+/// What the runner says about `Quotient` and an oracle that divides on the line after `before`.
+fn report(oracle: fn(&Input, &mut Trace), before: u32) -> String {
+    let case = Case::new::<Quotient>(7, oracle, [BEFORE_QUOTIENT + 3, before]);
+    compare(&[case], &[Device::open("cpu").unwrap()]).to_string()
+}
+
+#[test]
+fn a_wrong_value_or_failure_is_reported() {
+    let before = line!();
+    let same = report(|x, t| _ = (x.a.u8 / (x.b.u8 & 3)).seen(t), before);
+    assert!(same.starts_with("1 of 1 kernels agree"), "{same}");
+
+    let value = report(|x, t| _ = (x.a.u8 % (x.b.u8 & 3)).seen(t), before);
+    assert!(value.starts_with("seed 7 differs on cpu: word 0 is"), "{value}");
+    assert!(value.contains("cargo xtask fuzz --seed 7 --count 1") && value.contains("0 of 1"), "{value}");
+
+    let line = report(|x, t| _ = (x.a.u8 / (x.b.u8 & 3)).seen(t), before);
+    assert!(line.contains("that is line 1 below, but the oracle fails at line"), "{line}");
+
+    let unexpected = report(|x, t| _ = x.a.u8.seen(t), before);
+    assert!(unexpected.contains("but the oracle passes"), "{unexpected}");
+
+    let missing = report(|_, _| panic!("always"), before);
+    assert!(missing.contains("but the oracle fails"), "{missing}");
+}

@@ -1,0 +1,92 @@
+//! What only lowering can refuse is an error at the first launch, with its place.
+
+use isokern::Error;
+use isokern::prelude::*;
+
+/// A test that a kernel which stores the expression is refused with these words.
+macro_rules! refused {
+    ($name:ident, $words:literal, |$n:ident| $value:expr) => {
+        #[test]
+        fn $name() {
+            struct Store;
+
+            #[kernel]
+            impl Kernel for Store {
+                fn thread(t: Thread, outputs: Out<usize>) {
+                    for ($n, output) in t.own(outputs) {
+                        *output = $value;
+                    }
+                }
+            }
+
+            let stream = crate::device().stream().unwrap();
+            let mut outputs = stream.device().zeros(2).unwrap();
+            let launched = launch!(stream, Store, Grid::auto(), (&mut outputs)).and_then(|_| stream.wait());
+            let Err(error @ Error::Compile { .. }) = launched else { panic!("it gave {launched:?}") };
+            let message = error.to_string();
+            assert!(message.contains($words) && message.contains("limits.rs:"), "{message}");
+        }
+    };
+}
+
+#[device]
+fn even(n: usize) -> bool {
+    n == 0 || odd(n - 1)
+}
+
+#[device]
+fn odd(n: usize) -> bool {
+    n != 0 && even(n - 1)
+}
+
+refused!(mutual_recursion, "is recursive", |n| even(n) as usize);
+
+use Option::Some as Just;
+
+refused!(a_renamed_variant, "original name", |n| Just(n).unwrap_or(0));
+
+#[device]
+struct Inner {
+    value: usize,
+}
+
+#[device]
+struct Outer(Inner);
+
+impl std::ops::Deref for Outer {
+    type Target = Inner;
+
+    fn deref(&self) -> &Inner {
+        &self.0
+    }
+}
+
+refused!(a_field_behind_deref, "do not follow `Deref`", |n| Outer(Inner { value: n }).value);
+
+#[device]
+fn open(inner: Inner) -> usize {
+    inner.value
+}
+
+#[device]
+fn later(inner: Inner) -> impl FnOnce() -> usize {
+    || open(inner)
+}
+
+refused!(a_returned_closure_without_move, "write `move`", |n| later(Inner { value: n })());
+
+#[device]
+impl std::ops::Mul<usize> for Inner {
+    type Output = usize;
+
+    fn mul(self, factor: usize) -> usize {
+        self.value * factor
+    }
+}
+
+#[device]
+fn triple<T: std::ops::Mul<usize, Output = usize>>(value: T) -> usize {
+    value * 3
+}
+
+refused!(a_generic_operator_with_another_right_side, "operator", |n| triple(Inner { value: n }));
