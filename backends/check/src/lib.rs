@@ -38,6 +38,7 @@ pub struct Check {
 pub fn describe(settings: &Settings) -> DeviceInfo {
     let mut info = DeviceInfo::default();
     (info.backend, info.warp_size, info.processors) = ("check", settings.warp_size, 1);
+    info.architecture = info.backend.into();
     info.name = format!("interpreter, warps of {}, seed {}", settings.warp_size, settings.seed);
     info
 }
@@ -77,7 +78,7 @@ impl Backend for Check {
         Ok(Box::new(queue::CheckQueue::new(id, self.world.clone())))
     }
 
-    fn compile(&self, kernel: &Entry) -> Result<()> {
+    fn compile(&self, kernel: &Entry, _: [usize; 3]) -> Result<()> {
         kernel.program().map(drop)
     }
 }
@@ -90,6 +91,10 @@ struct Allocation {
 impl Memory for Allocation {
     fn address(&self) -> usize {
         self.address
+    }
+
+    fn recycle(&self) {
+        lock(&self.world).recycle(self.address);
     }
 }
 

@@ -30,7 +30,7 @@ pub fn describe(threads: Option<usize>) -> DeviceInfo {
         Some(text.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_string())
     });
     let mut info = DeviceInfo::default();
-    info.backend = NAME;
+    (info.backend, info.architecture) = (NAME, std::env::consts::ARCH.into());
     info.name =
         model.unwrap_or_else(|| std::env::consts::ARCH.into()) + if has_avx2() { " (AVX2)" } else { "" };
     info.warp_size = 1;
@@ -76,7 +76,7 @@ impl Backend for Cpu {
         Ok(Box::new(queue::CpuQueue::new(self.pool.clone())))
     }
 
-    fn compile(&self, kernel: &Entry) -> Result<()> {
+    fn compile(&self, kernel: &Entry, _: [usize; 3]) -> Result<()> {
         kernel.program().map(drop)
     }
 }

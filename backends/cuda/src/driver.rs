@@ -8,7 +8,7 @@ use std::time::Duration;
 use cudarc::driver::sys::{self, CUresult};
 use isokern_codegen::Compiler;
 use isokern_codegen::runtime::{self, Context, Dimensions, Driver, Handle, milliseconds};
-use isokern_core::backend::{Endpoint, Memory, Placement};
+use isokern_core::backend::{Endpoint, Memory};
 use isokern_core::{DeviceInfo, Error, Result};
 
 use crate::Nvrtc;
@@ -26,6 +26,7 @@ impl Driver for Cuda {
     type Stream = Handle<Primary, sys::CUstream>;
     type Event = Handle<Primary, sys::CUevent>;
     type Function = Function;
+    type Graph = Handle<Primary, sys::CUgraphExec>;
 
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -59,26 +60,26 @@ impl Driver for Cuda {
         Ok(blocks as usize)
     }
 
-    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        if placement == Placement::Pinned {
-            // Not write-combined, which would be slow for the host to read.
-            let flags = sys::CU_MEMHOSTALLOC_DEVICEMAP;
-            // SAFETY: the call gives this many bytes of the host's memory.
-            return unsafe {
-                self.context.pin(
-                    bytes,
-                    |address| sys::cuMemHostAlloc(address, bytes, flags),
-                    sys::cuMemFreeHost,
-                )
-            };
+    fn pin(&self, bytes: usize, _: bool) -> Result<Box<dyn Memory>> {
+        // Not write-combined, which would be slow for the host to read.
+        let flags = sys::CU_MEMHOSTALLOC_DEVICEMAP | sys::CU_MEMHOSTALLOC_PORTABLE;
+        // SAFETY: the call gives this many bytes of the host's memory.
+        unsafe {
+            self.context.pin(bytes, |address| sys::cuMemHostAlloc(address, bytes, flags), sys::cuMemFreeHost)
         }
+    }
+
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Box<dyn Memory>> {
         // SAFETY: the pointer is valid.
         let allocate = |address: &mut _| unsafe { sys::cuMemAlloc_v2(address, bytes) };
         let memory = self.context.allocate(bytes, 0, allocate, sys::cuMemFree_v2)?;
+        if !zeroed {
+            return Ok(Box::new(memory));
+        }
         // The default stream does not hold up the others, which are all non-blocking.
         // SAFETY: the memory has this size.
-        self.context
-            .call("clear memory", || unsafe { sys::cuMemsetD8Async(memory.raw, 0, bytes, null_mut()) })?;
+        let clear = || unsafe { sys::cuMemsetD8Async(memory.raw, 0, bytes, null_mut()) };
+        self.context.call("clear memory", clear)?;
         // SAFETY: the default stream always exists.
         self.context.call("clear memory", || unsafe { sys::cuStreamSynchronize(null_mut()) })?;
         Ok(Box::new(memory))
@@ -116,6 +117,24 @@ impl Driver for Cuda {
                 null_mut(),
             )
         })
+    }
+
+    fn capture(&self, stream: &Self::Stream, launch: impl FnOnce() -> Result<()>) -> Result<Self::Graph> {
+        // In the other modes, calls that have nothing to do with this stream would fail meanwhile.
+        let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the stream exists.
+        let begin = || unsafe { sys::cuStreamBeginCapture_v2(stream.raw, mode) };
+        // SAFETY: the stream exists, and the pointer is valid.
+        let end = |graph: &mut _| unsafe { sys::cuStreamEndCapture(stream.raw, graph) };
+        let graph = self.context.capture(begin, launch, null_mut(), end, sys::cuGraphDestroy)?;
+        // SAFETY: the graph exists, and the pointer is valid.
+        let prepare = |ready: &mut _| unsafe { sys::cuGraphInstantiateWithFlags(ready, graph.raw, 0) };
+        self.context.create("prepare a graph", null_mut(), prepare, sys::cuGraphExecDestroy)
+    }
+
+    unsafe fn replay(&self, stream: &Self::Stream, graph: &Self::Graph) -> Result<()> {
+        // SAFETY: the caller's promise, and both exist.
+        self.context.call("launch a graph", || unsafe { sys::cuGraphLaunch(graph.raw, stream.raw) })
     }
 
     unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {

@@ -35,9 +35,22 @@ fn explain(result: CUresult) -> String {
 }
 
 fn check(what: &str, result: CUresult) -> Result<()> {
+    use CUresult::*;
+    let complaint = || format!("CUDA could not {what}: {}", explain(result));
     match result {
-        CUresult::CUDA_SUCCESS => Ok(()),
-        _ => Err(Error::Device(format!("CUDA could not {what}: {}", explain(result)))),
+        CUDA_SUCCESS => Ok(()),
+        // After any of these, the driver refuses all work until the process ends.
+        CUDA_ERROR_ILLEGAL_ADDRESS
+        | CUDA_ERROR_ILLEGAL_INSTRUCTION
+        | CUDA_ERROR_MISALIGNED_ADDRESS
+        | CUDA_ERROR_INVALID_ADDRESS_SPACE
+        | CUDA_ERROR_INVALID_PC
+        | CUDA_ERROR_HARDWARE_STACK_ERROR
+        | CUDA_ERROR_ASSERT
+        | CUDA_ERROR_LAUNCH_FAILED
+        | CUDA_ERROR_LAUNCH_TIMEOUT
+        | CUDA_ERROR_ECC_UNCORRECTABLE => Err(Error::Spoiled(complaint())),
+        _ => Err(Error::Device(complaint())),
     }
 }
 
@@ -94,6 +107,7 @@ fn inspect(index: usize, driver_major: i32) -> Result<(DeviceInfo, sys::CUdevice
     }
     let architecture = 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
         + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    info.architecture = format!("sm_{architecture}");
     let compiler = Nvrtc::new(architecture)?;
     compiler.check_driver(driver_major)?;
     Ok((info, device, compiler))
@@ -110,7 +124,9 @@ pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
 /// Opens the numbered GPU.
 pub fn open(index: usize) -> Result<impl Backend> {
     let (info, device, compiler) = inspect(index, start()?)?;
-    let context =
-        context::Primary::retain(device).map_err(|error| unavailable(error, "Choose another GPU"))?;
+    let context = context::Primary::retain(device).map_err(|error| match error {
+        Error::Spoiled(_) => error,
+        _ => unavailable(error, "Choose another GPU"),
+    })?;
     Ok(Gpu::new(driver::Cuda { info, context, compiler }, Cache::from_env()))
 }

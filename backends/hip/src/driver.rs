@@ -1,13 +1,13 @@
 //! The runtime's calls, limited to those that ROCm 6.0 has.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_void};
 use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::Arc;
 use std::time::Duration;
 
 use isokern_codegen::Compiler;
 use isokern_codegen::runtime::{Context, Dimensions, Driver, Function, Handle, milliseconds};
-use isokern_core::backend::{Endpoint, Memory, Placement};
+use isokern_core::backend::{Endpoint, Memory};
 use isokern_core::{DeviceInfo, Error, Result};
 
 use crate::Hiprtc;
@@ -37,14 +37,6 @@ pub struct Hip {
     pub compiler: Hiprtc,
 }
 
-impl Hip {
-    fn pin(&self, bytes: usize, coherence: c_uint) -> Result<Box<dyn Memory>> {
-        let flags = hipHostMallocMapped | coherence;
-        // SAFETY: the call gives this many bytes of the host's memory.
-        unsafe { self.device.pin(bytes, |address| hipHostMalloc(address, bytes, flags), hipHostFree) }
-    }
-}
-
 /// The hardware is given a grid as 32-bit counts of threads, where CUDA counts blocks.
 fn check_grid(Dimensions { blocks, threads, .. }: Dimensions) -> Result<()> {
     match blocks.into_iter().zip(threads).find(|(blocks, threads)| blocks.checked_mul(*threads).is_none()) {
@@ -60,6 +52,7 @@ impl Driver for Hip {
     type Stream = Handle<Numbered, hipStream_t>;
     type Event = Handle<Numbered, hipEvent_t>;
     type Function = Function<Numbered, hipModule_t, hipFunction_t>;
+    type Graph = Handle<Numbered, hipGraphExec_t>;
 
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -98,24 +91,27 @@ impl Driver for Hip {
         Ok(blocks as usize)
     }
 
-    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        if placement == Placement::Pinned {
-            // Atomics on coherent memory cross the PCIe bus, which drops all but add and the exchanges.
-            return self.pin(bytes, hipHostMallocNonCoherent);
-        }
+    fn pin(&self, bytes: usize, coherent: bool) -> Result<Box<dyn Memory>> {
+        // Atomics on coherent memory cross the PCIe bus, which drops all but add and the exchanges.
+        let coherence = if coherent { hipHostMallocCoherent } else { hipHostMallocNonCoherent };
+        let flags = hipHostMallocPortable | hipHostMallocMapped | coherence;
+        // SAFETY: the call gives this many bytes of the host's memory.
+        unsafe { self.device.pin(bytes, |address| hipHostMalloc(address, bytes, flags), hipHostFree) }
+    }
+
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Box<dyn Memory>> {
         // SAFETY: the pointer is valid.
         let allocate = |address: &mut _| unsafe { hipMalloc(address, bytes) };
         let memory = self.device.allocate(bytes, null_mut(), allocate, hipFree)?;
+        if !zeroed {
+            return Ok(Box::new(memory));
+        }
         // The default stream does not hold up the others, which are all non-blocking.
         // SAFETY: the memory has this size.
         self.device.call("clear memory", || unsafe { hipMemsetAsync(memory.raw, 0, bytes, null_mut()) })?;
         // SAFETY: the default stream always exists.
         self.device.call("clear memory", || unsafe { hipStreamSynchronize(null_mut()) })?;
         Ok(Box::new(memory))
-    }
-
-    fn allocate_coherent(&self, bytes: usize) -> Result<Box<dyn Memory>> {
-        self.pin(bytes, hipHostMallocCoherent)
     }
 
     fn stream(&self) -> Result<Self::Stream> {
@@ -150,6 +146,22 @@ impl Driver for Hip {
                 null_mut(),
             )
         })
+    }
+
+    fn capture(&self, stream: &Self::Stream, launch: impl FnOnce() -> Result<()>) -> Result<Self::Graph> {
+        // SAFETY: the stream exists.
+        let begin = || unsafe { hipStreamBeginCapture(stream.raw, hipStreamCaptureModeRelaxed) };
+        // SAFETY: the stream exists, and the pointer is valid.
+        let end = |graph: &mut _| unsafe { hipStreamEndCapture(stream.raw, graph) };
+        let graph = self.device.capture(begin, launch, null_mut(), end, hipGraphDestroy)?;
+        // SAFETY: the graph exists, and the pointer is valid.
+        let prepare = |ready: &mut _| unsafe { hipGraphInstantiateWithFlags(ready, graph.raw, 0) };
+        self.device.create("prepare a graph", null_mut(), prepare, hipGraphExecDestroy)
+    }
+
+    unsafe fn replay(&self, stream: &Self::Stream, graph: &Self::Graph) -> Result<()> {
+        // SAFETY: the caller's promise, and both exist.
+        self.device.call("launch a graph", || unsafe { hipGraphLaunch(graph.raw, stream.raw) })
     }
 
     unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
@@ -192,8 +204,8 @@ impl Driver for Hip {
     fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration> {
         let mut time = 0.0;
         // SAFETY: both events exist, and the pointer is valid.
-        self.device
-            .call("time two events", || unsafe { hipEventElapsedTime(&mut time, start.raw, end.raw) })?;
+        let measure = || unsafe { hipEventElapsedTime(&mut time, start.raw, end.raw) };
+        self.device.call("time two events", measure)?;
         Ok(milliseconds(time))
     }
 }

@@ -69,7 +69,9 @@ fn inspect(index: usize) -> Result<(DeviceInfo, Hiprtc)> {
     (info.warp_size, info.processors) =
         (properties.warpSize as usize, properties.multiProcessorCount as usize);
     info.memory_bytes = properties.totalGlobalMem;
-    let compiler = Hiprtc::new(&text(&properties.gcnArchName))?;
+    let target = text(&properties.gcnArchName);
+    info.architecture = target.split(':').next().unwrap_or_default().into();
+    let compiler = Hiprtc::new(&target)?;
     if info.warp_size != compiler.wave_size() {
         let cause = format!("{} has waves of {}, not {}", info.name, info.warp_size, compiler.wave_size());
         return Err(unavailable(cause, "Unset GPU_ENABLE_WAVE32_MODE"));

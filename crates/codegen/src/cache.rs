@@ -6,6 +6,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use isokern_core::backend::compiling;
 use sha2::{Digest, Sha256};
 
 use crate::Compiler;
@@ -61,7 +62,7 @@ impl Cache {
         {
             return Ok(loaded);
         }
-        let code = compiler.compile(source)?;
+        let code = compiling(|| compiler.compile(source))?;
         if let Some(folder) = &self.folder {
             // A folder that cannot be written is no reason to stop.
             let _ = store(folder, &name, &[&digest([&key, &code])[..], &code].concat());

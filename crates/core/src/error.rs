@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use std::fmt;
+use std::time::Duration;
 
 /// The result of anything that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -47,6 +48,19 @@ pub enum Error {
     /// The driver or the device failed.
     #[error("{0}")]
     Device(String),
+    /// The device failed in a way that its driver does not recover from, such as an illegal access. Only a new
+    /// process can use it again.
+    #[error("{0}; the device cannot be used again in this process")]
+    Spoiled(String),
+    /// The device did not answer within its timeout. Every later call to it fails at once.
+    #[error("{device} is stuck: it did not answer within {timeout:?}")]
+    #[non_exhaustive]
+    Stuck {
+        /// Its name.
+        device: String,
+        /// How long it was waited for.
+        timeout: Duration,
+    },
 }
 
 impl Error {
@@ -58,6 +72,11 @@ impl Error {
     /// An [`Error::OutOfMemory`].
     pub fn out_of_memory(bytes: usize) -> Self {
         Self::OutOfMemory { bytes }
+    }
+
+    /// An [`Error::Stuck`].
+    pub fn stuck(device: impl Into<String>, timeout: Duration) -> Self {
+        Self::Stuck { device: device.into(), timeout }
     }
 
     /// An [`Error::Compile`].

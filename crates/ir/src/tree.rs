@@ -136,6 +136,7 @@ pub enum ExprKind {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "both kinds are common, and a tree is built once")]
 pub enum Stmt {
     Let { pattern: Pattern, depth: Option<Slot>, value: Option<Expr>, otherwise: Option<Expr> },
     Expr(Expr),

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::ops::Deref;
+use std::time::Duration;
 
 use isokern_core::{Context, DeviceInfo, Error, Result};
 
 use crate::backends::{DRIVERS, Driver};
 use crate::selector::Selector;
+use crate::watchdog::Watchdog;
 
 const VARIABLE: &str = "ISOKERN_BACKEND";
 
@@ -16,6 +18,10 @@ pub struct Options {
     backend: Option<String>,
     pub(crate) threads: Option<usize>,
     pub(crate) check: isokern_check::Settings,
+    pub(crate) block_size: Option<usize>,
+    pub(crate) graphs: bool,
+    pub(crate) folds: bool,
+    timeout: Option<Duration>,
 }
 
 impl Options {
@@ -32,6 +38,33 @@ impl Options {
     /// The number of threads, if the CPU is chosen.
     pub fn threads(self, threads: impl Into<Option<usize>>) -> Self {
         Self { threads: threads.into(), ..self }
+    }
+
+    /// Lets a GPU replay a series of launches as one graph, from the second time that a stream gets it with the
+    /// same arguments. A series ends, and only then starts to run, at the stream's next copy, event or wait.
+    pub fn graphs(self, graphs: bool) -> Self {
+        Self { graphs, ..self }
+    }
+
+    /// Lets a GPU compile the values of `&T` parameters into kernels. Each new value costs a compile.
+    pub fn fold_constants(self, folds: bool) -> Self {
+        Self { folds, ..self }
+    }
+
+    /// How long any one call may wait for the device, not counting compilation. After that the device is
+    /// [stuck](Error::Stuck), and what it holds is leaked. Each call then costs a hand-over to another thread.
+    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into(), ..self }
+    }
+
+    fn open(&self, driver: &Driver, index: usize) -> Result<Context> {
+        let context = (driver.open)(index, self)?.__tuned(|tuning| {
+            (tuning.block_size, tuning.graphs, tuning.folds) = (self.block_size, self.graphs, self.folds);
+        });
+        Ok(match self.timeout {
+            Some(timeout) => context.__layered(true, |backend| Watchdog::new(backend, timeout)),
+            None => context,
+        })
     }
 }
 
@@ -50,6 +83,8 @@ pub struct Listing {
 pub struct Device {
     context: Context,
     choice: String,
+    options: Options,
+    is_automatic: bool,
 }
 
 impl Device {
@@ -75,22 +110,35 @@ impl Device {
             }
             _ => ("auto", String::new()),
         };
-        let Selector { driver, index, block_size, check } = Selector::parse(request, &origin)?;
-        let options = &Options { check, ..options.clone() };
-        let device = match driver {
-            None => Self::best(options)?,
-            Some(driver) => {
-                let context = (driver.open)(pick(driver, index)?.index, options)?;
-                Self::from_context(context, &format!("as asked{origin}"))
-            }
-        };
-        Ok(block_size.map(|threads| device.with_block_size(threads)).unwrap_or(device))
+        let Selector { driver, index, options } = Selector::parse(request, &origin, options)?;
+        let Some(driver) = driver else { return Ok(Self { is_automatic: true, ..Self::best(&options)? }) };
+        let context = options.open(driver, pick(driver, index)?.index)?;
+        Ok(Self::new(context, &options, &format!("as asked{origin}")))
+    }
+
+    /// Opens the same device with the same options again. The two share no memory, streams or kernels.
+    pub fn reopen(&self) -> Result<Self> {
+        let context = self.options.open(driver(self.info().backend), self.info().index)?;
+        Ok(Self { context, ..self.clone() })
+    }
+
+    /// Opens the CPU with this device's threads and timeout.
+    #[doc(hidden)]
+    pub fn __cpu(&self) -> Result<Self> {
+        Self::open_with(
+            &Options::new().backend("cpu").threads(self.options.threads).timeout(self.options.timeout),
+        )
     }
 
     /// The same device, but its new streams use blocks of this many threads wherever a launch leaves the
     /// choice and the kernel allows it.
     pub fn with_block_size(&self, threads: usize) -> Self {
-        Self { context: self.context.__with_block_size(threads), choice: self.choice.clone() }
+        let context = self.context.__tuned(|tuning| tuning.block_size = Some(threads));
+        Self {
+            context,
+            options: Options { block_size: Some(threads), ..self.options.clone() },
+            ..self.clone()
+        }
     }
 
     fn best(options: &Options) -> Result<Self> {
@@ -99,13 +147,14 @@ impl Device {
         candidates.sort_by_key(|(_, info)| Reverse(info.as_ref().map_or((true, usize::MAX, 0), rank)));
         let (mut passed_over, mut last) = (Vec::new(), None);
         for (driver, info) in candidates {
-            match info.and_then(|info| (driver.open)(info.index, options)) {
+            match info.and_then(|info| options.open(driver, info.index)) {
                 Ok(context) if context.info().is_gpu => {
-                    return Ok(Self::from_context(context, "the best usable GPU"));
+                    return Ok(Self::new(context, options, "the best usable GPU"));
                 }
                 Ok(context) => {
-                    return Ok(Self::from_context(
+                    return Ok(Self::new(
                         context,
+                        options,
                         &format!("as no GPU is usable{}", passed_over.concat()),
                     ));
                 }
@@ -118,9 +167,7 @@ impl Device {
         Err(last.unwrap_or_else(|| Error::unavailable("auto", "there is no backend")))
     }
 
-    /// A device of a backend that is not in the list.
-    #[doc(hidden)]
-    pub fn from_context(context: Context, why: &str) -> Self {
+    fn new(context: Context, options: &Options, why: &str) -> Self {
         let info = context.info();
         let choice = match (info.is_gpu, info.processors) {
             (true, _) => format!("{} ({}), {why}", selector(info), info.name),
@@ -128,12 +175,17 @@ impl Device {
             (false, 1) => format!("{} ({}, 1 thread), {why}", info.backend, info.name),
             (false, threads) => format!("{} ({}, {threads} threads), {why}", info.backend, info.name),
         };
-        Self { context, choice }
+        Self { context, choice, options: options.clone(), is_automatic: false }
     }
 
     /// Which device this is, and why it was taken.
     pub fn choice(&self) -> &str {
         &self.choice
+    }
+
+    /// Whether `auto` chose it.
+    pub fn is_automatic(&self) -> bool {
+        self.is_automatic
     }
 
     /// Every device of every backend, usable or not.
@@ -160,6 +212,10 @@ impl Deref for Device {
     fn deref(&self) -> &Context {
         &self.context
     }
+}
+
+fn driver(backend: &str) -> &'static Driver {
+    DRIVERS.iter().find(|driver| driver.name == backend).expect("every device comes from the list")
 }
 
 fn selector(info: &DeviceInfo) -> String {

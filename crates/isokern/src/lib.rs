@@ -28,6 +28,7 @@
 mod backends;
 mod device;
 mod selector;
+mod watchdog;
 
 pub use device::{Device, Listing, Options};
 pub use isokern_core::*;

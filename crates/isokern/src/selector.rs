@@ -2,21 +2,22 @@
 
 use isokern_core::{Error, MAX_BLOCK_SIZE, Result};
 
+use crate::Options;
 use crate::backends::{DRIVERS, Driver};
 
-const BLOCK: &str = "block";
+/// The settings that every backend takes.
+const KEYS: &[&str] = &["block", "graphs", "fold"];
 
 pub struct Selector {
     /// `None` for `auto`.
     pub driver: Option<&'static Driver>,
     pub index: Option<usize>,
-    pub block_size: Option<usize>,
-    pub check: isokern_check::Settings,
+    pub options: Options,
 }
 
 impl Selector {
-    /// `origin` says where the text came from, for errors.
-    pub fn parse(text: &str, origin: &str) -> Result<Self> {
+    /// `origin` says where the text came from, for errors. Its settings beat those of `options`.
+    pub fn parse(text: &str, origin: &str, options: &Options) -> Result<Self> {
         let (name, items) = text.split_once(':').map_or((text, None), |(name, items)| (name, Some(items)));
         let unknown = || {
             let names: Vec<_> = DRIVERS.iter().map(|driver| driver.name).collect();
@@ -27,7 +28,7 @@ impl Selector {
         if driver.is_none() && !name.eq_ignore_ascii_case("auto") {
             return Err(unknown());
         }
-        let mut selector = Self { driver, index: None, block_size: None, check: Default::default() };
+        let mut selector = Self { driver, index: None, options: options.clone() };
         for item in items.into_iter().flat_map(|items| items.split(',')) {
             match item.split_once('=') {
                 Some((key, value)) => selector
@@ -46,13 +47,26 @@ impl Selector {
         let is_check = self.driver.is_some_and(|driver| driver.name == "check");
         let own_keys = if is_check { isokern_check::Settings::KEYS } else { &[] };
         let must_be = |rule: &str| format!("{key} must be {rule}");
-        if key == BLOCK {
-            self.block_size = value.parse().ok().filter(|threads| (1..=MAX_BLOCK_SIZE).contains(threads));
-            self.block_size.map(drop).ok_or_else(|| must_be(&format!("from 1 to {MAX_BLOCK_SIZE}")))
-        } else if own_keys.contains(&key) {
-            self.check.set(key, value).map_err(must_be)
-        } else {
-            Err(format!("it has no setting {key:?}, only {}", [&[BLOCK], own_keys].concat().join(", ")))
+        let switch = || match value {
+            "on" | "off" => Ok(value == "on"),
+            _ => Err(must_be("on or off")),
+        };
+        match key {
+            "block" => {
+                let threads = value.parse().ok().filter(|threads| (1..=MAX_BLOCK_SIZE).contains(threads));
+                self.options.block_size =
+                    Some(threads.ok_or_else(|| must_be(&format!("from 1 to {MAX_BLOCK_SIZE}")))?);
+            }
+            "graphs" => self.options.graphs = switch()?,
+            "fold" => self.options.folds = switch()?,
+            _ if own_keys.contains(&key) => self.options.check.set(key, value).map_err(must_be)?,
+            _ => {
+                return Err(format!(
+                    "it has no setting {key:?}, only {}",
+                    [KEYS, own_keys].concat().join(", ")
+                ));
+            }
         }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 
 mod commands;
 mod input;
+mod log;
 mod options;
 mod output;
 mod timing;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{demonstrate, devices, reconstruct, score, simulate};
+use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate};
 use crate::options::DeviceOptions;
 
 /// Reconstructs tracks in the ALICE time projection chamber, on a GPU or the CPU.
@@ -30,23 +31,27 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find and fit the tracks in a file of clusters
-    Reconstruct(reconstruct::Arguments),
+    /// Find and fit the tracks in files of clusters
+    Reconstruct(Box<reconstruct::Arguments>),
     /// Write a simulated event and its truth
     Simulate(simulate::Arguments),
     /// Compare tracks with an event's truth or reference tracks
     Score(score::Arguments),
+    /// Name the first step and element at which two dumps differ
+    Compare(compare::Arguments),
     /// List the devices, and why any is unusable
     Devices,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    log::start(if let Some(Command::Reconstruct(it)) = &arguments.command { it.debug_level() } else { 0 });
     let out = &mut io::stdout().lock();
     let result = match &arguments.command {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),
+        Some(Command::Compare(arguments)) => compare::run(arguments, out),
         Some(Command::Devices) => devices::run(out),
         None => demonstrate::run(&arguments.device, out),
     };

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use anyhow::Result;
 use isokern::{Device, Options};
@@ -12,23 +13,43 @@ const MAX_FIELD_KG: f64 = 100.0;
 
 /// Where to run.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Device")]
 pub struct DeviceOptions {
-    /// auto, cpu, cuda or cuda:N [default: the variable ISOKERN_BACKEND, or auto]
+    /// auto, cpu, cuda, hip, check, or a device such as cuda:1; repeat it to share events among several
+    /// [default: the variable ISOKERN_BACKEND, or auto]
     #[arg(long)]
-    backend: Option<String>,
+    backend: Vec<String>,
     /// Threads of the cpu backend [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// Replay each series of launches that repeats as a graph
+    #[arg(long)]
+    graphs: bool,
+    /// Compile the settings into the kernels
+    #[arg(long)]
+    fold_constants: bool,
+    /// Give a device up as stuck when it has not answered for this long
+    #[arg(long, value_name = "SECONDS", value_parser = number_in(1e-3..=1e9))]
+    timeout: Option<f64>,
 }
 
 impl DeviceOptions {
-    /// Opens the device, and says which was taken.
-    pub fn open(&self) -> Result<Device> {
-        let options =
-            Options::new().backend(self.backend.as_deref()).threads(self.threads.map(NonZeroUsize::get));
-        let device = Device::open_with(&options)?;
+    fn open_one(&self, backend: Option<&str>) -> Result<Device> {
+        let options = Options::new().backend(backend).threads(self.threads.map(NonZeroUsize::get));
+        let options = options.graphs(self.graphs).fold_constants(self.fold_constants);
+        let device = Device::open_with(&options.timeout(self.timeout.map(Duration::from_secs_f64)))?;
         eprintln!("{}", device.choice());
         Ok(device)
+    }
+
+    /// Opens at least one device, and says which were taken.
+    pub fn open(&self) -> Result<Vec<Device>> {
+        let named = self.backend.iter().map(|backend| Some(backend.as_str()));
+        named.chain(self.backend.is_empty().then_some(None)).map(|backend| self.open_one(backend)).collect()
+    }
+
+    pub fn open_cpu(&self) -> Result<Device> {
+        self.open_one(Some("cpu"))
     }
 }
 

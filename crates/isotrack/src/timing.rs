@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use isokern_chain::{Finished, Profile, Runner};
 use isokern_tpc::{Clusters, Tracker, Tracks};
 use serde::Serialize;
 
@@ -13,54 +14,50 @@ pub struct Timing {
     pub median_ms: f64,
     /// The first run also allocates memory and loads the kernels.
     pub first_ms: f64,
-    /// Each run after the first.
+    /// Each run after the first. In a batch or a pipeline, these overlap.
     pub warm_ms: Vec<f64>,
-    /// The steps of the last run.
-    pub steps: Vec<Step>,
+    /// Over the runs after the first.
+    pub events_per_second: Option<f64>,
 }
 
-#[derive(Serialize)]
-pub struct Step {
-    pub name: &'static str,
-    pub ms: f64,
-}
-
-/// Runs once and then `repeat` more times. The median is that of the repeats, if there are any.
-pub fn run(
-    tracker: &mut Tracker,
-    clusters: &Clusters,
-    repeat: Option<NonZeroUsize>,
-) -> Result<(Tracks, Timing)> {
-    let start = Instant::now();
-    let tracks = tracker.run(clusters)?;
-    let first_ms = milliseconds(start.elapsed());
-    let tracks = tracks.clone();
-
-    let mut warm_ms = Vec::new();
-    for _ in 0..repeat.map_or(0, NonZeroUsize::get) {
-        let start = Instant::now();
-        let again = tracker.run(clusters)?;
-        warm_ms.push(milliseconds(start.elapsed()));
-        anyhow::ensure!(
-            *again == tracks,
-            "two runs on the same clusters gave different tracks: this is a bug"
-        );
+impl Timing {
+    pub fn of(first: &Finished<Tracks>) -> Self {
+        let first_ms = milliseconds(first.elapsed);
+        Self { median_ms: first_ms, first_ms, warm_ms: Vec::new(), events_per_second: None }
     }
 
-    let steps =
-        tracker.step_times()?.into_iter().map(|(name, time)| Step { name, ms: milliseconds(time) }).collect();
-    Ok((tracks, Timing { median_ms: median(&warm_ms).unwrap_or(first_ms), first_ms, warm_ms, steps }))
+    /// Runs an event that has run once this many more times. `first` takes their profile and their recoveries.
+    pub fn repeat(
+        runner: &mut Runner<Tracker>,
+        clusters: &Clusters,
+        first: &mut Finished<Tracks>,
+        times: NonZeroUsize,
+    ) -> Result<Self> {
+        let (start, mut warm_ms) = (Instant::now(), Vec::new());
+        first.profile = Profile::default();
+        for (_, again) in runner.run_all(std::iter::repeat_n(clusters, times.get())) {
+            let again = again?;
+            ensure!(
+                again.output == first.output,
+                "two runs on the same clusters gave different tracks: this is a bug"
+            );
+            warm_ms.push(milliseconds(again.elapsed));
+            first.profile.merge(again.profile);
+            first.recoveries.extend(again.recoveries);
+        }
+        let events_per_second = Some(warm_ms.len() as f64 / start.elapsed().as_secs_f64());
+        Ok(Self { median_ms: median(&warm_ms), warm_ms, events_per_second, ..Self::of(first) })
+    }
 }
 
-fn milliseconds(time: Duration) -> f64 {
+pub fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
-fn median(values: &[f64]) -> Option<f64> {
-    let last = values.len().checked_sub(1)?;
-    let mut sorted = values.to_vec();
+fn median(values: &[f64]) -> f64 {
+    let (mut sorted, last) = (values.to_vec(), values.len() - 1);
     sorted.sort_by(f64::total_cmp);
-    Some(sorted[last / 2].midpoint(sorted[last.div_ceil(2)]))
+    sorted[last / 2].midpoint(sorted[last.div_ceil(2)])
 }
 
 #[cfg(test)]
@@ -69,8 +66,7 @@ mod tests {
 
     #[test]
     fn the_median_of_an_even_count_lies_between_the_middle_two() {
-        assert_eq!(median(&[]), None);
-        assert_eq!(median(&[9.0, 1.0, 2.0]), Some(2.0));
-        assert_eq!(median(&[9.0, 1.0, 2.0, 4.0]), Some(3.0));
+        assert_eq!(median(&[9.0, 1.0, 2.0]), 2.0);
+        assert_eq!(median(&[9.0, 1.0, 2.0, 4.0]), 3.0);
     }
 }

@@ -11,24 +11,24 @@ pub enum Error {
     #[error("there is no geometry \"{0}\": use run2 or run3")]
     UnknownGeometry(String),
     /// A cluster of the input is not valid.
-    #[error("cluster {index} of event {event}: {fault}")]
+    #[error("cluster {index}: {fault}")]
     #[non_exhaustive]
     Cluster {
-        /// The event's position in the batch; 0 for a single event.
-        event: usize,
         /// The cluster's position in the event's input.
         index: usize,
         /// What is wrong with it.
         fault: ClusterFault,
     },
-    /// A batch has more events or clusters than can be numbered.
-    #[error("a batch of {events} events and {clusters} clusters is too large: the limits are 2^16 and 2^30")]
+    /// An event or a batch has more clusters or tracklets than can be numbered.
+    #[error("there are {count} {what}, but at most {limit} can be reconstructed together")]
     #[non_exhaustive]
-    BatchTooLarge {
-        /// The number of events.
-        events: usize,
-        /// The number of clusters.
-        clusters: usize,
+    TooLarge {
+        /// `clusters` or `tracklets`.
+        what: &'static str,
+        /// How many there are, or are expected.
+        count: usize,
+        /// How many there may be.
+        limit: usize,
     },
     /// The clusters were prepared for one geometry, and the tracker for another.
     #[error("the clusters are for geometry {clusters}, but the tracker is for {tracker}")]
@@ -54,13 +54,11 @@ pub enum Error {
     },
     /// So many clusters lie together that searching among them would take too long.
     #[error(
-        "row {row} of sector {sector} in event {event} has more than {limit} clusters at almost the same z: \
+        "row {row} of sector {sector} has more than {limit} clusters at almost the same z: \
          check the input, or raise max_clusters_per_bin"
     )]
     #[non_exhaustive]
     TooCrowded {
-        /// The event's position in the batch.
-        event: usize,
         /// The sector.
         sector: usize,
         /// The row.
@@ -68,9 +66,16 @@ pub enum Error {
         /// The setting that was passed.
         limit: u32,
     },
-    /// The device failed, or has too little memory.
+    /// There is no pinned memory for the clusters.
     #[error(transparent)]
     Device(#[from] isokern::Error),
+}
+
+/// A runner gives these as [`isokern_chain::Error::Refused`].
+impl From<Error> for isokern_chain::Error {
+    fn from(error: Error) -> Self {
+        if let Error::Device(error) = error { error.into() } else { Self::refused(error) }
+    }
 }
 
 /// What is wrong with one cluster.

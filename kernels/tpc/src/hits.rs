@@ -41,9 +41,10 @@ impl RowGrid {
     }
 }
 
-/// The row grids of a batch of events.
+/// The row grids of a range of sectors. Hits and bins are numbered from the start of that range.
 #[derive(Args)]
 pub struct Grids<'a> {
+    pub first_sector: u32,
     pub planes: &'a [RowPlane],
     /// One for each row of each sector.
     pub rows: &'a [RowGrid],
@@ -55,7 +56,7 @@ pub struct Grids<'a> {
 #[device]
 impl Grids<'_> {
     pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
-        self.rows[sector.index as usize * self.planes.len() + row]
+        self.rows[(sector.index - self.first_sector) as usize * self.planes.len() + row]
     }
 
     /// The first hit of a row, and the one after its last.

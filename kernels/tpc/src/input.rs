@@ -5,65 +5,45 @@ use isokern::prelude::*;
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, ClusterFault, Error, Geometry, Result};
 
-/// Hits and bins are numbered in 32 bits; this leaves room for both.
-const MAX_CLUSTERS: usize = 1 << 30;
-const MAX_EVENTS: usize = 1 << 16;
+/// Hits, bins and tracklets are numbered in 32 bits; this leaves room for each.
+const MAX_COUNT: usize = 1 << 30;
 
-/// The checked clusters of an event or a batch of events, grouped by sector and row in page-locked host memory.
+pub(crate) fn check_count(what: &'static str, count: usize) -> Result<()> {
+    if count <= MAX_COUNT { Ok(()) } else { Err(Error::TooLarge { what, count, limit: MAX_COUNT }) }
+}
+
+/// The checked clusters of an event, grouped by sector and row in page-locked host memory.
 pub struct Clusters {
     geometry: Geometry,
-    events: usize,
     positions: Pinned<RawCluster>,
-    /// The first cluster of each row of each sector of each event, and then their number.
-    row_starts: Pinned<u32>,
+    /// The first cluster of each row of each sector, and then their number.
+    row_starts: Vec<u32>,
 }
 
 impl Clusters {
-    /// One event, with its clusters in any order.
+    /// The clusters may be in any order. `device` pins the memory, but any device can then reconstruct them.
     pub fn new(device: &Device, geometry: &Geometry, clusters: &[Cluster]) -> Result<Self> {
-        Self::batch(device, geometry, &[clusters])
-    }
-
-    /// Several events, to be reconstructed together. Each gets the tracks that it would get alone.
-    pub fn batch(device: &Device, geometry: &Geometry, events: &[&[Cluster]]) -> Result<Self> {
-        let clusters = events.iter().map(|event| event.len()).sum();
-        if clusters > MAX_CLUSTERS || events.len() > MAX_EVENTS {
-            return Err(Error::BatchTooLarge { events: events.len(), clusters });
-        }
-        for (event, clusters) in events.iter().enumerate() {
-            check_event(clusters, geometry).map_err(|(index, fault)| Error::Cluster {
-                event,
-                index,
-                fault,
-            })?;
-        }
+        check_count("clusters", clusters.len())?;
+        check_event(clusters, geometry).map_err(|(index, fault)| Error::Cluster { index, fault })?;
 
         let rows = geometry.rows().len();
-        let with_rows = || {
-            events.iter().enumerate().flat_map(|(event, clusters)| {
-                let sectors_before = event * Geometry::SECTORS;
-                clusters
-                    .iter()
-                    .map(move |c| ((sectors_before + c.sector as usize) * rows + c.row as usize, c))
-            })
-        };
-        let mut next = vec![0u32; events.len() * Geometry::SECTORS * rows + 1];
-        with_rows().for_each(|(row, _)| next[row + 1] += 1);
+        let row_of = |cluster: &Cluster| cluster.sector as usize * rows + cluster.row as usize;
+        let mut next = vec![0u32; Geometry::SECTORS * rows + 1];
+        clusters.iter().for_each(|cluster| next[row_of(cluster) + 1] += 1);
         (1..next.len()).for_each(|row| next[row] += next[row - 1]);
 
-        let mut row_starts = device.pinned(next.len())?;
-        row_starts.write()?.copy_from_slice(&next);
-        let mut positions = device.pinned(clusters)?;
+        let (row_starts, mut positions) = (next.clone(), device.pinned(clusters.len())?);
         let mut places = positions.write()?;
-        for (row, &Cluster { x, y, z, hit_id, .. }) in with_rows() {
-            places[next[row] as usize] = RawCluster { x, y, z, hit_id };
-            next[row] += 1;
+        for cluster @ &Cluster { x, y, z, hit_id, .. } in clusters {
+            let place = &mut next[row_of(cluster)];
+            places[*place as usize] = RawCluster { x, y, z, hit_id };
+            *place += 1;
         }
         drop(places);
-        Ok(Self { geometry: geometry.clone(), events: events.len(), positions, row_starts })
+        Ok(Self { geometry: geometry.clone(), positions, row_starts })
     }
 
-    /// The number of clusters, in all events.
+    /// The number of clusters.
     pub fn len(&self) -> usize {
         self.positions.len()
     }
@@ -73,26 +53,16 @@ impl Clusters {
         self.len() == 0
     }
 
-    /// The number of events.
-    pub fn events(&self) -> usize {
-        self.events
-    }
-
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.geometry
-    }
-
-    /// The number of rows, in all sectors and events.
-    pub(crate) fn rows(&self) -> usize {
-        self.row_starts.len() - 1
     }
 
     pub(crate) fn positions(&self) -> View<'_, RawCluster> {
         self.positions.view()
     }
 
-    pub(crate) fn row_starts(&self) -> View<'_, u32> {
-        self.row_starts.view()
+    pub(crate) fn row_starts(&self) -> &[u32] {
+        &self.row_starts
     }
 }
 

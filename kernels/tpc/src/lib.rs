@@ -1,6 +1,6 @@
 //! Track reconstruction for the ALICE time projection chamber (TPC).
 //!
-//! Put an event's [`Cluster`]s into [`Clusters`], and give those to a [`Tracker`], which returns [`Tracks`].
+//! The [`Tracker`] is a chain that turns an event's [`Clusters`] into [`Tracks`]; an [`isokern_chain::Runner`] runs it.
 //! Lengths are in cm, fields in kG, momenta in GeV and times in µs.
 
 #![forbid(unsafe_code)]
@@ -24,7 +24,7 @@ mod track;
 mod tracklet;
 mod walk;
 
-pub use chain::{Tracker, entries};
+pub use chain::Tracker;
 pub use cluster::Cluster;
 pub use error::{ClusterFault, Error, Result};
 pub use geometry::{Geometry, PadRow};

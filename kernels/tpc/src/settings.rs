@@ -32,10 +32,6 @@ pub struct Settings {
     pub max_clusters_per_bin: u32,
     /// Room for this many tracklets per cluster is made at first. It grows if an event needs more.
     pub tracklets_per_cluster: f32,
-    /// Track finding takes this many sectors in each launch, or all of a batch. It never changes the output.
-    pub sectors_per_launch: Option<usize>,
-    /// Threads per block for every kernel, or the device's choice. It never changes the output.
-    pub block_size: Option<usize>,
 }
 
 /// One round of seeding, following and selecting.
@@ -210,8 +206,6 @@ impl Settings {
             collision_time_us: 0.0,
             max_clusters_per_bin: 1024,
             tracklets_per_cluster: 0.05,
-            sectors_per_launch: None,
-            block_size: None,
         }
     }
 }

@@ -10,8 +10,6 @@ use crate::quality::Found;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Track {
-    /// The event's position in the batch; 0 for a single event.
-    pub event: u32,
     /// The sector whose frame the parameters are in.
     pub sector: u32,
     /// The plane on which the parameters are given, in cm.
@@ -45,7 +43,6 @@ impl Track {
         let TrackState { yy, ys, yq, ss, sq, qq, zz, zt, tt, .. } = *state;
         let [yq, sq, qq] = if has_field { [yq, sq, qq] } else { [0.0; 3] };
         Self {
-            event: sector.event(),
             sector: sector.number(),
             x: state.x,
             y: state.y,
@@ -62,7 +59,7 @@ impl Track {
     }
 }
 
-/// The tracks of an event or a batch, ordered by event. No cluster is on more than one.
+/// The tracks of an event. No cluster is on more than one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tracks {
     tracks: Vec<Track>,
@@ -90,16 +87,27 @@ impl Tracks {
         })
     }
 
-    /// Replaces the contents, keeping the memory.
-    pub(crate) fn assign(&mut self, fitted: &[Fitted], hit_ids: &[u32], has_field: bool) {
-        self.tracks.clear();
-        self.tracks.extend(fitted.iter().map(|fitted| Track::new(fitted, has_field)));
-        self.hit_ids.clear();
-        self.hit_ids.extend_from_slice(hit_ids);
+    /// Shares out the tracks of a batch, which are ordered by event, and their `hit_id`s.
+    pub(crate) fn of_batch(
+        events: usize,
+        mut fitted: &[Fitted],
+        mut hit_ids: &[u32],
+        has_field: bool,
+    ) -> Vec<Self> {
+        let of_event = |event| {
+            let (own, own_ids);
+            (own, fitted) = fitted.split_at(fitted.partition_point(|it| it.position.sector.event() == event));
+            (own_ids, hit_ids) = hit_ids.split_at(own.iter().map(|it| it.clusters as usize).sum());
+            Self {
+                tracks: own.iter().map(|it| Track::new(it, has_field)).collect(),
+                hit_ids: own_ids.to_vec(),
+            }
+        };
+        (0..events as u32).map(of_event).collect()
     }
 }
 
-/// Numbers the tracks by their position. Meant for a single event, since a batch may repeat a `hit_id`.
+/// Numbers the tracks by their position.
 impl From<&Tracks> for Found {
     fn from(tracks: &Tracks) -> Self {
         let mut found = Found::default();

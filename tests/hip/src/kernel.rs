@@ -93,7 +93,7 @@ impl Kernel {
         grid: Grid,
         parameters: *const *const u8,
         memory: &Memory,
-    ) -> Result<impl FnOnce() -> Result + Send + use<>> {
+    ) -> Result<impl Fn() -> Result + Send + Sync + use<>> {
         let threads = grid.threads.into_iter().fold(1, u32::saturating_mul);
         let is_countable = (0..3).all(|axis| grid.blocks[axis].checked_mul(grid.threads[axis]) > Some(0));
         require(self.fits(threads, grid.shared_bytes) && is_countable, Failure::InvalidConfiguration)?;

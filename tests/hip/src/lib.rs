@@ -43,6 +43,7 @@ enum Failure {
     NotFound = 500,
     NotReady = 600,
     Launch = 719,
+    Capturing = 900,
 }
 
 type Result<T = (), E = Failure> = std::result::Result<T, E>;

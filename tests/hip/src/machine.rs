@@ -47,8 +47,10 @@ pub struct Point {
     pub reached: OnceLock<Instant>,
 }
 
+pub type Action = Arc<dyn Fn() -> Result + Send + Sync>;
+
 pub enum Work {
-    Do(Box<dyn FnOnce() -> Result + Send>),
+    Do(Action),
     Reach(Arc<Point>),
     Await(Arc<Point>),
 }
@@ -60,6 +62,12 @@ pub struct Machine {
     pub events: Handles<Option<Arc<Point>>>,
     pub modules: Handles<Module>,
     pub functions: Handles<Arc<Kernel>>,
+    /// The launches so far of each stream that is being captured.
+    pub captures: BTreeMap<usize, Vec<Action>>,
+    pub graphs: Handles<Vec<Action>>,
+    pub ready_graphs: Handles<Vec<Action>>,
+    /// How many graphs have been launched.
+    pub replays: usize,
     /// How many calls have failed. The backend cannot report a failure to free something.
     pub failures: usize,
 }
@@ -78,6 +86,10 @@ pub fn call(name: &str, body: impl FnOnce(&mut Machine) -> Result) -> u32 {
         events: Handles(BTreeMap::new()),
         modules: Handles(BTreeMap::new()),
         functions: Handles(BTreeMap::new()),
+        captures: BTreeMap::new(),
+        graphs: Handles(BTreeMap::new()),
+        ready_graphs: Handles(BTreeMap::new()),
+        replays: 0,
         failures: 0,
     });
     let mut machine = MACHINE.lock().expect("a panic in an exported function ends the process");
@@ -92,6 +104,7 @@ pub fn call(name: &str, body: impl FnOnce(&mut Machine) -> Result) -> u32 {
 impl Machine {
     /// A stream's work; the null stream is the current device's default.
     pub fn queue(&mut self, stream: usize) -> Result<&mut VecDeque<Work>> {
+        require(!self.captures.contains_key(&stream), Failure::Capturing)?;
         if stream == 0 {
             Ok(&mut self.default_streams[CURRENT_DEVICE.get()])
         } else {
@@ -106,7 +119,9 @@ impl Machine {
 
     /// Runs the first of a stream's work, and says whether there was any.
     fn step(&mut self, stream: usize) -> Result<bool> {
-        match self.queue(stream)?.pop_front() {
+        // Work from before a capture goes on meanwhile.
+        let queue = if stream == 0 { self.queue(stream)? } else { self.streams.get(stream)? };
+        match queue.pop_front() {
             Some(Work::Do(work)) => work()?,
             Some(Work::Reach(point)) => _ = point.reached.set(Instant::now()),
             Some(Work::Await(point)) => self.reach(&point)?,
@@ -132,8 +147,13 @@ impl Machine {
         streams.into_iter().try_for_each(|stream| self.finish(stream))
     }
 
-    /// The allocations, streams, events and modules that have not been freed.
+    /// The allocations, streams, events, modules and graphs that have not been freed.
     pub fn live_handles(&self) -> usize {
-        self.memory.count() + self.streams.0.len() + self.events.0.len() + self.modules.0.len()
+        self.memory.count()
+            + self.streams.0.len()
+            + self.events.0.len()
+            + self.modules.0.len()
+            + self.graphs.0.len()
+            + self.ready_graphs.0.len()
     }
 }

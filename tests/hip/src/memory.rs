@@ -74,10 +74,11 @@ impl Memory {
         }
     }
 
-    /// Refuses an address of another device.
+    /// Refuses an address of another device. Pinned memory is portable.
     pub fn check_device(&self, address: usize) -> Result {
-        let is_own =
-            self.around(address).is_none_or(|(allocation, _)| allocation.device == CURRENT_DEVICE.get());
+        let is_own = self
+            .around(address)
+            .is_none_or(|(it, _)| it.side == Side::Host || it.device == CURRENT_DEVICE.get());
         require(is_own, Failure::InvalidDevice)
     }
 }

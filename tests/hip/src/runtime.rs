@@ -29,7 +29,11 @@ extern "C" fn hipGetErrorString(_: u32) -> *const c_char {
 }
 
 export! {
-    // This one is the stand-in's own.
+    // These two are the stand-in's own.
+    fn stand_in_replays(machine, replays: &mut usize) {
+        *replays = machine.replays;
+    }
+
     fn stand_in_census(machine, live_handles: &mut usize, failures: &mut usize) {
         (*live_handles, *failures) = (machine.live_handles(), machine.failures);
     }
@@ -69,8 +73,8 @@ export! {
     }
 
     fn hipHostMalloc(machine, address: &mut usize, bytes: usize, flags: u32) {
-        // Mapped, and either coherent or not.
-        require([0x4000_0002, 0x8000_0002].contains(&flags), InvalidValue)?;
+        // Portable, mapped, and either coherent or not.
+        require([0x4000_0003, 0x8000_0003].contains(&flags), InvalidValue)?;
         *address = machine.memory.allocate(bytes, Side::Host)?;
     }
 
@@ -86,7 +90,7 @@ export! {
 
     fn hipMemsetAsync(machine, to: usize, value: i32, bytes: usize, stream: usize) {
         machine.memory.check_range(to, bytes, Side::Device)?;
-        machine.queue(stream)?.push_back(Work::Do(Box::new(move || {
+        machine.queue(stream)?.push_back(Work::Do(Arc::new(move || {
             // SAFETY: the range is in an allocation, which is not freed while its device has work.
             unsafe { pointer::<u8>(to).write_bytes(value as u8, bytes) };
             Ok(())
@@ -98,7 +102,7 @@ export! {
         let side = |bit| if kind & bit == 0 { Side::Host } else { Side::Device };
         machine.memory.check_range(to, bytes, side(1))?;
         machine.memory.check_range(from, bytes, side(2))?;
-        machine.queue(stream)?.push_back(Work::Do(Box::new(move || {
+        machine.queue(stream)?.push_back(Work::Do(Arc::new(move || {
             // SAFETY: each range is in an allocation, or is host memory that the caller keeps valid.
             unsafe { std::ptr::copy(pointer::<u8>(from), pointer(to), bytes) };
             Ok(())
@@ -117,6 +121,7 @@ export! {
     }
 
     fn hipStreamSynchronize(machine, stream: usize) {
+        machine.queue(stream)?;
         machine.finish(stream)?;
     }
 
@@ -187,6 +192,42 @@ export! {
         let grid = Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes: shared_bytes as usize };
         // SAFETY: there is a pointer to each of the kernel's parameters.
         let launch = unsafe { kernel.prepare(grid, parameters, &machine.memory) }?;
-        machine.queue(stream)?.push_back(Work::Do(Box::new(launch)));
+        match machine.captures.get_mut(&stream) {
+            Some(captured) => captured.push(Arc::new(launch)),
+            None => machine.queue(stream)?.push_back(Work::Do(Arc::new(launch))),
+        }
+    }
+
+    fn hipStreamBeginCapture(machine, stream: usize, mode: u32) {
+        // Only the relaxed mode is modelled, and only launches can be captured.
+        require(mode == 2 && stream != 0, InvalidValue)?;
+        machine.queue(stream)?;
+        machine.captures.insert(stream, Vec::new());
+    }
+
+    fn hipStreamEndCapture(machine, stream: usize, graph: &mut usize) {
+        machine.streams.get(stream)?;
+        *graph = machine.graphs.insert(machine.captures.remove(&stream).ok_or(InvalidValue)?);
+    }
+
+    fn hipGraphDestroy(machine, graph: usize) {
+        machine.graphs.remove(graph)?;
+    }
+
+    fn hipGraphInstantiateWithFlags(machine, ready: &mut usize, graph: usize, flags: u64) {
+        require(flags == 0, InvalidValue)?;
+        *ready = machine.ready_graphs.insert(machine.graphs.get(graph)?.clone());
+    }
+
+    fn hipGraphExecDestroy(machine, ready: usize) {
+        let is_queued = machine.ready_graphs.get(ready)?.iter().any(|launch| Arc::strong_count(launch) > 1);
+        require(!is_queued, NotReady)?;
+        machine.ready_graphs.remove(ready)?;
+    }
+
+    fn hipGraphLaunch(machine, ready: usize, stream: usize) {
+        let launches = machine.ready_graphs.get(ready)?.clone();
+        machine.queue(stream)?.extend(launches.into_iter().map(Work::Do));
+        machine.replays += 1;
     }
 }

@@ -173,3 +173,28 @@ fn a_barrier_notices_any_missing_lane_or_wave() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+#[ignore = "needs the stand-in for ROCm"]
+fn a_repeated_series_of_launches_is_replayed_as_a_graph() -> Result<()> {
+    let (_turn, before) = (alone(), census());
+    let replays = || {
+        let mut count = 0;
+        call!(stand_in_replays(&mut count => &mut usize));
+        count
+    };
+    let (start, device) = (replays(), Device::open("hip:0,graphs=on")?);
+    let (stream, mut values) = (device.stream()?, device.zeros(100)?);
+    // There are more different series than a queue remembers, and each comes three times.
+    for len in (1..=100).flat_map(|len| [len; 3]) {
+        for _ in 0..4 {
+            launch!(stream, AddWarpSize::<0>, Grid::auto(), (values.slice_mut(..len)?))?;
+        }
+        stream.record()?;
+    }
+    assert!(stream.download(&values)?.into_iter().eq((1..=100).rev().map(|series| series * 12 * 64)));
+    assert_eq!(replays() - start, 200);
+    drop((device, stream, values));
+    assert_eq!(census(), before, "a handle was leaked, or a call was refused");
+    Ok(())
+}

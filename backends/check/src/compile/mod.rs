@@ -202,7 +202,9 @@ impl Compiler<'_> {
         if jumps.last() == Some(&(end as usize).wrapping_sub(1))
             && !self.code.ops[start as usize..].iter().any(leads_past)
         {
-            (jumps.pop(), self.code.ops.pop(), self.code.locations.pop());
+            jumps.pop();
+            self.code.ops.pop();
+            self.code.locations.pop();
         }
         jumps.into_iter().for_each(|jump| self.land(jump));
         any

@@ -58,7 +58,7 @@ impl Area {
         }
     }
 
-    /// Makes it as new, for another block.
+    /// Makes it as new, for another block or another owner.
     pub fn forget(&mut self) {
         self.written.iter_mut().for_each(|written| written.fill(false));
         self.shadow.forget(0..self.len);

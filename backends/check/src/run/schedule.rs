@@ -41,6 +41,12 @@ impl Schedule {
     pub fn passes(&mut self) -> u32 {
         self.turns.u32(64..1024)
     }
+
+    /// Whether a thread's turn goes on past atomics. If each one ended it, threads would stay in step, and a
+    /// missing barrier between two phases of atomics would never show.
+    pub fn sprints(&mut self) -> bool {
+        self.turns.u8(..8) == 0
+    }
 }
 
 #[cfg(test)]

@@ -89,7 +89,8 @@ impl Thread {
     }
 
     pub(super) fn take_turn(&mut self, machine: &mut Machine, shared: &mut SharedMemory) -> Step<()> {
-        let (code, mut passes) = (machine.code, machine.schedule.passes());
+        let (code, mut passes, sprints) =
+            (machine.code, machine.schedule.passes(), machine.schedule.sprints());
         loop {
             let mut goes_on = true;
             match self.compute(code) {
@@ -110,7 +111,7 @@ impl Thread {
                     let args = args.map(|arg| self.get(arg));
                     let old = self.atomic(machine, shared, self.get(pointer), (op, ty), args)?;
                     old.into_iter().for_each(|old| self.set(to, old));
-                    goes_on = false;
+                    goes_on = sprints;
                 }
                 Op::Fence => self.fence(machine),
                 Op::Again(start) => {

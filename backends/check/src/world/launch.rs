@@ -78,7 +78,7 @@ impl World {
     fn prepare(
         &mut self,
         queue: usize,
-        Job { kernel, shape, arguments, sequence }: Job,
+        Job { kernel, shape, arguments, sequence, .. }: Job,
     ) -> Result<Vec<Argument>> {
         let (program, grid) = (kernel.program()?, shape.blocks.unwrap_or([AUTO_BLOCKS, 1, 1]));
         let threads =

@@ -51,6 +51,13 @@ impl World {
         self.pinned.insert(address);
     }
 
+    /// Makes device memory as if nothing had written it.
+    pub fn recycle(&mut self, address: usize) {
+        if !self.pinned.contains(&address) {
+            self.areas(address).for_each(Area::forget);
+        }
+    }
+
     pub fn free(&mut self, address: usize) {
         self.schedules.iter_mut().for_each(|areas| drop(areas.remove(&address)));
         self.pinned.remove(&address);

@@ -18,6 +18,7 @@ fn in_c(rust: &str) -> String {
             "usize" => "size_t",
             "f32" => "float",
             "c_uint" => "unsigned",
+            "c_ulonglong" => "unsigned long long",
             _ => rust.trim_start_matches("c_"),
         }
         .into(),

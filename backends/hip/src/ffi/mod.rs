@@ -9,7 +9,7 @@ mod headers;
 mod library;
 mod types;
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
 pub use types::*;
 
@@ -107,6 +107,13 @@ library! {
     #[linked] fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) -> hipError_t;
     #[linked] fn hipEventSynchronize(event: hipEvent_t) -> hipError_t;
     #[linked] fn hipEventElapsedTime(milliseconds: *mut f32, start: hipEvent_t, end: hipEvent_t) -> hipError_t;
+
+    fn hipStreamBeginCapture(stream: hipStream_t, mode: hipStreamCaptureMode) -> hipError_t;
+    fn hipStreamEndCapture(stream: hipStream_t, graph: *mut hipGraph_t) -> hipError_t;
+    fn hipGraphDestroy(graph: hipGraph_t) -> hipError_t;
+    fn hipGraphInstantiateWithFlags(ready: *mut hipGraphExec_t, graph: hipGraph_t, flags: c_ulonglong) -> hipError_t;
+    fn hipGraphExecDestroy(ready: hipGraphExec_t) -> hipError_t;
+    fn hipGraphLaunch(ready: hipGraphExec_t, stream: hipStream_t) -> hipError_t;
 
     #[linked] fn hipModuleLoadData(module: *mut hipModule_t, code: *const c_void) -> hipError_t;
     #[linked] fn hipModuleUnload(module: hipModule_t) -> hipError_t;

@@ -15,8 +15,8 @@ macro_rules! aliases {
 }
 
 aliases! {
-    hipError_t hipMemcpyKind hiprtcResult amd_comgr_status_t = c_uint;
-    hipStream_t hipEvent_t hipModule_t hipFunction_t hiprtcProgram = *mut c_void;
+    hipError_t hipMemcpyKind hipStreamCaptureMode hiprtcResult amd_comgr_status_t = c_uint;
+    hipStream_t hipEvent_t hipModule_t hipFunction_t hipGraph_t hipGraphExec_t hiprtcProgram = *mut c_void;
 }
 
 macro_rules! constants {
@@ -39,6 +39,8 @@ constants! {
     hipMemcpyDeviceToDevice = 3,
     hipStreamNonBlocking = 1,
     hipEventReleaseToSystem = 0x8000_0000,
+    hipStreamCaptureModeRelaxed = 2,
+    hipHostMallocPortable = 1,
     hipHostMallocMapped = 2,
     hipHostMallocCoherent = 0x4000_0000,
     hipHostMallocNonCoherent = 0x8000_0000,

@@ -16,6 +16,7 @@ pub fn literal(value: Literal) -> String {
 /// The initialiser of a table.
 pub fn initialiser(types: &mut Types, ty: &Type, constant: &Constant) -> String {
     match (ty, constant) {
+        _ if ty.is_empty() => "{}".into(),
         (_, Constant::Scalar(value)) => literal(*value),
         (Type::Array(element, _), Constant::Elements(items)) => {
             let items: Vec<_> = items.iter().map(|item| initialiser(types, element, item)).collect();

@@ -8,7 +8,7 @@ mod literal;
 mod types;
 
 use isokern_core::MAX_BLOCK_SIZE;
-use isokern_ir::{Passing, Program, Site};
+use isokern_ir::{Constant, Passing, Program, Site};
 
 use crate::Dialect;
 use types::Types;
@@ -20,6 +20,8 @@ pub struct Specialisation {
     pub block: Option<[usize; 3]>,
     /// The parameters that are views of shared memory.
     pub shared: Vec<usize>,
+    /// The `&T` parameters whose values are compiled in.
+    pub folded: Vec<(usize, Constant)>,
 }
 
 /// A kernel as C++.
@@ -69,6 +71,11 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
             literal::initialiser(&mut types, ty, constant)
         );
     }
+    for (index, constant) in &specialisation.folded {
+        let ty = &program.parameters[*index].ty;
+        let (name, value) = (types.name(ty), literal::initialiser(&mut types, ty, constant));
+        put!(code, "IK_TABLE {name} folded{index} = {value};");
+    }
     for id in 0..program.functions.len() {
         code += &function::write(program, id, &mut types, &mut sites);
     }
@@ -101,7 +108,11 @@ fn parameters(program: &Program, specialisation: &Specialisation, types: &mut Ty
         let view = |start: String| format!("{{({ty}*){start}, {name}_len}}");
         let (declaration, argument) = match parameter.passing {
             Passing::Value => (format!("{ty} {name}"), name.clone()),
-            Passing::Constant => (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{name}")),
+            Passing::Constant => {
+                let is_folded = specialisation.folded.iter().any(|(folded, _)| *folded == index);
+                let value = if is_folded { format!("folded{index}") } else { name.clone() };
+                (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{value}"))
+            }
             _ if specialisation.shared.contains(&index) => {
                 (format!("u64 {name}, u64 {name}_len"), view(format!("(ik_sized_at_launch + {name})")))
             }

@@ -52,6 +52,22 @@ pub trait Context: Send + Sync + Sized + 'static {
         if status == Some(Self::OUT_OF_MEMORY) { Err(Error::out_of_memory(bytes)) } else { memory }
     }
 
+    /// Captures what `launch` queues. `begin` and `end` are the driver's calls around that; `end` writes a graph
+    /// over `null`, which `destroy` frees.
+    fn capture<T: Copy>(
+        self: &Arc<Self>,
+        begin: impl FnOnce() -> Self::Status,
+        launch: impl FnOnce() -> Result<()>,
+        null: T,
+        end: impl FnOnce(&mut T) -> Self::Status,
+        destroy: unsafe fn(T) -> Self::Status,
+    ) -> Result<Handle<Self, T>> {
+        self.call("begin a graph", begin)?;
+        // The stream cannot be used again until the capture has ended, whatever became of the launches.
+        let launched = launch();
+        launched.and(self.create("end a graph", null, end, destroy))
+    }
+
     /// Page-locked zeros.
     ///
     /// # Safety

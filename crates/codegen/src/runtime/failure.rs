@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use isokern_core::backend::{Endpoint, Memory, Placement};
+use isokern_core::backend::{Endpoint, Memory};
 use isokern_core::{Error, KernelFailure, Result};
 use isokern_ir::MAX_FAILURE_VALUES;
 
@@ -42,8 +42,8 @@ pub struct Status {
 
 impl Status {
     pub fn new<D: Driver>(driver: &D, stream: &D::Stream) -> Result<Self> {
-        let on_device = driver.allocate(size_of::<[usize; 2]>(), Placement::Device)?;
-        let status = Self { on_device, report: driver.allocate_coherent(size_of::<Report>())? };
+        let on_device = driver.allocate(size_of::<[usize; 2]>(), false)?;
+        let status = Self { on_device, report: driver.pin(size_of::<Report>(), true)? };
         status.clear(driver, stream).map(|()| status)
     }
 

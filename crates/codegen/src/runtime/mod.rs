@@ -2,6 +2,7 @@
 
 mod context;
 mod failure;
+mod graphs;
 mod modules;
 mod queue;
 
@@ -24,6 +25,8 @@ pub trait Driver: Send + Sync + 'static {
     type Event: Send + Sync;
     /// A loaded kernel.
     type Function: Send + Sync;
+    /// Launches that are ready to be queued as one.
+    type Graph: Send;
 
     /// What the device is.
     fn info(&self) -> &DeviceInfo;
@@ -42,13 +45,11 @@ pub trait Driver: Send + Sync + 'static {
         shared_bytes: usize,
     ) -> Result<usize>;
 
-    /// As [`Backend::allocate`].
-    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>>;
+    /// Device memory, which is filled with zeros if `zeroed`.
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<Box<dyn Memory>>;
 
-    /// Pinned zeros, which the host may read while a kernel writes them.
-    fn allocate_coherent(&self, bytes: usize) -> Result<Box<dyn Memory>> {
-        self.allocate(bytes, Placement::Pinned)
-    }
+    /// Page-locked zeros. With `coherent`, the host may read them while a kernel writes them.
+    fn pin(&self, bytes: usize, coherent: bool) -> Result<Box<dyn Memory>>;
 
     /// A new stream.
     fn stream(&self) -> Result<Self::Stream>;
@@ -65,6 +66,16 @@ pub trait Driver: Send + Sync + 'static {
         grid: Dimensions,
         parameters: &mut [*mut c_void],
     ) -> Result<()>;
+
+    /// The graph of the launches that `launch` makes on a stream, which do not run.
+    fn capture(&self, stream: &Self::Stream, launch: impl FnOnce() -> Result<()>) -> Result<Self::Graph>;
+
+    /// Queues a graph.
+    ///
+    /// # Safety
+    ///
+    /// As for each of its launches.
+    unsafe fn replay(&self, stream: &Self::Stream, graph: &Self::Graph) -> Result<()>;
 
     /// As [`Queue::copy`].
     ///
@@ -100,7 +111,7 @@ pub fn milliseconds(count: f32) -> Duration {
 }
 
 /// The size of a launch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dimensions {
     /// The blocks along each axis.
     pub blocks: [u32; 3],
@@ -133,21 +144,29 @@ impl<D: Driver> Backend for Gpu<D> {
     }
 
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        self.0.driver.allocate(bytes, placement)
+        match placement {
+            Placement::Device => self.0.driver.allocate(bytes, true),
+            Placement::Pinned => self.0.driver.pin(bytes, false),
+        }
+    }
+
+    fn allocate_unwritten(&self, bytes: usize, any_bits: bool) -> Result<Box<dyn Memory>> {
+        self.0.driver.allocate(bytes, !any_bits)
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
         Ok(Box::new(queue::GpuQueue::new(self.0.clone())?))
     }
 
-    fn compile(&self, kernel: &Entry) -> Result<()> {
-        self.0.modules.get(&self.0.driver, kernel, Specialisation::preferred(kernel)).map(drop)
+    fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()> {
+        let specialisation = Specialisation { block: Some(block), ..Specialisation::default() };
+        self.0.modules.get(&self.0.driver, kernel, specialisation).map(drop)
     }
 }
 
 impl Specialisation {
     /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
     pub fn preferred(kernel: &Entry) -> Self {
-        Self { block: Some(kernel.block_size().preferred_dims()), shared: Vec::new() }
+        Self { block: Some(kernel.block_size().preferred_dims()), ..Self::default() }
     }
 }

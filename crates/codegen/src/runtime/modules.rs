@@ -39,11 +39,15 @@ impl<D: Driver> Modules<D> {
         let load = || {
             let (program, compiler) = (kernel.program()?, driver.compiler());
             let emitted = emit(&program, compiler.dialect(), &specialisation);
-            let load = |code: &[u8]| driver.load(code, &symbol(&program)).map_err(|error| error.to_string());
+            // A driver that refuses the code gets it compiled afresh, unless it now refuses everything.
+            let load = |code: &[u8]| match driver.load(code, &symbol(&program)) {
+                Err(error) if !matches!(error, Error::Spoiled(_)) => Err(error.to_string()),
+                loaded => Ok(loaded),
+            };
             let function = self
                 .cache
                 .load(compiler, &emitted.source, load)
-                .map_err(|why| Error::compile(kernel.name(), why))?;
+                .map_err(|why| Error::compile(kernel.name(), why))??;
             let mut numbered = lock(&self.numbered);
             let module = Arc::new(Module { function, program, sites: emitted.sites, number: numbered.len() });
             numbered.push(module.clone());

@@ -1,45 +1,49 @@
 //! A queue over a driver's stream.
 
+use std::borrow::Borrow;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
-use isokern_core::backend::{Endpoint, Job, Marker, Queue, lock, own_marker};
+use isokern_core::backend::{Arguments, Endpoint, Job, Marker, Queue, lock, own_marker};
 use isokern_core::{Error, Result};
 use isokern_ir::Passing;
 
 use super::failure::Status;
+use super::graphs::{Graphs, IN_GRAPH};
+use super::modules::Module;
 use super::{Device, Dimensions, Driver};
 use crate::Specialisation;
 
-pub struct GpuQueue<D: Driver> {
-    stream: D::Stream,
-    /// Only taken when the queue is dropped.
-    status: Option<Status>,
-    device: Arc<Device<D>>,
+/// No more launches than this are held back for one graph.
+const LONGEST_SERIES: usize = 512;
+
+/// A launch that only needs to be given to the driver.
+pub struct Ready<D: Driver, A = Arguments> {
+    module: Arc<Module<D>>,
+    grid: Dimensions,
+    arguments: A,
+    pub sequence: u64,
 }
 
-impl<D: Driver> GpuQueue<D> {
-    pub(super) fn new(device: Arc<Device<D>>) -> Result<Self> {
-        let (stream, spare) = (device.driver.stream()?, lock(&device.spare_reports).pop());
-        let status = spare.map_or_else(|| Status::new(&device.driver, &stream), Ok)?;
-        Ok(Self { stream, status: Some(status), device })
-    }
-
-    fn status(&self) -> &Status {
-        self.status.as_ref().expect("the queue has not been dropped")
+impl<D: Driver> PartialEq for Ready<D> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.module, &other.module)
+            && self.grid == other.grid
+            && self.arguments.bytes() == other.arguments.bytes()
     }
 }
 
-impl<D: Driver> Queue for GpuQueue<D> {
-    unsafe fn launch(&mut self, Job { kernel, shape, arguments, sequence }: Job<'_>) -> Result<()> {
-        let Device { driver, modules, .. } = &*self.device;
-        // Only the preferred shape is folded in, so that trying many sizes costs one more compile.
-        let block = Some(shape.block).filter(|&block| block == kernel.block_size().preferred_dims());
+impl<'a, D: Driver> Ready<D, &'a Arguments> {
+    fn new(Device { driver, modules, .. }: &Device<D>, job: Job<'a>) -> Result<Self> {
+        let Job { kernel, shape, arguments, sequence, .. } = job;
+        // Other shapes share one module, so that trying many sizes costs one more compile.
+        let block = shape.block_is_usual.then_some(shape.block);
+        let folded = if job.folds { arguments.constants().collect() } else { Vec::new() };
         let module = modules.get(
             driver,
             kernel,
-            Specialisation { block, shared: arguments.shared_leaves().collect() },
+            Specialisation { block, shared: arguments.shared_leaves().collect(), folded },
         )?;
         let shared_bytes = arguments.shared_bytes();
         let blocks = match shape.blocks {
@@ -50,35 +54,119 @@ impl<D: Driver> Queue for GpuQueue<D> {
                 [resident.max(1) * driver.info().processors, 1, 1]
             }
         };
-        let context = self.status().context(module.number, sequence);
-        let mut parameters: Vec<*mut c_void> = Vec::with_capacity(1 + 2 * module.program.parameters.len());
+        // The host layer has checked that these fit.
+        let [blocks, threads] = [blocks, shape.block].map(|dims| dims.map(|extent| extent as u32));
+        Ok(Self {
+            module,
+            grid: Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 },
+            arguments,
+            sequence,
+        })
+    }
+}
+
+impl<D: Driver, A: Borrow<Arguments>> Ready<D, A> {
+    /// Queues it, to report any failure under the number `sequence`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Queue::launch`].
+    pub unsafe fn launch(
+        &self,
+        driver: &D,
+        stream: &D::Stream,
+        status: &Status,
+        sequence: u64,
+    ) -> Result<()> {
+        let (context, declared) =
+            (status.context(self.module.number, sequence), &self.module.program.parameters);
+        let mut parameters: Vec<*mut c_void> = Vec::with_capacity(1 + 2 * declared.len());
         parameters.push((&raw const context).cast_mut().cast());
-        for (leaf, parameter) in module.program.parameters.iter().enumerate() {
-            let bytes = arguments.address(leaf).cast_mut();
+        for (leaf, parameter) in declared.iter().enumerate() {
+            let bytes = self.arguments.borrow().address(leaf).cast_mut();
             parameters.push(bytes.cast());
             if matches!(parameter.passing, Passing::ReadOnly | Passing::Writable) {
                 parameters.push(bytes.wrapping_add(size_of::<usize>()).cast());
             }
         }
-        // The host layer has checked that these fit.
-        let [blocks, threads] = [blocks, shape.block].map(|dims| dims.map(|extent| extent as u32));
         // SAFETY: the parameters are in the order that `emit` declares them; the rest is the caller's promise.
-        unsafe {
-            driver.launch(
-                &self.stream,
-                &module.function,
-                Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 },
-                &mut parameters,
-            )
+        unsafe { driver.launch(stream, &self.module.function, self.grid, &mut parameters) }
+    }
+}
+
+pub struct GpuQueue<D: Driver> {
+    graphs: Graphs<D>,
+    /// The launches that are held back, to run as a graph.
+    series: Vec<Ready<D>>,
+    /// The first launch of the earliest graph that is not known to have succeeded.
+    first_in_graph: Option<u64>,
+    /// Why a series could not be queued. The call that ended it may not be its owner's, so this is kept as
+    /// a kernel's failure is.
+    refused: Option<(u64, Error)>,
+    stream: D::Stream,
+    /// Only taken when the queue is dropped.
+    status: Option<Status>,
+    device: Arc<Device<D>>,
+}
+
+const LIVE: &str = "the queue has not been dropped";
+
+impl<D: Driver> GpuQueue<D> {
+    pub(super) fn new(device: Arc<Device<D>>) -> Result<Self> {
+        let (stream, spare) = (device.driver.stream()?, lock(&device.spare_reports).pop());
+        let status = Some(spare.map_or_else(|| Status::new(&device.driver, &stream), Ok)?);
+        Ok(Self {
+            graphs: Graphs::new(),
+            series: Vec::new(),
+            first_in_graph: None,
+            refused: None,
+            stream,
+            status,
+            device,
+        })
+    }
+
+    fn status(&self) -> &Status {
+        self.status.as_ref().expect(LIVE)
+    }
+
+    fn end_series(&mut self) {
+        let Some(first) = self.series.first().map(|ready| ready.sequence) else { return };
+        let (series, status) = (std::mem::take(&mut self.series), self.status.as_ref().expect(LIVE));
+        // SAFETY: the promise of `Queue::launch` holds for each of them until it has run.
+        match unsafe { self.graphs.run(&self.device.driver, &self.stream, status, series) } {
+            Ok(as_graph) => self.first_in_graph = self.first_in_graph.or(as_graph.then_some(first)),
+            Err(error) => self.refused = Some((first, error)),
         }
+    }
+}
+
+impl<D: Driver> Queue for GpuQueue<D> {
+    unsafe fn launch(&mut self, job: Job<'_>) -> Result<()> {
+        let ready = Ready::new(&self.device, job)?;
+        if !job.joins_graph || self.series.len() == LONGEST_SERIES {
+            self.end_series();
+        }
+        if self.refused.is_some() {
+            return Ok(());
+        }
+        if !job.joins_graph {
+            // SAFETY: the caller's promise.
+            return unsafe { ready.launch(&self.device.driver, &self.stream, self.status(), job.sequence) };
+        }
+        let Ready { module, grid, arguments, sequence } = ready;
+        self.series.push(Ready { module, grid, arguments: arguments.detached(), sequence });
+        Ok(())
     }
 
     unsafe fn copy(&mut self, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
+        self.end_series();
         // SAFETY: the caller's promise.
         unsafe { self.device.driver.copy(&self.stream, from, to, bytes) }
     }
 
     fn record(&mut self) -> Result<Arc<dyn Marker>> {
+        self.end_series();
         Ok(Arc::new(GpuMarker {
             event: self.device.driver.record(&self.stream)?,
             device: self.device.clone(),
@@ -86,18 +174,27 @@ impl<D: Driver> Queue for GpuQueue<D> {
     }
 
     fn wait_for(&mut self, marker: &dyn Marker) -> Result<()> {
+        self.end_series();
         self.device.driver.follow(&self.stream, &own_marker::<GpuMarker<D>>(marker)?.event)
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.device.driver.finish(&self.stream)
+        self.end_series();
+        self.device.driver.finish(&self.stream)?;
+        self.first_in_graph = self.first_in_graph.filter(|_| self.status().has_failed());
+        Ok(())
     }
 
     fn failure(&self) -> Option<(u64, Error)> {
-        self.status().failure(&self.device.modules)
+        let failure = self.status().failure(&self.device.modules).map(|(sequence, error)| match sequence {
+            IN_GRAPH => (self.first_in_graph.unwrap_or(sequence), error),
+            _ => (sequence, error),
+        });
+        failure.or_else(|| self.refused.clone())
     }
 
     fn clear_failure(&mut self) -> Result<()> {
+        (self.first_in_graph, self.refused) = (None, None);
         self.status().clear(&self.device.driver, &self.stream)
     }
 }

@@ -4,15 +4,19 @@
 //! promise. The host layer checks arguments, limits and the order of buffer uses, so a backend only
 //! allocates, copies and runs.
 
+mod compiling;
 mod host_memory;
 pub mod native;
+mod tuning;
 
 use std::any::Any;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use compiling::{compiling, last_compile};
 pub use host_memory::HostMemory;
+pub use tuning::{LaunchSize, Tuning};
 
 pub use crate::host::arguments::Arguments;
 use crate::{Entry, Error, KernelFailure, Result};
@@ -33,6 +37,8 @@ pub struct DeviceInfo {
     pub index: usize,
     /// The hardware's name.
     pub name: String,
+    /// The instruction set that its kernels are compiled for, such as `sm_90`, `gfx90a` or `x86_64`.
+    pub architecture: String,
     /// Whether it is a GPU.
     pub is_gpu: bool,
     /// The threads of a warp.
@@ -61,8 +67,13 @@ pub trait Backend: Send + Sync + 'static {
     /// A new queue.
     fn queue(&self) -> Result<Box<dyn Queue>>;
 
-    /// Does now what the first launch of a kernel with its preferred block size would.
-    fn compile(&self, kernel: &Entry) -> Result<()>;
+    /// Does now what the first launch of a kernel with this usual block would.
+    fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()>;
+
+    /// Whether other devices may copy to and from its memory, which must then be the host's.
+    fn shares_host_memory(&self) -> bool {
+        false
+    }
 }
 
 /// Where memory lives.
@@ -78,6 +89,9 @@ pub enum Placement {
 pub trait Memory: Send + Sync {
     /// Its address for the device. That of pinned memory is valid on the host too.
     fn address(&self) -> usize;
+
+    /// Notes that its contents mean nothing any more, as if it had just been allocated unwritten.
+    fn recycle(&self) {}
 }
 
 /// The threads of a launch.
@@ -89,6 +103,8 @@ pub struct Shape {
     pub block: [usize; 3],
     /// Whether the launch left the block's shape open.
     pub block_was_chosen: bool,
+    /// Whether the block is the kernel's preferred or tuned one, and so worth code of its own.
+    pub block_is_usual: bool,
 }
 
 /// A launch that has been checked.
@@ -102,6 +118,10 @@ pub struct Job<'a> {
     pub arguments: &'a Arguments,
     /// Its number on its queue, from 1.
     pub sequence: u64,
+    /// Whether to compile the values of `&T` parameters into the kernel.
+    pub folds: bool,
+    /// Whether it may be held back until the queue's next operation of another kind, to run in a graph.
+    pub joins_graph: bool,
 }
 
 /// One side of a copy.

@@ -11,8 +11,11 @@ use crate::backend::{Conflict, Endpoint, Memory, Placement};
 use crate::{Entry, Error, Result};
 
 pub(super) struct Allocation {
-    memory: Box<dyn Memory>,
-    pub placement: Placement,
+    /// Only taken when the allocation is dropped.
+    memory: Option<Box<dyn Memory>>,
+    address: usize,
+    /// Whether the host can reach it, and so any device's copies can.
+    on_host: bool,
     uses: Mutex<Uses>,
     pub context: Context,
 }
@@ -22,6 +25,8 @@ struct Uses {
     queued: Vec<Use>,
     /// How the host holds pinned memory, once for each guard.
     host: Vec<Mode>,
+    /// How many queued operations have changed the memory.
+    changes: u64,
 }
 
 struct Use {
@@ -30,6 +35,13 @@ struct Use {
     timeline: Arc<Timeline>,
     number: u64,
     origin: Origin,
+}
+
+impl Use {
+    /// Whether it comes before a stream's next operation.
+    fn precedes(&self, timeline: &Arc<Timeline>, state: &State) -> bool {
+        Arc::ptr_eq(&self.timeline, timeline) || self.number <= state.follows(&self.timeline)
+    }
 }
 
 /// An operation, and where it was queued.
@@ -92,8 +104,7 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 impl Access {
     pub fn endpoint(&self) -> Endpoint {
-        let on_host = self.allocation.placement == Placement::Pinned;
-        Endpoint { address: self.allocation.address() + self.bytes.start, on_host }
+        Endpoint { address: self.allocation.address + self.bytes.start, on_host: self.allocation.on_host }
     }
 
     /// Whether one operation cannot do both.
@@ -111,7 +122,8 @@ impl Access {
         origin: Origin,
         number: Option<u64>,
     ) -> Result<(), Refusal> {
-        if self.allocation.context != timeline.context {
+        let is_host_copy = origin.kernel.is_none() && self.allocation.on_host;
+        if self.allocation.context != timeline.context && !is_host_copy {
             return Err(Refusal::Plain(Error::Invalid(format!(
                 "{origin} uses a buffer that belongs to another device"
             ))));
@@ -123,18 +135,20 @@ impl Access {
                 "{origin} {verb} pinned memory that the host still holds; drop its guard first"
             ))));
         }
-        let is_ordered = |other: &Use| {
-            Arc::ptr_eq(&other.timeline, timeline) || other.number <= state.follows(&other.timeline)
-        };
         let mut rivals =
             uses.queued.iter().filter(|other| overlap(&other.bytes, bytes) && other.mode.excludes(self.mode));
-        if let Some(other) = rivals.find(|other| !is_ordered(other)) {
+        if let Some(other) = rivals.find(|other| !other.precedes(timeline, state)) {
             let why = format!(
                 "{origin} {verb} bytes {bytes:?} of a buffer while {} on another stream {} bytes {:?}; order the two with an event",
                 other.origin,
                 other.mode.verb(),
                 other.bytes
             );
+            if other.timeline.context != timeline.context {
+                let why = why
+                    .replace("order the two with an event", "that is another device's, so wait for it first");
+                return Err(Refusal::Plain(Error::Conflict(why)));
+            }
             let start = self.allocation.address();
             let conflict = Conflict {
                 queue: other.timeline.queue_id,
@@ -145,6 +159,7 @@ impl Access {
             return Err(Refusal::Unordered(why, conflict));
         }
         let Some(number) = number else { return Ok(()) };
+        uses.changes += u64::from(self.mode != Mode::Read);
         // Whatever must follow an earlier use of this stream must also follow one that covers it.
         let is_covered = |other: &Use| {
             Arc::ptr_eq(&other.timeline, timeline)
@@ -165,11 +180,25 @@ impl Access {
 
 impl Allocation {
     pub fn new(context: &Context, memory: Box<dyn Memory>, placement: Placement) -> Arc<Self> {
-        Arc::new(Self { memory, placement, uses: Mutex::default(), context: context.clone() })
+        let on_host = placement == Placement::Pinned || context.backend.shares_host_memory();
+        let (address, uses) = (memory.address(), Mutex::default());
+        Arc::new(Self { memory: Some(memory), address, on_host, uses, context: context.clone() })
     }
 
     pub fn address(&self) -> usize {
-        self.memory.address()
+        self.address
+    }
+
+    pub fn changes(&self) -> u64 {
+        lock(&self.uses).changes
+    }
+
+    /// If all uses so far come before a stream's next operation, notes that the contents are no longer needed.
+    pub fn recycle(&self, timeline: &Arc<Timeline>) -> bool {
+        let state = timeline.lock();
+        let is_free = lock(&self.uses).queued.iter().all(|other| other.precedes(timeline, &state));
+        self.memory.iter().filter(|_| is_free).for_each(|memory| memory.recycle());
+        is_free
     }
 
     /// Waits for the uses that `mode` excludes, and keeps further ones away until [`Self::release`].
@@ -198,10 +227,12 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         for Use { timeline, number, .. } in &lock(&self.uses).queued {
-            if !timeline.has_finished(*number) {
-                // A device that cannot finish has stopped using the memory too. The queue alone is
-                // drained, so that dropping a buffer never orders two streams.
-                let _ = timeline.lock().queue.finish();
+            // The queue alone is drained, so that dropping a buffer never orders two streams. A device that has
+            // failed has stopped using the memory, but a stuck one has not.
+            if !timeline.has_finished(*number)
+                && let Err(Error::Stuck { .. }) = timeline.lock().queue.finish()
+            {
+                std::mem::forget(self.memory.take());
             }
         }
     }

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
+use isokern_ir::Constant;
+
 use super::allocation::{Access, Mode};
 use super::buffer::MAX_ALIGN;
 use super::{Buffer, Pinned, View, ViewMut};
@@ -40,6 +42,8 @@ struct Line(#[allow(dead_code)] MaybeUninit<[u8; MAX_ALIGN]>);
 struct Leaf {
     offset: usize,
     is_shared: bool,
+    /// For the value of a `&T` parameter: reads it from its address.
+    constant: Option<unsafe fn(*const u8) -> Constant>,
 }
 
 /// A launch's arguments. Each value or view is a leaf; a view is its address and then its length. The
@@ -62,8 +66,8 @@ impl Arguments {
         self.bytes = offset + size_of::<T>().max(1);
         self.storage.resize(self.bytes.div_ceil(MAX_ALIGN), Line(MaybeUninit::zeroed()));
         // SAFETY: the storage reaches past the value, and the offset is aligned for it.
-        unsafe { self.storage.as_mut_ptr().byte_add(offset).cast::<T>().write(*value) };
-        self.leaves.push(Leaf { offset, is_shared: false });
+        unsafe { T::__store(self.storage.as_mut_ptr().byte_add(offset).cast(), *value) };
+        self.leaves.push(Leaf { offset, is_shared: false, constant: None });
     }
 
     fn view<T: Data>(&mut self, view: View<T>, mode: Mode) {
@@ -101,8 +105,22 @@ impl Arguments {
         self.shared_bytes
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
+    /// The values of the `&T` parameters, each with its leaf.
+    pub fn constants(&self) -> impl Iterator<Item = (usize, Constant)> {
+        let leaves = self.leaves.iter().enumerate();
+        // SAFETY: the function was made for the type of the value that the leaf holds.
+        leaves.filter_map(|(leaf, it)| it.constant.map(|read| (leaf, unsafe { read(self.address(leaf)) })))
+    }
+
+    /// All leaves, with zeros for padding.
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the storage has this many bytes. They start as zeros, and `__store` leaves padding alone.
+        unsafe { std::slice::from_raw_parts(self.storage.as_ptr().cast(), self.bytes) }
+    }
+
+    /// A copy that does not keep the buffers alive, for a queue that runs a job later.
+    pub fn detached(&self) -> Self {
+        Self { storage: self.storage.clone(), leaves: self.leaves.clone(), accesses: Vec::new(), ..*self }
     }
 
     /// The most elements or segments that one view has to share out.
@@ -116,6 +134,9 @@ impl Arguments {
 unsafe impl<T: Data> Arg<&T> for &T {
     fn __push(self, arguments: &mut Arguments) {
         arguments.value(self);
+        // SAFETY: it is only called with the address of the value that was just added.
+        let read = |address: *const u8| unsafe { &*address.cast::<T>() }.__constant();
+        arguments.leaves.last_mut().expect("one was just added").constant = Some(read);
     }
 }
 

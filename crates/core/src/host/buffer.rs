@@ -5,7 +5,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use super::allocation::{Access, Allocation, Mode};
-use super::{Context, Pinned};
+use super::{Context, Pinned, Stream};
 use crate::backend::{Memory, Placement};
 use crate::{Data, Error, Result};
 
@@ -85,6 +85,18 @@ impl<T: Data> Buffer<T> {
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
         self.view_mut().split_at_mut(middle)
     }
+
+    /// For an arena: whether `stream` may overwrite the buffer now. If so, it counts as unwritten again.
+    #[doc(hidden)]
+    pub fn __recycle(&self, stream: &Stream) -> bool {
+        self.allocation.recycle(&stream.timeline)
+    }
+
+    /// A number that grows whenever a stream is given work that changes the buffer.
+    #[doc(hidden)]
+    pub fn __changes(&self) -> u64 {
+        self.allocation.changes()
+    }
 }
 
 fn within(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
@@ -107,7 +119,7 @@ fn within(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     }
 }
 
-impl<T: Data> View<'_, T> {
+impl<'a, T: Data> View<'a, T> {
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len
@@ -125,6 +137,12 @@ impl<T: Data> View<'_, T> {
             len: range.len(),
             ..self
         })
+    }
+
+    /// For an owner that shares its buffer. Streams check every use, so a mistake is an `Err`.
+    #[doc(hidden)]
+    pub fn __writable(self) -> ViewMut<'a, T> {
+        ViewMut(self)
     }
 
     pub(super) fn access(self, mode: Mode) -> Access {

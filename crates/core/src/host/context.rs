@@ -4,26 +4,42 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Buffer, Pinned, Stream};
-use crate::backend::{Backend, DeviceInfo, Placement};
+use crate::backend::{Backend, DeviceInfo, Placement, Tuning};
 use crate::{Data, Entry, Result};
 
 /// An open device, which allocates memory and makes streams. Clones are the same device.
 #[derive(Clone)]
 pub struct Context {
     pub(super) backend: Arc<dyn Backend>,
-    /// What its streams use wherever a launch leaves the choice and the kernel allows it.
-    pub(super) block_size: Option<usize>,
+    pub(super) tuning: Arc<Tuning>,
+    /// Whether a call may return while the device still works on it.
+    pub(super) may_time_out: bool,
 }
 
 impl Context {
     #[doc(hidden)]
     pub fn new(backend: impl Backend) -> Self {
-        Self { backend: Arc::new(backend), block_size: None }
+        Self { backend: Arc::new(backend), tuning: Arc::default(), may_time_out: false }
     }
 
     #[doc(hidden)]
-    pub fn __with_block_size(&self, threads: usize) -> Self {
-        Self { block_size: Some(threads), ..self.clone() }
+    pub fn __tuned(&self, change: impl FnOnce(&mut Tuning)) -> Self {
+        let mut tuned = self.clone();
+        change(Arc::make_mut(&mut tuned.tuning));
+        tuned
+    }
+
+    #[doc(hidden)]
+    pub fn __backend(&self) -> &dyn Backend {
+        &*self.backend
+    }
+
+    /// Another device, whose backend passes its calls on to this one's. It must pass on the error of a timeout,
+    /// and set `times_out` if it gives one itself.
+    #[doc(hidden)]
+    pub fn __layered<B: Backend>(&self, times_out: bool, layer: impl FnOnce(Arc<dyn Backend>) -> B) -> Self {
+        let (tuning, may_time_out) = (self.tuning.clone(), self.may_time_out || times_out);
+        Self { backend: Arc::new(layer(self.backend.clone())), tuning, may_time_out }
     }
 
     /// What the device is.
@@ -61,12 +77,16 @@ impl Context {
         Buffer::new(self, len, Placement::Pinned, allocate).map(Pinned::new)
     }
 
-    /// Compiles kernels in parallel, so that their first launches need not.
+    /// Compiles kernels in parallel, so that their first launches need not. On a device that folds constants
+    /// this does nothing, since only a launch has their values.
     pub fn compile(&self, kernels: &[Entry]) -> Result<()> {
+        if self.tuning.folds {
+            return Ok(());
+        }
         let next = AtomicUsize::new(0);
         let work = || {
             let mut mine = std::iter::from_fn(|| kernels.get(next.fetch_add(1, Ordering::Relaxed)));
-            mine.try_for_each(|kernel| self.backend.compile(kernel))
+            mine.try_for_each(|kernel| self.backend.compile(kernel, self.tuning.usual_block(kernel)))
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(kernels.len());
         std::thread::scope(|scope| {

@@ -38,7 +38,7 @@ impl Launch {
     /// Checks what does not depend on a stream. Every backend has the limits of the smallest.
     pub(super) fn check(&self) -> Result<()> {
         let refuse = |why: String| format!("kernel {} {why}", self.kernel.name());
-        let (bytes, accesses) = (self.arguments.bytes(), &self.arguments.accesses);
+        let (bytes, accesses) = (self.arguments.bytes().len(), &self.arguments.accesses);
         if bytes > MAX_ARGUMENT_BYTES {
             let why = format!(
                 "has {bytes} bytes of arguments, over {MAX_ARGUMENT_BYTES}; pass large ones in a buffer"

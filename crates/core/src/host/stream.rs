@@ -9,10 +9,13 @@ use super::{Context, Event, Launch, View, ViewMut};
 use crate::backend::{Endpoint, Job};
 use crate::{Data, Error, Result};
 
+/// Repeated, it is an index beyond any buffer and a float near the largest.
+const POISON: u8 = 0x7f;
+
 /// Work that runs in order, and may overlap with other streams' work. Clones are the same stream.
 #[derive(Clone)]
 pub struct Stream {
-    timeline: Arc<Timeline>,
+    pub(super) timeline: Arc<Timeline>,
 }
 
 impl Stream {
@@ -61,8 +64,10 @@ impl Stream {
     pub fn submit(&self, launch: &Launch) -> Result<Event> {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
-        let shape = grid.resolve(kernel, self.device().info(), self.device().block_size)?;
-        let job = Job { kernel, shape, arguments, sequence: 0 };
+        let tuning = &self.device().tuning;
+        let shape = grid.resolve(kernel, self.device().info(), tuning)?;
+        let job =
+            Job { kernel, shape, arguments, sequence: 0, folds: tuning.folds, joins_graph: tuning.graphs };
         self.enqueue(Some(job), &arguments.accesses, |state| match shape.blocks {
             Some(blocks) if blocks.contains(&0) => Ok(()),
             // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
@@ -80,7 +85,7 @@ impl Stream {
         Ok(record.clone())
     }
 
-    /// Queues a copy between views of equal length, each on the device or pinned.
+    /// Queues a copy between views of equal length, each on this device or pinned by any device.
     #[track_caller]
     pub fn copy<'a, T: Data>(
         &self,
@@ -90,8 +95,11 @@ impl Stream {
         let (from, to) = (from.into(), View::from(to.into()));
         let bytes = equal_bytes::<T>(from.len(), to.len())?;
         let accesses = [from.access(Mode::Read), to.access(Mode::Write)];
+        if accesses[0].clashes_with(&accesses[1]) {
+            return Err(Error::Conflict("the two sides of a copy overlap".into()));
+        }
         let (from, to) = (accesses[0].endpoint(), accesses[1].endpoint());
-        // SAFETY: as in `submit`. The borrows make the two ranges disjoint.
+        // SAFETY: as in `submit`. The two ranges are disjoint.
         self.enqueue(None, &accesses, |state| unsafe { transfer(state, from, to, bytes) })
     }
 
@@ -100,15 +108,34 @@ impl Stream {
     pub fn upload<'a, T: Data>(&self, values: &[T], to: impl Into<ViewMut<'a, T>>) -> Result<Event> {
         let to = View::from(to.into());
         let bytes = equal_bytes::<T>(values.len(), to.len())?;
+        // A stuck device may read its side of the copy at any later time.
+        let spare = self.device().may_time_out.then(|| values.to_vec());
         let (from, access) = (
-            Endpoint { address: values.as_ptr().expose_provenance(), on_host: true },
+            Endpoint {
+                address: spare.as_deref().unwrap_or(values).as_ptr().expose_provenance(),
+                on_host: true,
+            },
             to.access(Mode::Write),
         );
         self.enqueue(None, std::slice::from_ref(&access), |state| {
-            // SAFETY: as in `submit`, and the copy has run before the borrow of `values` ends.
+            // SAFETY: as in `submit`, and the source outlives the copy.
             unsafe { transfer(state, from, access.endpoint(), bytes) }
                 .and_then(|()| self.timeline.drain(state))
         })
+        .inspect_err(|error| leak_if_stuck(error, spare))
+    }
+
+    /// Fills a view with large values that no kernel should compute with, or with zeros where the type has
+    /// invalid bits. This blocks.
+    #[doc(hidden)]
+    pub fn __poison<T: Data>(&self, to: ViewMut<T>) -> Result<Event> {
+        let mut value = std::mem::MaybeUninit::<T>::zeroed();
+        // SAFETY: zeros are valid for all `Data`, and the other bytes go only into a type that takes any.
+        let value = unsafe {
+            value.as_mut_ptr().write_bytes(if T::__type().takes_any_bits() { POISON } else { 0 }, 1);
+            value.assume_init()
+        };
+        self.upload(&vec![value; to.len()], to)
     }
 
     /// Waits for the stream, and gives a view's elements or the failure of a kernel before.
@@ -122,9 +149,10 @@ impl Stream {
             from.access(Mode::Read),
         );
         self.enqueue(None, std::slice::from_ref(&access), |state| {
-            // SAFETY: as in `submit`, and the copy has run before `values` can be dropped.
+            // SAFETY: as in `submit`, and `values` outlives the copy.
             unsafe { transfer(state, access.endpoint(), to, bytes) }.and_then(|()| self.timeline.drain(state))
-        })?;
+        })
+        .inspect_err(|error| leak_if_stuck(error, std::mem::take(&mut values)))?;
         self.wait()?;
         // SAFETY: the copy has filled this many elements from a buffer, which holds only valid ones.
         unsafe { values.set_len(from.len()) };
@@ -165,6 +193,12 @@ impl Stream {
     /// for; the stream can then be used again.
     pub fn wait(&self) -> Result<()> {
         self.timeline.wait()
+    }
+}
+
+fn leak_if_stuck<M>(error: &Error, memory: M) {
+    if matches!(error, Error::Stuck { .. }) {
+        std::mem::forget(memory);
     }
 }
 

@@ -137,8 +137,8 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let within_warp = self.warp_scan(value, |a, b| combine(a, b));
-        let nodes = self.combine_warps(within_warp, |a, b| combine(a, b));
+        let within_warp = self.warp_scan(value, &combine);
+        let nodes = self.combine_warps(within_warp, &combine);
         let result = after_warps(nodes, self.thread_index() / self.warp_size(), within_warp, combine);
         self.sync();
         result
@@ -151,8 +151,8 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let within_warp = self.warp_scan(value, |a, b| combine(a, b));
-        let nodes = self.combine_warps(within_warp, |a, b| combine(a, b));
+        let within_warp = self.warp_scan(value, &combine);
+        let nodes = self.combine_warps(within_warp, &combine);
         let warps = nodes.len();
         let result = after_warps(nodes, warps & (warps - 1), nodes[warps - 1].get(), combine);
         self.sync();

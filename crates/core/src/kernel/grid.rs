@@ -1,6 +1,6 @@
 //! The shape of a launch.
 
-use crate::backend::{DeviceInfo, Shape};
+use crate::backend::{DeviceInfo, Shape, Tuning};
 use crate::{Error, Result};
 
 /// The most threads in a block, on every backend.
@@ -119,11 +119,12 @@ impl Grid {
         self,
         kernel: &super::Entry,
         device: &DeviceInfo,
-        wish: Option<usize>,
+        tuning: &Tuning,
     ) -> Result<Shape> {
-        let declared = kernel.block_size();
-        let chosen = if device.warp_size > 1 || declared.exact { declared.preferred } else { [1; 3] };
-        let wish = wish.map(|threads| [threads, 1, 1]).filter(|&dims| declared.allows(dims));
+        let (declared, tuned, usual) = (kernel.block_size(), tuning.size(kernel), tuning.usual_block(kernel));
+        let chosen =
+            if device.warp_size > 1 || declared.exact || tuned.block.is_some() { usual } else { [1; 3] };
+        let wish = tuning.block_size.map(|threads| [threads, 1, 1]).filter(|&dims| declared.allows(dims));
         let block = self.block.or(wish).unwrap_or(chosen);
         if let Some(dims) = [block, declared.preferred].into_iter().find(|&dims| !declared.allows(dims)) {
             let (name, rule) = (kernel.name(), declared.describe());
@@ -132,7 +133,9 @@ impl Grid {
             )));
         }
         let blocks = match self.extent {
-            Extent::Auto => None,
+            Extent::Auto => {
+                tuned.blocks_per_processor.map(|each| [each.saturating_mul(device.processors), 1, 1])
+            }
             Extent::Items(items) => Some([items.div_ceil(block.iter().product()), 1, 1]),
             Extent::Blocks(blocks) => Some(blocks),
         };
@@ -142,6 +145,6 @@ impl Grid {
         {
             return Err(Error::Invalid(format!("a grid has at most {MAX_GRID_DIMS:?} blocks, not {dims:?}")));
         }
-        Ok(Shape { blocks, block, block_was_chosen: self.block.is_none() })
+        Ok(Shape { blocks, block, block_was_chosen: self.block.is_none(), block_is_usual: block == usual })
     }
 }

@@ -1,5 +1,8 @@
 //! The iterators that GPUs use in place of the standard library's, whose code is out of the macros' reach.
 
+// The macro takes every body as a block.
+#![allow(unused_braces)]
+
 use super::intrinsics::{Any, discard_or, into_iter, invoke, next, next_back, remaining, same};
 use crate::device;
 

@@ -4,19 +4,19 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use isokern_chain::{Config, Runner};
 use isokern_tpc::quality::{Figures, Found, score_simulated};
 use isokern_tpc::simulation::{self, System, simulate};
 use isokern_tpc::{Clusters, Geometry, Settings, Tracker};
 
 use crate::options::DeviceOptions;
-use crate::timing::{self, Timing};
+use crate::timing::Timing;
 
 const BZ_KG: f32 = 5.0;
 const CENTRALITY_PERCENT: f64 = 2.5;
-const WARM_RUNS: Option<NonZeroUsize> = NonZeroUsize::new(1);
 
 pub fn run(options: &DeviceOptions, out: &mut impl Write) -> Result<()> {
-    let device = options.open()?;
+    let device = options.open()?.remove(0);
     let geometry = Geometry::run3();
     let system = System::LeadLead { centrality_percent: CENTRALITY_PERCENT };
     let event = simulate(&simulation::Settings::new(system).geometry(geometry.clone()).bz_kg(BZ_KG));
@@ -27,22 +27,15 @@ pub fn run(options: &DeviceOptions, out: &mut impl Write) -> Result<()> {
     )?;
 
     let clusters = Clusters::new(&device, &geometry, &event.clusters)?;
-    let mut tracker = Tracker::new(&device, &geometry, BZ_KG, &Settings::new(&geometry))?;
-    let (tracks, timing) = timing::run(&mut tracker, &clusters, WARM_RUNS)?;
-    writeln!(out, "Reconstructed {} tracks.", tracks.len())?;
+    let tracker = Tracker::new(&geometry, BZ_KG, &Settings::new(&geometry))?;
+    let mut runner = Runner::new(tracker, &device, &Config::new().profile(true))?;
+    let mut finished = runner.run(&clusters)?;
+    let timing = Timing::repeat(&mut runner, &clusters, &mut finished, NonZeroUsize::MIN)?;
+    writeln!(out, "Reconstructed {} tracks.\n\n{}", finished.output.len(), finished.profile)?;
+    writeln!(out, "{:44}{:12.3}", "total, with transfers", timing.median_ms)?;
 
-    print_times(&timing, out)?;
-    print_quality(&score_simulated(&event.truth(), &Found::from(&tracks))?, out)?;
+    print_quality(&score_simulated(&event.truth(), &Found::from(&finished.output))?, out)?;
     writeln!(out, "\nFor clusters of your own, see: isotrack reconstruct --help")?;
-    Ok(())
-}
-
-fn print_times(timing: &Timing, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "\nTime")?;
-    let steps = timing.steps.iter().map(|step| (step.name, step.ms));
-    for (name, ms) in steps.chain([("total, with transfers", timing.median_ms)]) {
-        writeln!(out, "  {name:26}{ms:9.2} ms")?;
-    }
     Ok(())
 }
 

@@ -31,11 +31,18 @@ impl<'a> ClusterFile<'a> {
         Ok(file)
     }
 
-    /// Checks each cluster, and groups them for the tracker.
-    pub fn into_clusters(self, device: &Device) -> Result<Clusters> {
-        Clusters::new(device, self.geometry, &self.clusters).map_err(|error| match error {
+    /// Checks each cluster, and groups them for the tracker in memory that the first working device pins.
+    pub fn into_clusters(self, devices: &[Device]) -> Result<Clusters> {
+        let pin = |device| Clusters::new(device, self.geometry, &self.clusters);
+        let mut clusters = pin(&devices[0]);
+        for device in &devices[1..] {
+            if let Err(isokern_tpc::Error::Device(_)) = clusters {
+                clusters = pin(device);
+            }
+        }
+        clusters.map_err(|error| match error {
             isokern_tpc::Error::Cluster { index, fault, .. } => self.locate(index, &fault),
-            other => other.into(),
+            other => isokern_chain::Error::from(other).into(),
         })
     }
 

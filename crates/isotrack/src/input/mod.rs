@@ -9,3 +9,4 @@ mod table;
 mod text;
 
 pub use clusters::ClusterFile;
+pub use text::{read as read_text, standard_input};

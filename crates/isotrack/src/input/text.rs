@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
 use flate2::bufread::MultiGzDecoder;
@@ -15,13 +16,24 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// The text of a file, or of standard input if the path is `-`.
 pub fn read(path: &Path) -> Result<String> {
     let bytes = if path == Path::new("-") {
-        unpack(io::stdin().lock())?
+        unpack(standard_input()?)?
     } else {
         let file = File::open(path)?;
         check_size(file.metadata()?.len())?;
         unpack(BufReader::new(file))?
     };
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// All of standard input. It is kept, as a fresh process may have to be given it again.
+pub fn standard_input() -> Result<&'static [u8]> {
+    static KEPT: OnceLock<Vec<u8>> = OnceLock::new();
+    let mut bytes = Vec::new();
+    if KEPT.get().is_none() {
+        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64)?;
+    }
+    Ok(KEPT.get_or_init(|| bytes))
 }
 
 fn unpack(mut source: impl BufRead) -> Result<Vec<u8>> {

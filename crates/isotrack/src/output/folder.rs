@@ -50,7 +50,14 @@ impl Folder {
         self.write(name, |file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(value)?)?))
     }
 
-    fn write(&self, name: &str, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    /// Writes one file anywhere, and makes its folder if need be.
+    pub fn write_file(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+        let name = path.file_name().with_context(|| format!("{} does not name a file", path.display()))?;
+        Self::create(path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")))?
+            .write(name, fill)
+    }
+
+    fn write(&self, name: impl AsRef<Path>, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
         let path = self.0.join(name);
         let attempt = || -> Result<()> {
             // Opened here, because `tempfile` would make the file readable by its owner alone.

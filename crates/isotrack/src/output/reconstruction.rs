@@ -1,5 +1,7 @@
 //! The files of a reconstruction.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use isokern_tpc::Tracks;
 use serde::Serialize;
@@ -23,7 +25,12 @@ pub struct Summary<'a> {
     pub device: &'a str,
     pub processors: usize,
     pub clusters: usize,
-    pub tracks: usize,
+    /// None if the fit was left out.
+    pub tracks: Option<usize>,
+    pub reruns: usize,
+    pub recoveries: &'a [String],
+    /// The mean time of each step in ms, if they were timed.
+    pub steps: BTreeMap<&'a str, f64>,
     #[serde(flatten)]
     pub timing: &'a Timing,
 }
@@ -36,10 +43,18 @@ struct Versioned<'a> {
     summary: &'a Summary<'a>,
 }
 
-/// Writes `tracks.csv`, `assignments.csv` and, last, `summary.json`.
+/// Writes `tracks.csv`, `assignments.csv` and, last, `summary.json`; without a fit, only the last.
 pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
     folder.clear(&["summary.json", "assignments.csv", "tracks.csv"])?;
+    if summary.tracks.is_some() {
+        write_tracks(folder, tracks)?;
+    }
+    let isotrack_version = env!("CARGO_PKG_VERSION");
+    folder
+        .write_json("summary.json", &Versioned { format_version: FORMAT_VERSION, isotrack_version, summary })
+}
 
+fn write_tracks(folder: &Folder, tracks: &Tracks) -> Result<()> {
     let rows = tracks.iter().enumerate().map(|(id, (track, _))| {
         let parameters =
             (track.q_over_pt, track.sector, track.x, track.y, track.z, track.sin_phi, track.tan_lambda);
@@ -49,9 +64,5 @@ pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary)
 
     let pairs =
         tracks.iter().enumerate().flat_map(|(id, (_, hit_ids))| hit_ids.iter().map(move |hit| (hit, id)));
-    folder.write_csv("assignments.csv", "hit_id,track_id", pairs)?;
-
-    let isotrack_version = env!("CARGO_PKG_VERSION");
-    folder
-        .write_json("summary.json", &Versioned { format_version: FORMAT_VERSION, isotrack_version, summary })
+    folder.write_csv("assignments.csv", "hit_id,track_id", pairs)
 }

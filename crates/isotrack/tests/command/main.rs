@@ -2,7 +2,9 @@
 
 mod backends;
 mod bad_input;
+mod chain;
 mod dialects;
+mod faults;
 mod reconstruct;
 mod scoring;
 mod support;

@@ -90,16 +90,15 @@ impl Ranking {
             let i = first + t.lane();
             let digit = field.of(stage[i.min(end - 1)].get()) as usize % DIGITS;
             let peers = lanes_with_digit(t, digit, i < end);
-            let next = &self.next[warp][digit];
-            let taken = next.get() + (peers & ((1 << t.lane()) - 1)).count_ones();
-            t.warp_sync();
+            // The first lane with a digit takes the ranks for all of them. The shuffle waits for its result, so
+            // the next round cannot overtake it.
+            let leader = if i < end { peers.trailing_zeros() as usize } else { t.lane() };
+            let leads = i < end && leader == t.lane();
+            let start = if leads { self.next[warp][digit].add(peers.count_ones()) } else { 0 };
+            let taken = t.warp_shuffle(start, leader) + (peers & ((1 << t.lane()) - 1)).count_ones();
             if i < end {
                 self.sources[(self.first_rank(digit) + taken) as usize].set(i as u16);
-                if peers >> t.lane() == 1 {
-                    next.set(taken + 1);
-                }
             }
-            t.warp_sync();
             first += lanes;
         }
     }

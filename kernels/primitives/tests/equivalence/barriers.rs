@@ -50,7 +50,7 @@ fn of_the_scan() {
 fn of_the_sorts() {
     let keys: Vec<_> = (0..4200u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
     let (few, offsets) = (&keys[..400], [0, 100, 400]);
-    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 12, |device| {
+    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 10, |device| {
         Ok(sorted(device, few, Some(&offsets))? == sorted_in_rust(few, &offsets)
             && sorted(device, &keys, None)? == sorted_in_rust(&keys, &[0, keys.len() as u32]))
     });

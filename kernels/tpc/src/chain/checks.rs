@@ -56,8 +56,6 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("collision_time_us", settings.collision_time_us, -100.0, 100.0),
         ("max_clusters_per_bin", settings.max_clusters_per_bin as f32, 1.0, f32::INFINITY),
         ("tracklets_per_cluster", settings.tracklets_per_cluster, 0.0, 1.0),
-        ("sectors_per_launch", settings.sectors_per_launch.unwrap_or(1) as f32, 1.0, f32::INFINITY),
-        ("block_size", settings.block_size.unwrap_or(1) as f32, 1.0, 1024.0),
     ];
     ranges.into_iter().try_for_each(|(name, value, min, max)| within(name, value, min, max))
 }

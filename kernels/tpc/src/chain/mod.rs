@@ -1,32 +1,35 @@
-//! The host's part: it orders the kernels and owns their memory.
+//! The host's part: the steps, and the order of their kernels.
 
-mod buffers;
+mod batch;
 mod checks;
-mod find;
-mod finish;
-mod timer;
-
-use std::time::Duration;
+mod data;
+mod fit;
+mod merge;
+mod sector;
 
 use isokern::Entry;
-use isokern::prelude::*;
-use isokern_primitives::Scratch;
+use isokern_chain::{Chain, Lane, LaunchSizes, Result, Run, Step};
 
-use self::buffers::{HitBuffers, Status, TrackletBuffers};
-use self::timer::Timer;
-use crate::detector::{Conditions, RowPlane, SectorRange};
-use crate::{Clusters, Error, Geometry, Result, Settings, Tracks};
+use self::batch::Batch;
+use self::data::{Found, Merged};
+use crate::detector::Conditions;
+use crate::{Clusters, Geometry, Settings, Tracks};
 
 /// A weaker field than this, in kG, counts as none.
 const MIN_FIELD_KG: f32 = 0.01;
-/// Room for tracklets that even the smallest event gets, so that a stream of such events rarely needs more.
-const MIN_TRACKLETS: usize = 64;
 
-/// Reconstructs events on one device. It keeps its memory from one event to the next, and allocates
-/// only for an event that needs more than any before.
+const SECTOR: &str = "sector";
+const MERGE: &str = "merge";
+const FIT: &str = "fit";
+
+/// The reconstruction, as a chain with the steps `sector`, `merge` and `fit`. Without the last there are no tracks.
+///
+/// The result is the same on every device, for every [`Config`](isokern_chain::Config) and for every order of the
+/// clusters.
 ///
 /// ```
 /// use isokern::Device;
+/// use isokern_chain::{Config, Runner};
 /// use isokern_tpc::simulation::{self, Source, Species};
 /// use isokern_tpc::{Clusters, Geometry, Settings, Tracker};
 ///
@@ -35,153 +38,122 @@ const MIN_TRACKLETS: usize = 64;
 ///
 /// let (device, geometry) = (Device::from_env()?, Geometry::run3());
 /// let clusters = Clusters::new(&device, &geometry, &event.clusters)?;
-/// let mut tracker = Tracker::new(&device, &geometry, 5.0, &Settings::new(&geometry))?;
-/// for (track, hit_ids) in tracker.run(&clusters)?.iter() {
+/// let tracker = Tracker::new(&geometry, 5.0, &Settings::new(&geometry))?;
+/// let mut runner = Runner::new(tracker, &device, &Config::new())?;
+/// for (track, hit_ids) in runner.run(&clusters)?.output.iter() {
 ///     println!("q/pT {:?} from {} clusters", track.q_over_pt, hit_ids.len());
 /// }
-/// # Ok::<(), isokern_tpc::Error>(())
+/// # Ok::<(), isokern_chain::Error>(())
 /// ```
+#[derive(Clone, Debug)]
 pub struct Tracker {
     geometry: Geometry,
     settings: Settings,
     conditions: Conditions,
-    stream: Stream,
-    scratch: Scratch,
-    timer: Timer,
-    planes: Buffer<RowPlane>,
-    hits: HitBuffers,
-    tracklets: TrackletBuffers,
-    status: Status,
-    tracks: Tracks,
-}
-
-/// Every kernel entry point of the tracker itself, for compiling ahead of time or for checking with a compiler.
-pub fn entries() -> Vec<Entry> {
-    [find::entries(), finish::entries()].concat()
 }
 
 impl Tracker {
-    /// A tracker for a uniform field of `bz_kg` along z, which may be negative or zero. Compiles its kernels.
-    pub fn new(device: &Device, geometry: &Geometry, bz_kg: f32, settings: &Settings) -> Result<Self> {
+    /// A tracker for a uniform field of `bz_kg` along z, which may be negative or zero.
+    pub fn new(geometry: &Geometry, bz_kg: f32, settings: &Settings) -> crate::Result<Self> {
         checks::check_field(bz_kg)?;
         checks::check_settings(settings, geometry)?;
-        device.compile(&entries())?;
-        Ok(Self {
-            geometry: geometry.clone(),
-            settings: settings.clone(),
-            conditions: Conditions::new(if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg }, settings),
-            stream: device.stream()?,
-            scratch: Scratch::new(),
-            timer: Timer::default(),
-            planes: device.upload(&RowPlane::all(geometry))?,
-            hits: HitBuffers::new(device, 0, 0)?,
-            tracklets: TrackletBuffers::new(device, 0)?,
-            status: Status::new(device, 0)?,
-            tracks: Tracks::default(),
-        })
+        let conditions = Conditions::new(if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg }, settings);
+        Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions })
     }
 
-    /// Finds and fits the tracks of an event or a batch, from host memory to host memory.
-    ///
-    /// The result is the same on every device, and for every order of the clusters.
-    pub fn run(&mut self, clusters: &Clusters) -> Result<&Tracks> {
-        if *clusters.geometry() != self.geometry {
-            let (clusters, tracker) =
-                (clusters.geometry().name().to_owned(), self.geometry.name().to_owned());
-            return Err(Error::GeometryMismatch { clusters, tracker });
-        }
-        let mut tracklets =
-            MIN_TRACKLETS + (clusters.len() as f32 * self.settings.tracklets_per_cluster) as usize;
-        loop {
-            self.reserve(clusters, tracklets)?;
-            self.reconstruct(clusters)?;
-            let counts = self.status.read(&self.stream)?;
-            if let Some(row) = counts.crowded_row {
-                return Err(self.too_crowded(row));
+    fn find_in_sectors<'r>(&self, run: &'r Run, batch: &Batch) -> Result<Found<'r>> {
+        let step = run.step(SECTOR)?;
+        let mut found = Found::new(self, run, &step, batch)?;
+        step.spread(batch.sectors(), |lane| {
+            let mut sectors = self.build_row_grids(lane, batch, &mut found)?;
+            for round in self.rounds(lane) {
+                let links = sectors.link_neighbours(round)?;
+                let seeds = sectors.find_start_hits(round, &links)?;
+                sectors.construct_tracklets(round, &links, &seeds)?;
+                sectors.select_tracklets(round)?;
             }
-            if counts.tracklets <= self.tracklets.capacity() {
-                self.download(counts.tracks, counts.track_hits)?;
-                return Ok(&self.tracks);
+            sectors.hand_over()
+        })?;
+        Ok(found)
+    }
+
+    fn merge<'r>(&self, run: &'r Run, found: &mut Found<'r>) -> Result<Merged<'r>> {
+        let step = run.step(MERGE)?;
+        let mut merger = self.sort_tracklets(&step, found)?;
+        let links = merger.link_tracklets()?;
+        let mut heads = merger.choose_leaders(&links)?;
+        merger.refine_tracks(&heads, Some(&links))?;
+        merger.release_orphans(&mut heads)?;
+        merger.refine_tracks(&heads, None)?;
+        merger.drop_duplicates()
+    }
+
+    async fn fit<'r>(
+        &self,
+        run: &'r Run,
+        step: &Lane<'r>,
+        mut found: Found<'r>,
+        merged: Merged<'r>,
+    ) -> Result<Vec<Tracks>> {
+        let fitted = self.fit_tracks(step, &mut found, &merged)?;
+        let packed = self.pack_tracks(step, &mut found, &fitted)?;
+        let counts = found.confirm(self, run, step).await?;
+        self.download(step, &packed, counts).await
+    }
+}
+
+impl Chain for Tracker {
+    type Input = Clusters;
+    type Output = Tracks;
+
+    const STEPS: &[Step] = &[
+        Step::new(SECTOR).writes(&["hits", "owners", "tracklets", "counts"]),
+        Step::new(MERGE).reads(&["hits", "owners", "tracklets", "counts"]).writes(&["tracklets", "misfits"]),
+        Step::new(FIT).reads(&["hits", "tracklets", "misfits", "counts"]).writes(&["tracklets", "counts"]),
+    ];
+
+    const DUMPS: &[&str] = &[
+        "grids",
+        "links",
+        "cleaned_links",
+        "start_hits",
+        "seeds",
+        "passes",
+        "constructed",
+        "selected",
+        "listed",
+        "sorted",
+        "offers",
+        "leaders",
+        "refined",
+        "orphans",
+        "duplicates",
+        "fitted",
+        "packed",
+    ];
+
+    async fn run(&self, run: &Run, clusters: &Clusters) -> Result<Tracks> {
+        Ok(self.run_batch(run, &[clusters]).await?.remove(0))
+    }
+
+    async fn run_batch(&self, run: &Run, events: &[&Clusters]) -> Result<Vec<Tracks>> {
+        let batch = Batch::new(&self.geometry, events)?;
+        let mut found = self.find_in_sectors(run, &batch)?;
+        let merged = run.includes(MERGE).then(|| self.merge(run, &mut found)).transpose()?;
+        match merged {
+            Some(merged) if run.includes(FIT) => self.fit(run, &run.step(FIT)?, found, merged).await,
+            _ => {
+                let last = run.step(if merged.is_some() { MERGE } else { SECTOR })?;
+                found.confirm(self, run, &last).await.map(|_| vec![Tracks::default(); events.len()])
             }
-            tracklets = counts.tracklets + counts.tracklets / 4;
         }
     }
 
-    /// The time on the device of each step of the last run, in the order in which the steps first ran.
-    pub fn step_times(&self) -> Result<Vec<(&'static str, Duration)>> {
-        self.timer.totals()
+    fn kernels(&self) -> Vec<Entry> {
+        [sector::kernels(), merge::kernels(), fit::kernels()].concat()
     }
 
-    /// Queues the whole reconstruction. Nothing here waits for the device.
-    fn reconstruct(&mut self, clusters: &Clusters) -> Result<()> {
-        self.timer.start(&self.stream)?;
-        self.upload(clusters)?;
-        let mut serial = 0;
-        for sectors in self.sector_ranges(clusters) {
-            self.build_row_grids(sectors)?;
-            for number in 0..self.settings.rounds.len() {
-                let round = self.round(sectors, number, serial);
-                self.link_neighbours(round)?;
-                self.find_start_hits(round)?;
-                self.construct_tracklets(round)?;
-                self.select_tracklets(round)?;
-                serial += 1;
-            }
-        }
-        self.list_tracklets(clusters.events() * Geometry::SECTORS)?;
-        self.link_tracklets()?;
-        self.merge_tracklets()?;
-        self.share_out_hits(clusters.len())?;
-        self.fit_tracks()?;
-        self.write_tracks()
-    }
-
-    fn sector_ranges(&self, clusters: &Clusters) -> impl ExactSizeIterator<Item = SectorRange> + use<> {
-        let sectors = clusters.events() * Geometry::SECTORS;
-        let step = self.settings.sectors_per_launch.unwrap_or(sectors).max(1);
-        let range =
-            move |first: usize| SectorRange { first: first as u32, count: step.min(sectors - first) as u32 };
-        (0..sectors).step_by(step).map(range)
-    }
-
-    fn reserve(&mut self, clusters: &Clusters, tracklets: usize) -> Result<()> {
-        let rounds = self.sector_ranges(clusters).len() * self.settings.rounds.len();
-        let device = self.stream.device();
-        self.hits.reserve(device, clusters.len(), clusters.rows())?;
-        self.status.reserve(device, rounds)?;
-        if tracklets > self.tracklets.capacity() {
-            self.tracklets = TrackletBuffers::new(device, tracklets)?;
-        }
-        Ok(())
-    }
-
-    fn upload(&mut self, clusters: &Clusters) -> Result<()> {
-        self.stream.copy(clusters.positions(), self.hits.clusters.slice_mut(..clusters.len())?)?;
-        self.stream.copy(clusters.row_starts(), self.hits.row_starts.slice_mut(..clusters.rows() + 1)?)?;
-        self.status.clear(&self.stream)?;
-        self.lap("upload")
-    }
-
-    fn download(&mut self, tracks: usize, hits: usize) -> Result<()> {
-        let (fitted, hit_ids) = (&mut self.tracklets.host_tracks, &mut self.hits.host_hit_ids);
-        self.stream.copy(self.tracklets.tracks.slice(..tracks)?, fitted.slice_mut(..tracks)?)?;
-        self.stream.copy(self.hits.lists.slice(..hits)?, hit_ids.slice_mut(..hits)?)?;
-        self.timer.lap(&self.stream, "download")?;
-        self.tracks.assign(&fitted.read()?[..tracks], &hit_ids.read()?[..hits], self.conditions.bend != 0.0);
-        Ok(())
-    }
-
-    fn too_crowded(&self, row: usize) -> Error {
-        let (sector, row) = (row / self.geometry.rows().len(), row % self.geometry.rows().len());
-        let (event, sector) = (sector / Geometry::SECTORS, sector % Geometry::SECTORS);
-        Error::TooCrowded { event, sector, row, limit: self.settings.max_clusters_per_bin }
-    }
-
-    fn grid(&self) -> Grid {
-        self.settings.block_size.map_or(Grid::auto(), |threads| Grid::auto().with_block(threads))
-    }
-
-    fn lap(&mut self, step: &'static str) -> Result<()> {
-        self.timer.lap(&self.stream, step)
+    fn launch_sizes(&self) -> Result<LaunchSizes> {
+        include_str!("launch_sizes.toml").parse()
     }
 }

@@ -48,7 +48,7 @@ impl Kernel for FitTracks {
     /// `fitted` and `sizes` have an entry for each item of `live`; the size of a dropped track is zero.
     fn thread(
         t: Thread,
-        cuts: TrackSettings,
+        cuts: &TrackSettings,
         conditions: &Conditions,
         grids: Grids,
         live: Live,
@@ -69,8 +69,11 @@ impl Kernel for FitTracks {
                 let (first, end) = track.rows();
                 for row in first..end {
                     let hit = paths[slot(index, row)].get();
+                    if hit == NONE {
+                        continue;
+                    }
                     let misfit = misfits[slot(index, row)] as u32;
-                    if hit != NONE && (misfit > max_misfit || misfit + margin >= runner_up[hit as usize]) {
+                    if misfit > max_misfit || misfit + margin >= runner_up[hit as usize] {
                         paths[slot(index, row)].set(NONE);
                     }
                 }

@@ -45,7 +45,7 @@ impl Kernel for LinkTracklets {
     /// `offers` has two entries for each tracklet, and starts as zeros.
     fn thread(
         t: Thread,
-        cuts: MergeSettings,
+        cuts: &MergeSettings,
         conditions: &Conditions,
         grids: Grids,
         live: Live,
@@ -55,7 +55,7 @@ impl Kernel for LinkTracklets {
     ) {
         for end in t.stride(2 * live.len()) {
             let (index, outward) = (live.tracklet(end / 2), end % 2 == 1);
-            let Some(partner) = extrapolate(index, outward, &cuts, conditions, &grids, tracklets, owners)
+            let Some(partner) = extrapolate(index, outward, cuts, conditions, &grids, tracklets, owners)
             else {
                 continue;
             };
@@ -133,7 +133,7 @@ fn merit(inner: &Tracklet, outer: &Tracklet) -> u32 {
 }
 
 /// Ties go by sector before position, since only within a sector is the tracklets' order the same
-/// however the sectors were divided among launches.
+/// however the sectors were divided among lanes.
 #[device]
 fn offer(merit: u32, partner: usize, tracklets: &[Tracklet]) -> u64 {
     ((merit as u64) << 40) | ((tracklets[partner].inner.sector.number() as u64) << 32) | partner as u64

@@ -30,24 +30,23 @@ pub struct ListTracklets;
 
 #[kernel]
 impl Kernel for ListTracklets {
-    /// A live tracklet's key is its sector, and a dropped one's is `dropped`, which is greater.
-    /// `count[0]` starts at zero. Also clears the offers that the next step makes.
+    /// Takes one lane's part of the arrays, which starts at tracklet `first`, and of which `total[0]` places are
+    /// in use. A live tracklet's key is its sector. Any other place's is `dropped`, which is greater.
+    /// The live ones are added to `count[0]`.
     fn thread(
         t: Thread,
+        first: u32,
         total: &[u32],
         tracklets: &[Tracklet],
         dropped: u32,
         keys: &[Scatter<u32>],
         order: &[Scatter<u32>],
-        offers: &[Scatter<u64>],
         count: &[Atomic<u32>],
     ) {
-        for index in t.stride((total[0] as usize).min(tracklets.len())) {
-            let is_alive = tracklets[index].is_alive();
+        for index in t.stride(tracklets.len()) {
+            let is_alive = index < total[0] as usize && tracklets[index].is_alive();
             keys[index].set(if is_alive { tracklets[index].inner.sector.index } else { dropped });
-            order[index].set(index as u32);
-            offers[2 * index].set(0);
-            offers[2 * index + 1].set(0);
+            order[index].set(first + index as u32);
             if is_alive {
                 count[0].add(1);
             }

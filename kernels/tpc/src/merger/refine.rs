@@ -47,6 +47,7 @@ impl Kernel for RefineTracks {
     const BLOCK: BlockSize = BlockSize::preferred(32);
 
     /// `heads` has the innermost tracklet of each leader's chain, and `NONE` for other tracklets.
+    /// With no `offers`, no links are followed.
     /// `misfits` receives the χ² of each hit of `paths`. Each track bids for its hits in the vote `vote`.
     fn thread(
         t: Thread,
@@ -55,7 +56,6 @@ impl Kernel for RefineTracks {
         grids: Grids,
         live: Live,
         heads: &[u32],
-        follow_links: bool,
         offers: &[u64],
         tracklets: &[Scatter<Tracklet>],
         paths: &[Scatter<u32>],
@@ -70,8 +70,7 @@ impl Kernel for RefineTracks {
             let mut forecasts =
                 [Forecast { sector: Sector { index: NONE }, y: 0.0, z: 0.0, yy: 0.0, zz: 0.0 }; MAX_ROWS];
             let mut path = [NONE; MAX_ROWS];
-            let chain =
-                collect(heads[index] as usize, index, follow_links, offers, tracklets, paths, &mut path);
+            let chain = collect(heads[index] as usize, index, offers, tracklets, paths, &mut path);
             let outer = go_outward(&chain, &mut path, &mut forecasts, &grids, conditions);
             let own_misfits = &misfits[slot(index, 0)..slot(index, MAX_ROWS)];
             let inner = go_inward(&chain, &outer, &forecasts, &mut path, own_misfits, &grids, conditions);
@@ -97,7 +96,6 @@ impl Kernel for RefineTracks {
 fn collect(
     innermost: usize,
     leader: usize,
-    follow_links: bool,
     offers: &[u64],
     tracklets: &[Scatter<Tracklet>],
     paths: &[Scatter<u32>],
@@ -115,7 +113,7 @@ fn collect(
             }
         }
         chain.last_row = piece.last_row;
-        let next = if follow_links { linked(offers, index, true) } else { NONE };
+        let next = if offers.is_empty() { NONE } else { linked(offers, index, true) };
         if next == NONE {
             return chain;
         }

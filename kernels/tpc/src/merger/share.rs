@@ -20,7 +20,7 @@ impl Kernel for DropDuplicates {
     fn thread(
         t: Thread,
         vote: u32,
-        cuts: TrackSettings,
+        cuts: &TrackSettings,
         live: Live,
         paths: &[u32],
         misfits: &[u8],

@@ -24,12 +24,20 @@ const SEED_POSITION_CM: f32 = 1.0;
 const SEED_ANGLE: f32 = 0.3;
 const SEED_CURVATURE_PER_CM: f32 = 0.015;
 
+/// The rows that one thread went through on each of its two ways.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct Passes {
+    pub outward: u32,
+    pub inward: u32,
+}
+
 pub struct TrackletConstructor;
 
 #[kernel]
 impl Kernel for TrackletConstructor {
     const BLOCK: BlockSize = BlockSize::preferred(64);
 
+    /// `passes` has an entry for each seed, or is empty.
     fn thread(
         t: Thread,
         round: Round,
@@ -42,6 +50,7 @@ impl Kernel for TrackletConstructor {
         tracklets: &[Scatter<Tracklet>],
         paths: &[Scatter<u32>],
         claims: &[Atomic<u64>],
+        passes: &[Scatter<Passes>],
     ) {
         let (first, end) = round.tracklets(totals, seeds.len());
         for offset in t.stride(end - first) {
@@ -50,8 +59,9 @@ impl Kernel for TrackletConstructor {
             let seed = seeds[index];
             let chain_end = read_chain(&seed, up, round.step(), &mut path);
             let start = start_of_chain(&seed, path[chain_end], &grids, conditions);
-            let outer = follow(start, true, chain_end as u32, &mut path, &grids, owners, conditions).position;
-            let inner = follow(
+            let (End { position: outer, .. }, outward) =
+                follow(start, true, chain_end as u32, &mut path, &grids, owners, conditions);
+            let (inner, inward) = follow(
                 outer.loosened(conditions.following.turn_variance_factor),
                 false,
                 seed.row,
@@ -70,6 +80,9 @@ impl Kernel for TrackletConstructor {
                 key_hit: seed.hit,
             };
             tracklets[index].set(tracklet);
+            if !passes.is_empty() {
+                passes[index].set(Passes { outward, inward });
+            }
             if tracklet.is_alive() {
                 store_path(&path, &tracklet, index, round.number, paths, claims);
             }
@@ -107,7 +120,7 @@ fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Condit
 }
 
 /// One pass. Hits of `path` that fit are kept, and other rows are searched, except between the hits
-/// of the chain on the way out, where the track is not yet known well enough.
+/// of the chain on the way out, where the track is not yet known well enough. Also counts the rows.
 #[device]
 fn follow(
     start: Position,
@@ -117,7 +130,7 @@ fn follow(
     grids: &Grids,
     owners: &[u32],
     conditions: &Conditions,
-) -> End {
+) -> (End, u32) {
     let cuts = &conditions.following;
     let route = Route {
         outward,
@@ -127,7 +140,9 @@ fn follow(
         scattering: conditions.material.search_scattering_factor,
     };
     let mut walk = Walk::new(start, route, conditions);
+    let mut rows = 0;
     while let Some(prediction) = walk.advance(grids.planes, conditions) {
+        rows += 1;
         let row = walk.row();
         let in_chain = outward && prediction.row <= known_to_row;
         if in_chain && path[row] == NONE {
@@ -143,5 +158,5 @@ fn follow(
             walk.review_medium(conditions);
         }
     }
-    walk.best
+    (walk.best, rows)
 }

@@ -40,8 +40,8 @@ pub struct BuildRowGrids;
 impl Kernel for BuildRowGrids {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
-    /// `tickets` and `binned` are scratch, of one entry per cluster. `crowded` is lowered to the
-    /// number of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
+    /// `tickets` and `binned` are scratch, of one entry per cluster. `crowded` is lowered to the number,
+    /// in the whole batch, of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
     fn thread(
         t: Thread,
         sectors: SectorRange,
@@ -56,12 +56,11 @@ impl Kernel for BuildRowGrids {
         new: NewHits,
         crowded: &[Atomic<u32>],
     ) {
-        for item in t.block_items(sectors.len() * planes.len()) {
-            let sector = sectors.sector(item / planes.len());
-            let row = sectors.first as usize * planes.len() + item;
+        for row in t.block_items(sectors.len() * planes.len()) {
+            let sector = sectors.sector(row / planes.len());
             let first = row_starts[row] as usize;
             let own = &clusters[first..row_starts[row + 1] as usize];
-            let grid = measure_row(t, own, planes[item % planes.len()].x, first + EXTRA_BINS_PER_ROW * row);
+            let grid = measure_row(t, own, planes[row % planes.len()].x, first + EXTRA_BINS_PER_ROW * row);
             if t.thread_index() == 0 {
                 rows[row].set(grid);
             }
@@ -73,10 +72,12 @@ impl Kernel for BuildRowGrids {
                 let ticket = bins[grid.bin(own[i].z)].add(1);
                 tickets[first + i].set(ticket);
                 too_full |= ticket >= max_per_bin;
+                new.owners[first + i].set(NONE);
+                new.claims[first + i].set(0);
             }
             t.sync();
             if t.block_any(too_full) {
-                crowded[0].min(row as u32);
+                crowded[0].min((sectors.first as usize * planes.len() + row) as u32);
                 fill_bins(t, own_bins, first as u32);
                 continue;
             }
@@ -96,8 +97,6 @@ impl Kernel for BuildRowGrids {
                 }
                 new.hits[place].set(Hit { x, y, z, sector });
                 new.hit_ids[place].set(hit_id);
-                new.owners[first + i].set(NONE);
-                new.claims[first + i].set(0);
             }
         }
     }

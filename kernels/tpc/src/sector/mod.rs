@@ -1,11 +1,13 @@
 //! Track finding within each sector.
 //!
 //! After the row grids are built, each round links free hits into chains, starts a tracklet from each
-//! chain, and lets the tracklets compete for their hits. No step reads another sector.
+//! chain, and lets the tracklets compete for their hits. No kernel reads another sector, so each
+//! lane gets views of its own sectors alone, and numbers their hits and tracklets from 0 until it has finished.
 
 pub mod constructor;
 pub mod grid;
 pub mod neighbours;
+pub mod renumber;
 pub mod selector;
 pub mod start_hits;
 
@@ -17,10 +19,8 @@ use crate::settings::RoundSettings;
 /// One round of finding over a range of sectors.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Round {
-    /// How many rounds came before in these sectors.
+    /// How many rounds came before. `totals[number]` is the number of their seeds.
     pub number: u32,
-    /// How many came before in any range of sectors. `totals[serial]` is the number of their seeds.
-    pub serial: u32,
     pub sectors: SectorRange,
     pub cuts: RoundSettings,
 }
@@ -48,8 +48,8 @@ impl Round {
 
     /// The round's first tracklet and the one after its last, of those that there is room for.
     pub fn tracklets(&self, totals: &[u32], capacity: usize) -> (usize, usize) {
-        let serial = self.serial as usize;
-        ((totals[serial] as usize).min(capacity), (totals[serial + 1] as usize).min(capacity))
+        let number = self.number as usize;
+        ((totals[number] as usize).min(capacity), (totals[number + 1] as usize).min(capacity))
     }
 
     /// Whether the round also links the row before this one, and the row after.

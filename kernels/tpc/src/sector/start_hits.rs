@@ -89,9 +89,9 @@ impl Kernel for StartHitsSorter {
         seeds: &[Scatter<Seed>],
         totals: &[Scatter<u32>],
     ) {
-        let earlier = totals[round.serial as usize].get();
+        let earlier = totals[round.number as usize].get();
         if t.global_index() == 0 {
-            totals[round.serial as usize + 1].set(earlier + ends[round.rows() - 1]);
+            totals[round.number as usize + 1].set(earlier + ends[round.rows() - 1]);
         }
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);

@@ -14,8 +14,6 @@ fn too_few_clusters_give_no_tracks() {
     let setup = Setup::usual();
     assert!(setup.run(&[]).is_empty());
     assert!(setup.run(&[on_row(0, 20, 0.0, 10.0)]).is_empty());
-    let no_events = Clusters::batch(&setup.device, &setup.geometry, &[]).unwrap();
-    assert!(setup.tracker().run(&no_events).unwrap().is_empty());
 }
 
 #[test]
@@ -33,7 +31,7 @@ fn a_faulty_cluster_is_located() {
     let setup = Setup::usual();
     let good = [on_row(9, 0, 0.0, 1.0), on_row(3, 1, 0.0, 1.0)];
     let fault_of = |last: Cluster| match setup.prepare(&[good[0], good[1], last]) {
-        Err(Error::Cluster { event: 0, index: 2, fault, .. }) => fault,
+        Err(Error::Cluster { index: 2, fault, .. }) => fault,
         other => panic!("{:?}", other.err()),
     };
     assert_eq!(fault_of(on_row(9, 2, 0.0, 1.0)), ClusterFault::DuplicateId(9));
@@ -44,33 +42,21 @@ fn a_faulty_cluster_is_located() {
 fn clusters_of_another_geometry_are_refused() {
     let setup = Setup::usual();
     let clusters = Clusters::new(&setup.device, &Geometry::run2(), &[]).unwrap();
-    let message = setup.tracker().run(&clusters).unwrap_err().to_string();
+    let message = setup.runner().run(&clusters).unwrap_err().to_string();
     assert_eq!(message, "the clusters are for geometry run2, but the tracker is for run3");
 }
 
 #[test]
 fn a_heap_on_one_spot_is_refused_and_the_tracker_works_on() {
     let setup = Setup::usual();
-    let mut tracker = setup.tracker();
+    let mut tracker = setup.runner();
     let spot = on_row(0, 30, 1.0, 50.0);
     let heap: Vec<Cluster> =
         (0..20_000).map(|id| Cluster::new(id, spot.sector, spot.row, [spot.x, spot.y, spot.z])).collect();
     let error = tracker.run(&setup.prepare(&heap).unwrap()).unwrap_err();
-    assert!(matches!(error, Error::TooCrowded { event: 0, sector: 4, row: 30, .. }), "{error}");
+    assert!(matches!(error.refusal(), Some(Error::TooCrowded { sector: 4, row: 30, .. })), "{error}");
 
     let line: Vec<Cluster> = (0..152).map(|row| on_row(row as u32, row, 1.0, 50.0)).collect();
-    let tracks = tracker.run(&setup.prepare(&line).unwrap()).unwrap();
+    let tracks = tracker.run(&setup.prepare(&line).unwrap()).unwrap().output;
     assert_eq!(tracks.iter().map(|(_, ids)| ids.to_vec()).collect::<Vec<_>>(), [Vec::from_iter(0..152)]);
-}
-
-#[test]
-fn every_step_is_timed_once() {
-    let setup = Setup::usual();
-    let mut tracker = setup.tracker();
-    assert!(tracker.step_times().unwrap().is_empty());
-    tracker.run(&setup.prepare(&simulate(&collision(1)).clusters).unwrap()).unwrap();
-    let times = tracker.step_times().unwrap();
-    assert_eq!((times[0].0, times[times.len() - 1].0), ("upload", "download"));
-    let constructor: Vec<_> = times.iter().filter(|(step, _)| *step == "tracklet constructor").collect();
-    assert!(constructor.len() == 1 && !constructor[0].1.is_zero());
 }

@@ -1,10 +1,14 @@
 //! The tracker on simulated events, on the device that `ISOKERN_BACKEND` selects.
 
+mod chain;
+mod equivalence;
+mod faults;
 mod input;
 mod physics;
 mod same_bits;
 
 use isokern::Device;
+use isokern_chain::{Config, Runner};
 use isokern_tpc::simulation::{self, System};
 use isokern_tpc::{Cluster, Clusters, Geometry, Result, Settings, Tracker, Tracks};
 
@@ -20,17 +24,23 @@ fn collision(seed: u64) -> simulation::Settings {
     simulation::Settings::new(System::LeadLead { centrality_percent: 55.0 }).seed(seed)
 }
 
+/// A handful of tracks.
+fn small_event(seed: u64) -> Vec<Cluster> {
+    simulation::simulate(&simulation::Settings::new(System::ProtonProton).seed(seed)).clusters
+}
+
 /// A detector and a tracker's settings for it.
 struct Setup {
     device: Device,
     geometry: Geometry,
     bz_kg: f32,
     settings: Settings,
+    config: Config,
 }
 
 impl Setup {
     fn new(geometry: Geometry, bz_kg: f32) -> Self {
-        Self { device: device(), settings: Settings::new(&geometry), geometry, bz_kg }
+        Self { device: device(), settings: Settings::new(&geometry), geometry, bz_kg, config: Config::new() }
     }
 
     fn usual() -> Self {
@@ -42,8 +52,17 @@ impl Setup {
         self
     }
 
-    fn tracker(&self) -> Tracker {
-        Tracker::new(&self.device, &self.geometry, self.bz_kg, &self.settings).unwrap()
+    fn configured(self, config: Config) -> Self {
+        Self { config, ..self }
+    }
+
+    fn on(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
+    }
+
+    fn runner(&self) -> Runner<Tracker> {
+        let tracker = Tracker::new(&self.geometry, self.bz_kg, &self.settings).unwrap();
+        Runner::new(tracker, &self.device, &self.config).unwrap()
     }
 
     fn prepare(&self, clusters: &[Cluster]) -> Result<Clusters> {
@@ -51,6 +70,6 @@ impl Setup {
     }
 
     fn run(&self, clusters: &[Cluster]) -> Tracks {
-        self.tracker().run(&self.prepare(clusters).unwrap()).unwrap().clone()
+        self.runner().run(&self.prepare(clusters).unwrap()).unwrap().output
     }
 }

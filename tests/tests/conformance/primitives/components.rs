@@ -52,7 +52,7 @@ fn a_long_chain_is_one_component() {
 
 #[test]
 fn an_empty_graph_has_no_labels() {
-    assert_eq!(labels(Case::whole(0, None), &[], 0), []);
+    assert_eq!(labels(Case::whole(0, None), &[], 0), [0u32; 0]);
 }
 
 #[test]

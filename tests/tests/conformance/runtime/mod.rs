@@ -8,6 +8,7 @@ mod errors;
 mod grids;
 mod layout;
 mod memory;
+mod options;
 mod parameters;
 mod replay;
 mod streams;

@@ -1,0 +1,155 @@
+//! The flags of `reconstruct`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use isokern_chain::{Config, Fault, Size};
+
+use crate::options::{DetectorOptions, DeviceOptions};
+
+/// The dump from which the picture of occupancy is drawn.
+pub const PASSES: &str = "passes";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// CSV, plain or gzip, with the columns hit_id,sector,row,x,y,z and one event; - for standard input
+    #[arg(required = true)]
+    pub hits: Vec<PathBuf>,
+    /// The folder for tracks.csv, assignments.csv and summary.json; several events get a folder each in it
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub detector: DetectorOptions,
+    /// Time N more runs after the first, and report their median
+    #[arg(long, value_name = "N")]
+    pub repeat: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+    #[command(flatten)]
+    chain: ChainOptions,
+    #[command(flatten)]
+    pub faults: FaultOptions,
+    #[command(flatten)]
+    pub inspect: InspectOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Chain")]
+struct ChainOptions {
+    /// The steps to run, of sector, merge and fit [default: all]
+    #[arg(long, value_name = "STEPS", value_delimiter = ',')]
+    steps: Option<Vec<String>>,
+    /// The steps to run on the GPU, or none; the others run on the CPU [default: all]
+    #[arg(long, value_name = "STEPS", value_delimiter = ',')]
+    gpu_steps: Option<Vec<String>>,
+    /// Spread the sectors over N streams
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    streams: usize,
+    /// Sectors in each launch [default: one group for each stream]
+    #[arg(long, value_name = "N")]
+    lane_sectors: Option<usize>,
+    /// Put N events into each set of launches
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    batch: usize,
+    /// Keep N events or batches under way on each device
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pipeline: usize,
+    /// A TOML table of launch sizes, which beats the built-in one
+    #[arg(long, value_name = "FILE")]
+    launch_sizes: Option<PathBuf>,
+    /// The factor on the room that is first made for tracklets
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    capacity_scale: f64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Failure")]
+pub struct FaultOptions {
+    /// The most memory to hold on a device, such as 512M
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<Size>,
+    /// Finish an event on the CPU if the device fails at it twice [default: only if the backend is auto]
+    #[arg(long, value_name = "YES|NO", num_args = 0..=1, require_equals = true, default_missing_value = "yes",
+        value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub cpu_fallback: Option<bool>,
+    /// Fail the Nth device operation; also N.., random:SEED[:ONE_IN], illegal:N, hang:N and lost-wait:N
+    #[arg(long, value_name = "N")]
+    inject_fault: Option<Fault>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Seeing inside")]
+pub struct InspectOptions {
+    /// 1: check after each kernel, and poison memory; 2: also log each launch and copy; 3: and each allocation
+    #[arg(long, value_name = "LEVEL", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=3))]
+    debug: u8,
+    /// Print the time of each step, kernel and transfer, and the memory used
+    #[arg(long)]
+    pub timings: bool,
+    /// Write a timeline of the streams, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Write intermediate results, for `isotrack compare`
+    #[arg(long, value_name = "DIR")]
+    pub dump: Option<PathBuf>,
+    /// The results to dump, such as links,seeds
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "all", requires = "dump")]
+    dump_only: Vec<String>,
+    /// Draw how busy the lanes of each warp are in the tracklet constructor, as SVG
+    #[arg(long, value_name = "FILE")]
+    pub occupancy: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn debug_level(&self) -> u8 {
+        self.inspect.debug
+    }
+
+    pub fn includes_fit(&self) -> bool {
+        self.chain.steps.as_ref().is_none_or(|steps| steps.iter().any(|step| step.trim() == "fit"))
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let Self { chain, faults, inspect, .. } = self;
+        for (flag, is_given) in
+            [("--repeat", self.repeat.is_some()), ("--occupancy", inspect.occupancy.is_some())]
+        {
+            ensure!(
+                !is_given || self.hits.len() == 1,
+                "{flag} takes one event, but there are {}",
+                self.hits.len()
+            );
+        }
+        let names = |list: &[String]| {
+            Vec::from_iter(list.iter().map(|name| name.trim().to_owned()).filter(|name| name != "none"))
+        };
+        let mut dumps = if inspect.dump.is_some() { names(&inspect.dump_only) } else { Vec::new() };
+        dumps.extend(inspect.occupancy.as_ref().map(|_| PASSES.into()));
+        let mut config = Config::new()
+            .streams(chain.streams)
+            .lane_items(chain.lane_sectors)
+            .batch(chain.batch)
+            .pipeline(chain.pipeline)
+            .capacity_scale(chain.capacity_scale)
+            .memory_limit(faults.memory_limit)
+            .inject(faults.inject_fault)
+            .debug(inspect.debug > 0)
+            .profile(inspect.timings || inspect.trace.is_some())
+            .dump(dumps);
+        if let Some(steps) = &chain.steps {
+            config = config.steps(names(steps));
+        }
+        if let Some(steps) = &chain.gpu_steps {
+            config = config.gpu_steps(names(steps));
+        }
+        if let Some(allowed) = faults.cpu_fallback {
+            config = config.cpu_fallback(allowed);
+        }
+        if let Some(path) = &chain.launch_sizes {
+            let read = || -> Result<_> { Ok(crate::input::read_text(path)?.parse()?) };
+            config = config.launch_sizes(read().with_context(|| path.display().to_string())?);
+        }
+        Ok(config)
+    }
+}

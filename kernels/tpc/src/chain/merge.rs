@@ -1,0 +1,160 @@
+//! The launches of the merger.
+
+use isokern::Entry;
+use isokern::prelude::*;
+use isokern_chain::{Array, Lane, Result};
+use isokern_primitives::Scratch;
+
+use super::data::live;
+use super::{Found, Merged, Tracker};
+use crate::detector::RowPlane;
+use crate::hits::NONE;
+use crate::merger::link::LinkTracklets;
+use crate::merger::refine::RefineTracks;
+use crate::merger::resolve::{ChooseLeaders, ReleaseOrphans};
+use crate::merger::share::DropDuplicates;
+
+pub fn kernels() -> Vec<Entry> {
+    vec![
+        entry!(LinkTracklets),
+        entry!(ChooseLeaders),
+        entry!(RefineTracks),
+        entry!(ReleaseOrphans),
+        entry!(DropDuplicates),
+    ]
+}
+
+/// The merge step, with the live tracklets in order.
+pub struct Merger<'a, 'r> {
+    tracker: &'a Tracker,
+    lane: &'a Lane<'r>,
+    found: &'a mut Found<'r>,
+    planes: Array<'a, RowPlane>,
+    claims: Array<'a, u64>,
+    misfits: Array<'r, u8>,
+}
+
+/// The only vote among whole tracks.
+const VOTE: u32 = 0;
+
+fn filled<'a, T: Data>(lane: &Lane, mut array: Array<'a, T>, value: T) -> Result<Array<'a, T>> {
+    lane.state::<Scratch>().on(lane).fill(&mut array, value)?;
+    Ok(array)
+}
+
+impl Tracker {
+    pub(super) fn sort_tracklets<'a, 'r>(
+        &'a self,
+        lane: &'a Lane<'r>,
+        found: &'a mut Found<'r>,
+    ) -> Result<Merger<'a, 'r>> {
+        let key_bits = 0..(found.dropped_key() | 1).ilog2() + 1;
+        lane.state::<Scratch>().on(lane).key_bits(key_bits).sort_by_key(&mut found.keys, &mut found.order)?;
+        lane.dump("sorted", &found.order)?;
+        let claims = filled(lane, lane.scratch(found.owners.len())?, 0)?;
+        let misfits = lane.array("misfits", found.paths.len())?;
+        Ok(Merger { tracker: self, lane, found, planes: self.planes(lane)?, claims, misfits })
+    }
+}
+
+impl<'a, 'r> Merger<'a, 'r> {
+    /// The best offer of a link to each end of each tracklet.
+    pub fn link_tracklets(&self) -> Result<Array<'a, u64>> {
+        let Self { tracker, lane, found, .. } = self;
+        let offers = filled(lane, lane.scratch(2 * found.tracklets.len())?, 0)?;
+        launch!(
+            lane,
+            LinkTracklets,
+            Grid::auto(),
+            (
+                &tracker.settings.merging,
+                &tracker.conditions,
+                found.hits.grids(&self.planes),
+                live(&found.order, &found.counts)?,
+                &found.tracklets,
+                &found.owners,
+                &offers,
+            )
+        )?;
+        lane.dump("offers", &offers)?;
+        Ok(offers)
+    }
+
+    pub fn choose_leaders(&self, offers: &Array<u64>) -> Result<Array<'a, u32>> {
+        let Self { lane, found, .. } = self;
+        let (live, mut heads) = (live(&found.order, &found.counts)?, lane.scratch(found.tracklets.len())?);
+        launch!(lane, ChooseLeaders, Grid::auto(), (live, &found.tracklets, offers, &mut heads))?;
+        lane.dump("leaders", &heads)?;
+        Ok(heads)
+    }
+
+    /// Without `offers`, each head is a chain by itself.
+    pub fn refine_tracks(&mut self, heads: &Array<u32>, offers: Option<&Array<u64>>) -> Result<()> {
+        let Self { tracker, lane, found, .. } = self;
+        launch!(
+            lane,
+            RefineTracks,
+            Grid::auto(),
+            (
+                VOTE,
+                &tracker.conditions,
+                found.hits.grids(&self.planes),
+                live(&found.order, &found.counts)?,
+                heads,
+                offers.map_or_else(|| self.claims.slice(..0), |offers| Ok(offers.view()))?,
+                &mut found.tracklets,
+                &mut found.paths,
+                &mut self.misfits,
+                &self.claims,
+            )
+        )?;
+        lane.dump("refined.tracks", &found.tracklets)?;
+        lane.dump("refined.paths", &found.paths)?;
+        lane.dump("refined.misfits", &self.misfits)?;
+        lane.dump("refined.claims", &self.claims)
+    }
+
+    pub fn release_orphans(&mut self, heads: &mut Array<u32>) -> Result<()> {
+        let Self { tracker, lane, found, .. } = self;
+        launch!(
+            lane,
+            ReleaseOrphans,
+            Grid::auto(),
+            (
+                VOTE,
+                tracker.settings.tracks.max_shared_fraction,
+                live(&found.order, &found.counts)?,
+                &found.paths,
+                &self.claims,
+                &mut found.tracklets,
+                &mut *heads,
+            )
+        )?;
+        lane.dump("orphans", &*heads)
+    }
+
+    pub fn drop_duplicates(self) -> Result<Merged<'r>> {
+        let Self { tracker, lane, found, claims, misfits, .. } = self;
+        let best = filled(lane, lane.scratch(claims.len())?, NONE)?;
+        let runner_up = filled(lane, lane.array("misfits.runner_up", claims.len())?, NONE)?;
+        launch!(
+            lane,
+            DropDuplicates,
+            Grid::auto(),
+            (
+                VOTE,
+                &tracker.settings.tracks,
+                live(&found.order, &found.counts)?,
+                &found.paths,
+                &misfits,
+                &claims,
+                &mut found.tracklets,
+                &best,
+                &runner_up,
+            )
+        )?;
+        lane.dump("duplicates.tracks", &found.tracklets)?;
+        lane.dump("duplicates.runner_up", &runner_up)?;
+        Ok(Merged { misfits, runner_up })
+    }
+}

@@ -1,0 +1,265 @@
+//! The launches of track finding, for one lane's sectors.
+
+use std::ops::Range;
+
+use isokern::Entry;
+use isokern::prelude::*;
+use isokern_chain::{Array, Lane, Result};
+use isokern_primitives::{Scratch, Sum};
+
+use super::data::{GridViews, Hits, Part, count};
+use super::{Batch, Found, Tracker};
+use crate::detector::{MAX_ROWS, RowPlane, SectorRange};
+use crate::hits::GridsArgs;
+use crate::merger::list::ListTracklets;
+use crate::sector::Round;
+use crate::sector::constructor::TrackletConstructor;
+use crate::sector::grid::{BuildRowGrids, NewHitsArgs};
+use crate::sector::neighbours::{NeighboursCleaner, NeighboursFinder};
+use crate::sector::renumber::{Offsets, Renumber};
+use crate::sector::selector::TrackletSelector;
+use crate::sector::start_hits::{Seed, StartHitsFinder, StartHitsSorter};
+
+pub fn kernels() -> Vec<Entry> {
+    vec![
+        entry!(BuildRowGrids),
+        entry!(NeighboursFinder),
+        entry!(NeighboursCleaner),
+        entry!(StartHitsFinder),
+        entry!(StartHitsSorter),
+        entry!(TrackletConstructor),
+        entry!(TrackletSelector),
+        entry!(Renumber),
+        entry!(ListTracklets),
+    ]
+}
+
+/// A lane whose row grids are built.
+pub struct Sectors<'a, 'r> {
+    tracker: &'a Tracker,
+    lane: &'a Lane<'r>,
+    found: &'a mut Found<'r>,
+    part: Part,
+    planes: Array<'a, RowPlane>,
+    claims: Array<'a, u64>,
+}
+
+/// Each hit's neighbours in one round.
+pub struct Links<'a> {
+    down: Array<'a, u32>,
+    up: Array<'a, u32>,
+}
+
+fn sector_range(lane: &Lane) -> SectorRange {
+    SectorRange { first: lane.items().start as u32, count: lane.items().len() as u32 }
+}
+
+impl Part {
+    fn grids<'a>(&self, hits: &'a Hits, planes: &'a Array<RowPlane>) -> Result<GridViews<'a>> {
+        Ok(GridsArgs {
+            first_sector: self.sectors.start as u32,
+            planes: planes.view(),
+            rows: hits.rows.slice(self.rows.clone())?,
+            bins: hits.bins.slice(self.bins.clone())?,
+            hits: hits.positions.slice(self.hits.clone())?,
+        })
+    }
+
+    fn paths(&self) -> Range<usize> {
+        self.tracklets.start * MAX_ROWS..self.tracklets.end * MAX_ROWS
+    }
+}
+
+impl Tracker {
+    pub(super) fn rounds(&self, lane: &Lane) -> impl Iterator<Item = Round> {
+        let (sectors, rounds) = (sector_range(lane), self.settings.rounds.iter());
+        (0..).zip(rounds).map(move |(number, cuts)| Round {
+            number,
+            sectors,
+            cuts: cuts.within(&self.geometry),
+        })
+    }
+
+    pub(super) fn build_row_grids<'a, 'r>(
+        &'a self,
+        lane: &'a Lane<'r>,
+        batch: &Batch,
+        found: &'a mut Found<'r>,
+    ) -> Result<Sectors<'a, 'r>> {
+        let part =
+            found.parts[found.parts.partition_point(|part| part.sectors.start < lane.items().start)].clone();
+        let (len, hits, planes) = (part.hits.len(), &mut found.hits, self.planes(lane)?);
+        let (mut tickets, mut binned, mut claims) =
+            (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(len)?);
+        let (mut clusters, mut row_starts) = (lane.scratch(len)?, lane.scratch(part.rows.len() + 1)?);
+        batch.upload(lane, clusters.view_mut(), row_starts.view_mut())?;
+        let new = NewHitsArgs {
+            hits: hits.positions.slice_mut(part.hits.clone())?,
+            hit_ids: hits.ids.slice_mut(part.hits.clone())?,
+            owners: found.owners.slice_mut(part.hits.clone())?,
+            claims: &mut claims,
+        };
+        launch!(
+            lane,
+            BuildRowGrids,
+            Grid::auto(),
+            (
+                sector_range(lane),
+                &planes,
+                &clusters,
+                &row_starts,
+                self.settings.max_clusters_per_bin,
+                &mut tickets,
+                &mut binned,
+                hits.rows.slice_mut(part.rows.clone())?,
+                hits.bins.slice(part.bins.clone())?,
+                new,
+                found.counts.slice(count::CROWDED)?,
+            )
+        )?;
+        let grids = part.grids(hits, &planes)?;
+        lane.dump("grids.rows", grids.rows)?;
+        lane.dump("grids.bins", grids.bins)?;
+        lane.dump("grids.hits", grids.hits)?;
+        lane.dump("grids.hit_ids", hits.ids.slice(part.hits.clone())?)?;
+        Ok(Sectors { tracker: self, lane, found, part, planes, claims })
+    }
+}
+
+impl<'a> Sectors<'a, '_> {
+    fn dump<T: Data>(&self, name: &str, round: Round, what: &str, values: View<T>) -> Result<()> {
+        if !self.lane.dumps(name) {
+            return Ok(());
+        }
+        self.lane.dump(&format!("{name}.round{}.{what}", round.number), values)
+    }
+
+    fn dump_tracklets(&self, name: &str, round: Round) -> Result<()> {
+        self.dump(name, round, "tracklets", self.found.tracklets.slice(self.part.tracklets.clone())?)?;
+        self.dump(name, round, "paths", self.found.paths.slice(self.part.paths())?)
+    }
+
+    pub fn link_neighbours(&self, round: Round) -> Result<Links<'a>> {
+        let Self { lane, found, part, .. } = self;
+        let (mut down, mut up) = (lane.scratch(part.hits.len())?, lane.scratch(part.hits.len())?);
+        let (grids, owners) =
+            (part.grids(&found.hits, &self.planes)?, found.owners.slice(part.hits.clone())?);
+        launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, owners, &mut down, &mut up))?;
+        self.dump("links", round, "down", down.view())?;
+        self.dump("links", round, "up", up.view())?;
+        launch!(lane, NeighboursCleaner, Grid::auto(), (round, grids, &down, &up))?;
+        self.dump("cleaned_links", round, "down", down.view())?;
+        self.dump("cleaned_links", round, "up", up.view())?;
+        Ok(Links { down, up })
+    }
+
+    pub fn find_start_hits(&mut self, round: Round, Links { down, up }: &Links) -> Result<Array<'a, Seed>> {
+        let (lane, part) = (self.lane, &self.part);
+        let (mut lists, mut seeds) = (lane.scratch(part.hits.len())?, lane.scratch(part.tracklets.len())?);
+        let (mut counts, mut ends) = (lane.scratch(round.rows())?, lane.scratch(round.rows())?);
+        let (grids, totals) =
+            (part.grids(&self.found.hits, &self.planes)?, self.found.counts.slice_mut(part.totals.clone())?);
+        launch!(lane, StartHitsFinder, Grid::auto(), (round, grids, down, up, &mut lists, &mut counts))?;
+        lane.state::<Scratch>().on(lane).inclusive_scan(Sum, &counts, &mut ends)?;
+        launch!(lane, StartHitsSorter, Grid::auto(), (round, grids, &lists, &ends, &mut seeds, totals))?;
+        self.dump("start_hits", round, "lists", lists.view())?;
+        self.dump("start_hits", round, "counts", counts.view())?;
+        self.dump("seeds", round, "seeds", seeds.view())?;
+        Ok(seeds)
+    }
+
+    pub fn construct_tracklets(&mut self, round: Round, links: &Links, seeds: &Array<Seed>) -> Result<()> {
+        let Self { lane, found, part, .. } = self;
+        let mut passes = lane.scratch(if lane.dumps("passes") { seeds.len() } else { 0 })?;
+        let totals = found.counts.slice(part.totals.clone())?;
+        launch!(
+            lane,
+            TrackletConstructor,
+            Grid::auto(),
+            (
+                round,
+                &self.tracker.conditions,
+                part.grids(&found.hits, &self.planes)?,
+                seeds,
+                totals,
+                &links.up,
+                found.owners.slice(part.hits.clone())?,
+                found.tracklets.slice_mut(part.tracklets.clone())?,
+                found.paths.slice_mut(part.paths())?,
+                &self.claims,
+                &mut passes,
+            )
+        )?;
+        if !passes.is_empty() {
+            let (first, end) = round.tracklets(&Stream::download(lane, totals)?, seeds.len());
+            self.dump("passes", round, "rows", passes.slice(first..end)?)?;
+        }
+        self.dump("constructed", round, "claims", self.claims.view())?;
+        self.dump_tracklets("constructed", round)
+    }
+
+    pub fn select_tracklets(&mut self, round: Round) -> Result<()> {
+        let Self { lane, found, part, .. } = self;
+        launch!(
+            lane,
+            TrackletSelector,
+            Grid::auto(),
+            (
+                round,
+                self.tracker.settings.tracks.max_shared_fraction,
+                found.counts.slice(part.totals.clone())?,
+                &self.claims,
+                found.tracklets.slice_mut(part.tracklets.clone())?,
+                found.paths.slice_mut(part.paths())?,
+                found.owners.slice_mut(part.hits.clone())?,
+            )
+        )?;
+        self.dump("selected", round, "owners", self.found.owners.slice(self.part.hits.clone())?)?;
+        self.dump_tracklets("selected", round)
+    }
+
+    /// Gives the lane's hits and tracklets their numbers in the batch, and keys for the merger to sort.
+    pub fn hand_over(self) -> Result<()> {
+        let Self { lane, found, part, .. } = self;
+        let (dropped, total) =
+            (found.dropped_key(), found.counts.slice(part.totals.end - 1..part.totals.end)?);
+        let first = Offsets {
+            hit: part.hits.start as u32,
+            bin: part.bins.start as u32,
+            tracklet: part.tracklets.start as u32,
+        };
+        if part.sectors.start > 0 {
+            launch!(
+                lane,
+                Renumber,
+                Grid::auto(),
+                (
+                    first,
+                    total,
+                    found.hits.rows.slice_mut(part.rows.clone())?,
+                    found.hits.bins.slice_mut(part.bins.clone())?,
+                    found.owners.slice_mut(part.hits.clone())?,
+                    found.tracklets.slice_mut(part.tracklets.clone())?,
+                    found.paths.slice_mut(part.paths())?,
+                )
+            )?;
+        }
+        launch!(
+            lane,
+            ListTracklets,
+            Grid::auto(),
+            (
+                first.tracklet,
+                total,
+                found.tracklets.slice(part.tracklets.clone())?,
+                dropped,
+                found.keys.slice_mut(part.tracklets.clone())?,
+                found.order.slice_mut(part.tracklets.clone())?,
+                found.counts.slice(count::LIVE)?,
+            )
+        )?;
+        lane.dump("listed.keys", found.keys.slice(part.tracklets.clone())?)?;
+        lane.dump("listed.owners", found.owners.slice(part.hits.clone())?)?;
+        lane.dump("listed.paths", found.paths.slice(part.paths())?)
+    }
+}
