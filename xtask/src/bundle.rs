@@ -13,7 +13,7 @@ use crate::workspace::{capture, cargo, execute, root, target_dir};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The packages whose tests are packed
-    #[arg(short, long, default_values = ["isokern-tests", "isokern-tpc", "isotrack"])]
+    #[arg(short, long, default_values = ["isokern", "isokern-chain", "isokern-primitives", "isokern-tests", "isokern-tpc", "isotrack"])]
     package: Vec<String>,
     /// The cargo profile to build with
     #[arg(long, default_value = "release")]

@@ -93,6 +93,8 @@ fn simulate(filter: Option<&str>) -> Result<()> {
     let mut own = test("--test stand_in -- --ignored");
     execute(stand_in.select(Wave::Wide, &mut own).env("ISOKERN_CACHE_DIR", cache))?;
 
+    execute(stand_in.select(Wave::Narrow, &mut test("--test batch")))?;
+
     remove(&stand_in.folder.join("sources"))?;
     execute(stand_in.select(Wave::Wide, &mut test("--bin isokern-bench")))?;
     execute(&mut test("--test conformance --no-run"))?;

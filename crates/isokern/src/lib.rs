@@ -25,6 +25,10 @@
 //!
 //! `docs/kernel-language.md` says what a kernel may contain, and `docs/running-kernels.md` covers the host.
 
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/kernel-language.md"))]
+struct Manual;
+
 mod backends;
 mod device;
 mod selector;

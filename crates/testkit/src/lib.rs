@@ -34,6 +34,10 @@
 //! | `ISOKERN_TEST_REQUIRE` | backends, such as `cuda,hip`, whose absence is a failure; so is that of one in `ISOKERN_BACKEND` |
 //! | `ISOKERN_TEST_ONLY` | one selector, such as `check:warp=64,block=96`, to run instead of all the others |
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct Manual;
+
 mod compare;
 mod devices;
 mod output;

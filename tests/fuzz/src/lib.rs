@@ -1,4 +1,4 @@
-//! Runs generated kernels, and compares them with their oracles. `docs/fuzzing.md` is the manual.
+//! Runs generated kernels, and compares them with their oracles. `docs/development.md` is the manual.
 
 mod compare;
 mod data;
