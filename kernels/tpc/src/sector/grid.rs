@@ -60,7 +60,24 @@ impl Kernel for BuildRowGrids {
             let sector = sectors.sector(row / planes.len());
             let first = row_starts[row] as usize;
             let own = &clusters[first..row_starts[row + 1] as usize];
-            let grid = measure_row(t, own, planes[row % planes.len()].x, first + EXTRA_BINS_PER_ROW * row);
+            let first_bin = first + EXTRA_BINS_PER_ROW * row;
+            // Most rows of a small event are empty, and need no barrier.
+            if own.is_empty() {
+                if t.thread_index() == 0 {
+                    let bin = first_bin as u32;
+                    rows[row].set(RowGrid {
+                        z_min: 0.0,
+                        bins_per_cm: 0.0,
+                        first_bin: bin,
+                        last_bin: bin,
+                        max_offset: 0.0,
+                    });
+                    bins[first_bin].set(first as u32);
+                    bins[first_bin + 1].set(first as u32);
+                }
+                continue;
+            }
+            let grid = measure_row(t, own, planes[row % planes.len()].x, first_bin);
             if t.thread_index() == 0 {
                 rows[row].set(grid);
             }

@@ -89,6 +89,9 @@ impl Kernel for NeighboursFinder {
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
             let (first, end) = grids.all(&grids.row(sector, row));
+            if first == end {
+                continue;
+            }
             let (row_below, row_above) = (row - round.step(), row + round.step());
             let x = grids.planes[row].x;
             let below = Window::new(&round, grids.row(sector, row_below), x, grids.planes[row_below].x);

@@ -36,6 +36,12 @@ impl Kernel for StartHitsFinder {
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
             let (first, end) = grids.all(&grids.row(sector, row));
+            if first == end {
+                if t.thread_index() == 0 {
+                    counts[item].set(0);
+                }
+                continue;
+            }
             let (from, to) = super::thread_run(t, end - first);
             let mut count = 0u32;
             for hit in first + from..first + to {
