@@ -97,6 +97,8 @@ fn simulate(filter: Option<&str>) -> Result<()> {
 
     remove(&stand_in.folder.join("sources"))?;
     execute(stand_in.select(Wave::Wide, &mut test("--bin isokern-bench")))?;
+    execute(stand_in.select(Wave::Wide, &mut test("--lib the_harmful_kernels_compile")))?;
+    execute(stand_in.select(Wave::Narrow, &mut test("--test chain")))?;
     execute(&mut test("--test conformance --no-run"))?;
     let suite = |(wave, lanes)| {
         let mut command = test("--test conformance -- --include-ignored");

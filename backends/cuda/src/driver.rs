@@ -144,6 +144,12 @@ impl Driver for Cuda {
         })
     }
 
+    unsafe fn set_word(&self, stream: &Self::Stream, address: usize, word: u32) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let store = || unsafe { sys::cuMemsetD32Async(address as u64, word, 1, stream.raw) };
+        self.context.call("store a word", store)
+    }
+
     fn finish(&self, stream: &Self::Stream) -> Result<()> {
         // SAFETY: the stream exists.
         self.context.call("finish a stream", || unsafe { sys::cuStreamSynchronize(stream.raw) })

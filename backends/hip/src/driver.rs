@@ -176,6 +176,13 @@ impl Driver for Hip {
         self.device.call("copy", || unsafe { hipMemcpyAsync(to, from, bytes, kind, stream.raw) })
     }
 
+    unsafe fn set_word(&self, stream: &Self::Stream, address: usize, word: u32) -> Result<()> {
+        let address = with_exposed_provenance_mut(address);
+        // SAFETY: the caller's promise.
+        let store = || unsafe { hipMemsetD32Async(address, word as c_int, 1, stream.raw) };
+        self.device.call("store a word", store)
+    }
+
     fn finish(&self, stream: &Self::Stream) -> Result<()> {
         // SAFETY: the stream exists.
         self.device.call("finish a stream", || unsafe { hipStreamSynchronize(stream.raw) })

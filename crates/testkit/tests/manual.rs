@@ -41,7 +41,6 @@ fn reverses(is_cured: bool, input: &[u32]) -> Result<(), Mismatch> {
 fn the_race_is_found_as_soon_as_a_block_has_a_second_tile() {
     assert!(reverses(false, &[0; 192]).is_ok());
     let report = reverses(false, &[0; 193]).unwrap_err().to_string();
-    println!("{report}");
     assert!(["race", "manual.rs:17", "manual.rs:21"].iter().all(|part| report.contains(part)), "{report}");
 }
 

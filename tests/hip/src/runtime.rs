@@ -97,6 +97,16 @@ export! {
         })));
     }
 
+    fn hipMemsetD32Async(machine, to: usize, value: i32, words: usize, stream: usize) {
+        require(words == 1 && to.is_multiple_of(4), InvalidValue)?;
+        machine.memory.check_range(to, 4, Side::Device)?;
+        machine.queue(stream)?.push_back(Work::Do(Arc::new(move || {
+            // SAFETY: the word is aligned and in an allocation, which is not freed while its device has work.
+            unsafe { pointer::<i32>(to).write(value) };
+            Ok(())
+        })));
+    }
+
     fn hipMemcpyAsync(machine, to: usize, from: usize, bytes: usize, kind: u32, stream: usize) {
         require(kind < 4, InvalidValue)?;
         let side = |bit| if kind & bit == 0 { Side::Host } else { Side::Device };

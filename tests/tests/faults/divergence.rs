@@ -6,7 +6,7 @@ const SOURCE: &str = include_str!("divergence.rs");
 const ONE_BLOCK: Grid = Grid::blocks(1).with_block(128);
 
 faulty! {
-    a_barrier_in_each_branch: ONE_BLOCK, (), "only some threads of the block", synccheck;
+    a_barrier_in_each_branch: ONE_BLOCK, (), "only some threads of the block";
     |t, data, _, _| {
         if FIXED || t.thread_index() % 2 == 0 {
             t.sync(); // here

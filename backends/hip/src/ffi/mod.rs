@@ -93,6 +93,7 @@ library! {
     #[linked] fn hipHostMalloc(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> hipError_t;
     #[linked] fn hipHostFree(address: *mut c_void) -> hipError_t;
     #[linked] fn hipMemsetAsync(to: *mut c_void, value: c_int, bytes: usize, stream: hipStream_t) -> hipError_t;
+    #[linked] fn hipMemsetD32Async(to: *mut c_void, value: c_int, words: usize, stream: hipStream_t) -> hipError_t;
     #[linked] fn hipMemcpyAsync(
         to: *mut c_void, from: *const c_void, bytes: usize, kind: hipMemcpyKind, stream: hipStream_t
     ) -> hipError_t;

@@ -168,6 +168,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_harmful_kernels_compile() {
+        Device::from_env().unwrap().compile(&[entry!(WriteAstray), entry!(NeverEnd)]).unwrap();
+    }
+
+    #[test]
     fn each_form_is_parsed() {
         let parse = |text: &str| text.parse::<Fault>().ok();
         assert_eq!(

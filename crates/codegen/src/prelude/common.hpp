@@ -21,6 +21,7 @@ template <class... Values> IK_OUTLINED void ik_report_failure(ik_context context
     volatile ik_report* report = context.status->report;
     report->site = site;
     report->launch = context.launch;
+    report->series = context.status->series;
     report->block = ik_block_position(0) + ik_grid_extent(0) * (ik_block_position(1) + (u64)ik_grid_extent(1) * ik_block_position(2));
     report->thread = ik_thread_index();
     u32 count = 0;

@@ -15,6 +15,10 @@ use super::modules::Modules;
 /// A launch is named by its number on the queue, with the number of its module in the bits above these.
 const SEQUENCE_BITS: u32 = 44;
 
+/// A launch in a graph has a new number at each replay. So it is named by this bit and its offset in its series,
+/// and the status holds the low half of the number of the running series' first launch.
+pub const IN_GRAPH: u64 = 1 << (SEQUENCE_BITS - 1);
+
 /// `ik_report`.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -22,6 +26,7 @@ struct Report {
     ready: u32,
     site: u32,
     launch: u64,
+    series: u64,
     block: u64,
     thread: u64,
     values: [u64; MAX_FAILURE_VALUES],
@@ -35,7 +40,7 @@ pub struct KernelContext {
 }
 
 pub struct Status {
-    /// An `ik_status`: the flag, and the address of the report.
+    /// An `ik_status`: the flag, the running series, and the address of the report.
     on_device: Box<dyn Memory>,
     report: Box<dyn Memory>,
 }
@@ -64,6 +69,12 @@ impl Status {
         driver.finish(stream)
     }
 
+    /// Queues the note that the next graph's first launch has this number.
+    pub fn begin_series<D: Driver>(&self, driver: &D, stream: &D::Stream, first: u64) -> Result<()> {
+        // SAFETY: this is the second word of the status, which outlives the queue's work.
+        unsafe { driver.set_word(stream, self.on_device.address() + size_of::<u32>(), first as u32) }
+    }
+
     fn ready(&self) -> &AtomicU32 {
         // SAFETY: the report starts with this word, and lives as long as `self`.
         unsafe { AtomicU32::from_ptr(std::ptr::with_exposed_provenance_mut(self.report.address())) }
@@ -80,8 +91,8 @@ impl Status {
         }
     }
 
-    /// The failure, with the number of its launch.
-    pub fn failure<D: Driver>(&self, modules: &Modules<D>) -> Option<(u64, Error)> {
+    /// The failure, with the number of its launch. No series has begun after `latest_series`.
+    pub fn failure<D: Driver>(&self, modules: &Modules<D>, latest_series: u64) -> Option<(u64, Error)> {
         // SAFETY: the device has finished with the report once it is ready, and any bits are valid.
         let read =
             || unsafe { std::ptr::with_exposed_provenance::<Report>(self.report.address()).read_volatile() };
@@ -95,6 +106,8 @@ impl Status {
         });
         let error =
             described.unwrap_or_else(|| Error::Device("a kernel failed, and its report is damaged".into()));
-        Some((report.launch % (1 << SEQUENCE_BITS), error))
+        let series =
+            latest_series.saturating_sub((latest_series as u32).wrapping_sub(report.series as u32).into());
+        Some((report.launch % IN_GRAPH + if report.launch & IN_GRAPH == 0 { 0 } else { series }, error))
     }
 }

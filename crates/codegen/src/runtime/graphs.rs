@@ -8,16 +8,13 @@ use std::collections::VecDeque;
 use isokern_core::Result;
 
 use super::Driver;
-use super::failure::Status;
+use super::failure::{IN_GRAPH, Status};
 use super::queue::Ready;
 
 /// A shorter series gains nothing from a graph.
 const SHORTEST: usize = 3;
 /// How many series a queue remembers. The one that has gone unused for longest makes room.
 const REMEMBERED: usize = 64;
-
-/// The number under which a launch in a graph reports a failure, as its own is new at each replay.
-pub const IN_GRAPH: u64 = 0;
 
 struct Series<D: Driver> {
     launches: Vec<Ready<D>>,
@@ -32,7 +29,7 @@ impl<D: Driver> Graphs<D> {
         Self(VecDeque::new())
     }
 
-    /// Queues the launches, and says whether that was as a graph.
+    /// Queues launches that are numbered from `first`.
     ///
     /// # Safety
     ///
@@ -42,13 +39,14 @@ impl<D: Driver> Graphs<D> {
         driver: &D,
         stream: &D::Stream,
         status: &Status,
+        first: u64,
         launches: Vec<Ready<D>>,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         let launch = |ready: &Ready<D>, sequence| unsafe { ready.launch(driver, stream, status, sequence) };
         let known = self.0.iter().position(|series| series.launches == launches);
         let Some(series) = known.and_then(|index| self.0.remove(index)) else {
-            launches.iter().try_for_each(|ready| launch(ready, ready.sequence))?;
+            launches.iter().try_for_each(|ready| launch(ready, first + ready.offset))?;
             if launches.len() >= SHORTEST {
                 self.0.push_front(Series { launches, graph: None });
             }
@@ -57,15 +55,18 @@ impl<D: Driver> Graphs<D> {
                 driver.finish(stream)?;
             }
             self.0.truncate(REMEMBERED);
-            return Ok(false);
+            return Ok(());
         };
         self.0.push_front(series);
-        let graph = match &mut self.0[0].graph {
-            Some(graph) => graph,
-            none => none
-                .insert(driver.capture(stream, || launches.iter().try_for_each(|it| launch(it, IN_GRAPH)))?),
-        };
+        let graph =
+            match &mut self.0[0].graph {
+                Some(graph) => graph,
+                none => none.insert(driver.capture(stream, || {
+                    launches.iter().try_for_each(|it| launch(it, IN_GRAPH + it.offset))
+                })?),
+            };
+        status.begin_series(driver, stream, first)?;
         // SAFETY: the graph holds launches that equal these.
-        unsafe { driver.replay(stream, graph) }.map(|()| true)
+        unsafe { driver.replay(stream, graph) }
     }
 }

@@ -84,6 +84,13 @@ pub trait Driver: Send + Sync + 'static {
     /// As for [`Queue::copy`].
     unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()>;
 
+    /// Queues a store to the device's memory.
+    ///
+    /// # Safety
+    ///
+    /// The address is aligned, and stays valid until the store has run.
+    unsafe fn set_word(&self, stream: &Self::Stream, address: usize, word: u32) -> Result<()>;
+
     /// Blocks until a stream has run all its work.
     fn finish(&self, stream: &Self::Stream) -> Result<()>;
 

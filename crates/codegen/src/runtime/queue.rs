@@ -10,7 +10,7 @@ use isokern_core::{Error, Result};
 use isokern_ir::Passing;
 
 use super::failure::Status;
-use super::graphs::{Graphs, IN_GRAPH};
+use super::graphs::Graphs;
 use super::modules::Module;
 use super::{Device, Dimensions, Driver};
 use crate::Specialisation;
@@ -23,20 +23,21 @@ pub struct Ready<D: Driver, A = Arguments> {
     module: Arc<Module<D>>,
     grid: Dimensions,
     arguments: A,
-    pub sequence: u64,
+    /// Its number on the queue, less that of the first launch of its series.
+    pub offset: u64,
 }
 
 impl<D: Driver> PartialEq for Ready<D> {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.module, &other.module)
-            && self.grid == other.grid
+            && (self.grid, self.offset) == (other.grid, other.offset)
             && self.arguments.bytes() == other.arguments.bytes()
     }
 }
 
 impl<'a, D: Driver> Ready<D, &'a Arguments> {
     fn new(Device { driver, modules, .. }: &Device<D>, job: Job<'a>) -> Result<Self> {
-        let Job { kernel, shape, arguments, sequence, .. } = job;
+        let Job { kernel, shape, arguments, .. } = job;
         // Other shapes share one module, so that trying many sizes costs one more compile.
         let block = shape.block_is_usual.then_some(shape.block);
         let folded = if job.folds { arguments.constants().collect() } else { Vec::new() };
@@ -60,7 +61,7 @@ impl<'a, D: Driver> Ready<D, &'a Arguments> {
             module,
             grid: Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 },
             arguments,
-            sequence,
+            offset: 0,
         })
     }
 }
@@ -98,8 +99,8 @@ pub struct GpuQueue<D: Driver> {
     graphs: Graphs<D>,
     /// The launches that are held back, to run as a graph.
     series: Vec<Ready<D>>,
-    /// The first launch of the earliest graph that is not known to have succeeded.
-    first_in_graph: Option<u64>,
+    /// The number of the first launch of the latest series.
+    first: u64,
     /// Why a series could not be queued. The call that ended it may not be its owner's, so this is kept as
     /// a kernel's failure is.
     refused: Option<(u64, Error)>,
@@ -118,7 +119,7 @@ impl<D: Driver> GpuQueue<D> {
         Ok(Self {
             graphs: Graphs::new(),
             series: Vec::new(),
-            first_in_graph: None,
+            first: 0,
             refused: None,
             stream,
             status,
@@ -131,13 +132,14 @@ impl<D: Driver> GpuQueue<D> {
     }
 
     fn end_series(&mut self) {
-        let Some(first) = self.series.first().map(|ready| ready.sequence) else { return };
+        if self.series.is_empty() {
+            return;
+        }
         let (series, status) = (std::mem::take(&mut self.series), self.status.as_ref().expect(LIVE));
         // SAFETY: the promise of `Queue::launch` holds for each of them until it has run.
-        match unsafe { self.graphs.run(&self.device.driver, &self.stream, status, series) } {
-            Ok(as_graph) => self.first_in_graph = self.first_in_graph.or(as_graph.then_some(first)),
-            Err(error) => self.refused = Some((first, error)),
-        }
+        let queued =
+            unsafe { self.graphs.run(&self.device.driver, &self.stream, status, self.first, series) };
+        self.refused = queued.err().map(|error| (self.first, error));
     }
 }
 
@@ -154,8 +156,16 @@ impl<D: Driver> Queue for GpuQueue<D> {
             // SAFETY: the caller's promise.
             return unsafe { ready.launch(&self.device.driver, &self.stream, self.status(), job.sequence) };
         }
-        let Ready { module, grid, arguments, sequence } = ready;
-        self.series.push(Ready { module, grid, arguments: arguments.detached(), sequence });
+        if self.series.is_empty() {
+            self.first = job.sequence;
+        }
+        let Ready { module, grid, arguments, .. } = ready;
+        self.series.push(Ready {
+            module,
+            grid,
+            arguments: arguments.detached(),
+            offset: job.sequence - self.first,
+        });
         Ok(())
     }
 
@@ -180,21 +190,15 @@ impl<D: Driver> Queue for GpuQueue<D> {
 
     fn finish(&mut self) -> Result<()> {
         self.end_series();
-        self.device.driver.finish(&self.stream)?;
-        self.first_in_graph = self.first_in_graph.filter(|_| self.status().has_failed());
-        Ok(())
+        self.device.driver.finish(&self.stream)
     }
 
     fn failure(&self) -> Option<(u64, Error)> {
-        let failure = self.status().failure(&self.device.modules).map(|(sequence, error)| match sequence {
-            IN_GRAPH => (self.first_in_graph.unwrap_or(sequence), error),
-            _ => (sequence, error),
-        });
-        failure.or_else(|| self.refused.clone())
+        self.status().failure(&self.device.modules, self.first).or_else(|| self.refused.clone())
     }
 
     fn clear_failure(&mut self) -> Result<()> {
-        (self.first_in_graph, self.refused) = (None, None);
+        self.refused = None;
         self.status().clear(&self.device.driver, &self.stream)
     }
 }

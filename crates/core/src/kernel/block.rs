@@ -125,9 +125,12 @@ impl<'a, S> Block<'a, S> {
     pub fn each_thread(self, phase: impl Fn(Thread<'a, S>)) {
         let Thread { shared, at } = self.first;
         let [width, height, depth] = at.block_dims;
+        // A loop of known length would be unrolled into scalar code before the vectoriser saw it. The bound
+        // must stay known, so that indices need no check.
+        let row = std::hint::black_box(width).min(width);
         for z in 0..depth {
             for y in 0..height {
-                for x in 0..width {
+                for x in 0..row {
                     let thread = x + width * (y + height * z);
                     let at = Position { thread, global: at.global + thread, thread_xyz: [x, y, z], ..at };
                     let blame = at.blame();

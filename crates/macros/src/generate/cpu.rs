@@ -35,6 +35,25 @@ impl VisitMut for Rewriter<'_> {
         super::complete_stand_in(self.options, path);
     }
 
+    fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
+        visit_mut::visit_expr_call_mut(self, call);
+        call.args.iter_mut().for_each(|argument| _ = inline_closure(argument));
+    }
+
+    fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+        visit_mut::visit_expr_method_call_mut(self, call);
+        call.args.iter_mut().for_each(|argument| _ = inline_closure(argument));
+    }
+
+    fn visit_local_init_mut(&mut self, init: &mut syn::LocalInit) {
+        visit_mut::visit_local_init_mut(self, init);
+        // Stable Rust takes the attribute on an argument and at the end of a block, but not after `=`.
+        if inline_closure(&mut init.expr) {
+            let closure = &init.expr;
+            *init.expr = Expr::Verbatim(quote_spanned!(closure.span()=> { #closure }));
+        }
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Some(mark) = marks::detach(expr) else { return visit_mut::visit_expr_mut(self, expr) };
         let span = expr.span();
@@ -52,6 +71,15 @@ impl VisitMut for Rewriter<'_> {
         };
         *expr = Expr::Verbatim(rewritten);
     }
+}
+
+/// Only code that is inlined into the kernel gets AVX2 and FMA. Says whether this is a closure.
+fn inline_closure(expr: &mut Expr) -> bool {
+    let Expr::Closure(closure) = expr else { return false };
+    if !closure.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
+        closure.attrs.push(syn::parse_quote!(#[inline(always)]));
+    }
+    true
 }
 
 fn is_float(expr: &Expr) -> bool {
