@@ -101,7 +101,7 @@ impl Generator<'_> {
 
     fn scalar_pattern(&mut self, ty: &Type) -> String {
         if ty.is_float() {
-            return self.pick(&["0.0", "1.0", "..0.0", "-1.0..=2.5", "(0.5..)"]).into();
+            return self.pick(&["0.0", "1.0", "(..0.0)", "-1.0..=2.5", "(0.5..)"]).into();
         } else if !ty.is_integer() {
             return self.literal(ty);
         }
