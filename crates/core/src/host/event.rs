@@ -1,6 +1,6 @@
 //! Points on a stream.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use super::timeline::{Clock, State, Timeline, inherited_failure};
@@ -22,6 +22,15 @@ pub(super) struct Point {
 }
 
 impl Point {
+    /// Whether the host knows that all work before it has run. That includes what its stream has waited for since
+    /// its last operation.
+    pub fn is_known_passed(&self) -> bool {
+        let has_finished = |(stream, number): &(Weak<Timeline>, u64)| {
+            stream.upgrade().is_none_or(|it| it.has_finished(*number))
+        };
+        self.timeline.has_finished(self.number) && self.after.iter().all(has_finished)
+    }
+
     pub fn marker(&self) -> Result<&dyn Marker> {
         if let Some(marker) = self.marker.get() {
             return Ok(&**marker);

@@ -177,7 +177,7 @@ impl Stream {
                 "the event belongs to another device; wait for it on the host".into(),
             ));
         }
-        let marker = (!point.timeline.has_finished(point.number)).then(|| point.marker()).transpose()?;
+        let marker = (!point.is_known_passed()).then(|| point.marker()).transpose()?;
         let mut state = self.timeline.lock();
         marker.map_or(Ok(()), |marker| state.queue.wait_for(marker))?;
         state.follow(&Arc::downgrade(&point.timeline), point.number);

@@ -45,6 +45,18 @@ fn each_kind_of_ordering_hands_a_buffer_to_another_stream() -> Result<()> {
 }
 
 #[test]
+fn a_stream_with_no_work_of_its_own_passes_an_order_on() -> Result<()> {
+    let ([a, relay, b], mut values) = ([(); 3].map(|()| stream()), zeros(LEN));
+    for _ in 0..20 {
+        launch!(a, AddTo, Grid::auto(), (&mut values, 1))?;
+    }
+    relay.wait_for(&a.record()?)?;
+    b.wait_for(&relay.record()?)?;
+    assert_eq!(b.download(values.slice(LEN - 2..)?)?, [20; 2]);
+    Ok(())
+}
+
+#[test]
 fn unordered_uses_conflict_when_one_writes() -> Result<()> {
     let (a, b, mut written, mut read, mut spare) = (stream(), stream(), zeros(8), upload([1; 8]), zeros(8));
     let too_early = a.record()?;
