@@ -36,6 +36,16 @@ macro_rules! test_width {
                     ];
                     (values, tests, a.partial_cmp(&b).map_or(9, |order| order as i8))
                 }
+
+                #[over(edges())]
+                fn a_choice_between_two_zeros_is_not_a_maximum((a, b): (Float, Float)) -> [Float; 6] {
+                    let whole = b as i32 as Float;
+                    [
+                        if a > -0.0 { a } else { -0.0 }, if a < 0.0 { a } else { 0.0 }, if a <= -0.0 { -0.0 } else { a },
+                        if whole > -0.0 { whole } else { -0.0 }, if -whole < 0.0 { -whole } else { 0.0 },
+                        if -whole >= whole { -whole } else { whole },
+                    ]
+                }
             }
 
             #[test]
