@@ -136,10 +136,6 @@ impl Builder {
         let source =
             format!("{imports}fn main() -> std::process::ExitCode {{ isokern_fuzz::main(&[{lists}]) }}\n");
         let mut rustc = self.rustc("main", &source)?;
-        // rustc links with LLD here, which can merge the many equal functions.
-        if cfg!(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu")) {
-            rustc.arg("-Clink-arg=-Wl,--icf=all");
-        }
         execute(rustc.args(["-Cstrip=symbols", "-o"]).arg(output))
     }
 }
