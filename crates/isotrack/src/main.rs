@@ -9,13 +9,13 @@ mod options;
 mod output;
 mod timing;
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate};
-use crate::options::DeviceOptions;
+use crate::options::{DeviceOptions, TrackerOptions};
 
 /// Reconstructs tracks in the ALICE time projection chamber, on a GPU or the CPU.
 ///
@@ -37,6 +37,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Compare tracks with an event's truth or reference tracks
     Score(score::Arguments),
+    /// Print every setting of the tracker, as TOML
+    Settings(TrackerOptions),
     /// Name the first step and element at which two dumps differ
     Compare(compare::Arguments),
     /// List the devices, and why any is unusable
@@ -51,6 +53,9 @@ fn main() -> ExitCode {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),
+        Some(Command::Settings(options)) => {
+            options.settings().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))
+        }
         Some(Command::Compare(arguments)) => compare::run(arguments, out),
         Some(Command::Devices) => devices::run(out),
         None => demonstrate::run(&arguments.device, out),

@@ -2,11 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use isokern::{Device, Options};
-use isokern_tpc::Geometry;
+use isokern_tpc::{Geometry, Settings};
 
 /// Far above any solenoid round a TPC; a larger value is probably in gauss.
 const MAX_FIELD_KG: f64 = 100.0;
@@ -56,12 +57,51 @@ impl DeviceOptions {
 /// The detector that records the clusters.
 #[derive(clap::Args)]
 pub struct DetectorOptions {
-    /// The uniform field along z in kG, with its sign; 0 for none
+    /// The nominal field along z in kG, with its sign; 0 for none
     #[arg(long, value_name = "KG", default_value_t = 5.0, allow_negative_numbers = true, value_parser = field)]
     pub bz: f32,
+    /// The field's shape [default: uniform]
+    #[arg(long)]
+    pub field: Option<Field>,
     /// The pad rows: run3 or run2
     #[arg(long, default_value = "run3")]
     pub geometry: Geometry,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Field {
+    /// The same everywhere
+    Uniform,
+    /// The polynomials of the settings, by default those of ALICE's solenoid at 5 kG
+    Map,
+}
+
+/// What the tracker is to do.
+#[derive(clap::Args)]
+pub struct TrackerOptions {
+    #[command(flatten)]
+    pub detector: DetectorOptions,
+    /// A TOML file of settings that replace the defaults; `isotrack settings` prints them all
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// Also write labels.csv, which puts unfitted clusters down to tracks too
+    #[arg(long)]
+    labels: bool,
+}
+
+impl TrackerOptions {
+    /// Flags beat the file.
+    pub fn settings(&self) -> Result<Settings> {
+        let DetectorOptions { geometry, field, .. } = &self.detector;
+        let read = |path: &PathBuf| -> Result<_> {
+            Ok(Settings::from_toml(geometry, &crate::input::read_text(path)?)?)
+        };
+        let given = self.settings.as_ref().map(|path| read(path).with_context(|| path.display().to_string()));
+        let mut settings = given.transpose()?.unwrap_or_else(|| Settings::new(geometry));
+        settings.field.map = field.map_or(settings.field.map, |field| field == Field::Map);
+        settings.labels.enabled |= self.labels;
+        Ok(settings)
+    }
 }
 
 fn field(text: &str) -> Result<f32, String> {

@@ -21,16 +21,23 @@ pub struct Cluster {
     pub x: f32,
     /// Position along the row, in cm.
     pub y: f32,
-    /// Position along the beam, in cm.
+    /// Position along the beam, in cm. It means nothing if there is a time.
     pub z: f32,
-    /// Total charge in ADC counts, where it was recorded. Track finding does not depend on it.
+    /// In continuous readout, when the cluster reached the pads, in µs: its collision's time plus its drift time.
+    pub time: Option<f64>,
+    /// Total charge in ADC counts, where it was recorded. Only dE/dx depends on it.
     pub charge: Option<f32>,
 }
 
 impl Cluster {
     /// A cluster without a charge.
     pub fn new(hit_id: u32, sector: u32, row: u32, [x, y, z]: [f32; 3]) -> Self {
-        Self { hit_id, sector, row, x, y, z, charge: None }
+        Self { hit_id, sector, row, x, y, z, time: None, charge: None }
+    }
+
+    /// A cluster of a time frame, without a charge.
+    pub fn at_time(hit_id: u32, sector: u32, row: u32, [x, y]: [f32; 2], time: f64) -> Self {
+        Self { time: Some(time), ..Self::new(hit_id, sector, row, [x, y, 0.0]) }
     }
 
     /// The same cluster with a charge.
@@ -52,6 +59,9 @@ impl Cluster {
         check_range("x", self.x, row.x - MAX_OFFSET_CM, row.x + MAX_OFFSET_CM)?;
         check_range("y", self.y, -reach, reach)?;
         check_range("z", self.z, -MAX_Z_CM, MAX_Z_CM)?;
+        if let Some(time) = self.time.filter(|time| !time.is_finite()) {
+            return Err(ClusterFault::BadTime(time));
+        }
         match self.charge {
             Some(charge) if !(charge.is_finite() && charge >= 0.0) => Err(ClusterFault::BadCharge(charge)),
             _ => Ok(()),

@@ -1,8 +1,12 @@
 //! The detector as kernels see it.
 
+use std::f32::consts::TAU;
+
 use isokern::prelude::*;
 
-use crate::settings::{ErrorSettings, FollowSettings, MaterialSettings};
+use crate::settings::{
+    ErrorSettings, FieldSettings, FollowSettings, FrameSettings, MaterialSettings, SeedSettings,
+};
 use crate::{Geometry, Settings};
 
 /// No geometry has more rows.
@@ -12,9 +16,26 @@ pub const TAN_HALF_SECTOR: f32 = 0.176_326_98;
 
 const SECTORS: u32 = Geometry::SECTORS as u32;
 const SECTORS_PER_SIDE: u32 = SECTORS / 2;
-const DRIFT_VELOCITY: f32 = Geometry::DRIFT_VELOCITY_CM_PER_US;
+pub const DRIFT_VELOCITY: f32 = Geometry::DRIFT_VELOCITY_CM_PER_US;
 /// Curvature in 1/cm of a track with 1 GeV of transverse momentum in a field of 1 kG.
 const CURVATURE_PER_KG: f32 = 2.997_924_6e-4;
+
+/// Of 10°, 30° and so on.
+const SINES: [f32; 18] = [
+    SIN10, 0.5, SIN50, SIN70, 1.0, SIN70, SIN50, 0.5, SIN10, -SIN10, -0.5, -SIN50, -SIN70, -1.0, -SIN70,
+    -SIN50, -0.5, -SIN10,
+];
+const COSINES: [f32; 18] = [
+    COS10, COS30, COS50, COS70, 0.0, -COS70, -COS50, -COS30, -COS10, -COS10, -COS30, -COS50, -COS70, 0.0,
+    COS70, COS50, COS30, COS10,
+];
+const SIN10: f32 = 0.173_648_18;
+const SIN50: f32 = 0.766_044_44;
+const SIN70: f32 = 0.939_692_6;
+const COS10: f32 = 0.984_807_7;
+const COS30: f32 = 0.866_025_4;
+const COS50: f32 = 0.642_787_64;
+const COS70: f32 = 0.342_020_15;
 
 /// A sector of one event of a batch, numbered `36 · event + sector`.
 #[derive(Clone, Copy, Debug, Data)]
@@ -56,6 +77,24 @@ impl Sector {
             || self.index.abs_diff(other.index) == SECTORS_PER_SIDE && self.event() == other.event()
     }
 
+    /// The sine and cosine of the angle by which its frame is turned.
+    pub fn turn(self) -> (f32, f32) {
+        let slice = (self.index % SECTORS_PER_SIDE) as usize;
+        (SINES[slice], COSINES[slice])
+    }
+
+    /// The sector on the same side that holds a global azimuth.
+    pub fn at_azimuth(self, azimuth: f32) -> Sector {
+        let slice =
+            (azimuth * (SECTORS_PER_SIDE as f32 / TAU) + SECTORS_PER_SIDE as f32) as u32 % SECTORS_PER_SIDE;
+        Sector { index: self.index - self.index % SECTORS_PER_SIDE + slice }
+    }
+
+    /// The time at which a cluster that appears at `z` reached the pads, in µs.
+    pub fn arrival(self, z: f32) -> f32 {
+        (Geometry::DRIFT_LENGTH_CM - self.side() * z) * (1.0 / DRIFT_VELOCITY)
+    }
+
     /// Where a cluster appears along z, less where it is, if its collision came `time_offset` µs after the trigger.
     pub fn z_shift(self, time_offset: f32) -> f32 {
         -self.side() * DRIFT_VELOCITY * time_offset
@@ -85,19 +124,19 @@ impl SectorRange {
 #[repr(align(16))]
 pub struct RowPlane {
     pub x: f32,
+    /// Its reciprocal.
+    pub over_x: f32,
     pub half_width: f32,
     pub pad_height: f32,
-    /// |y| of the boundary with the next sector.
-    pub boundary: f32,
 }
 
 impl RowPlane {
     pub fn all(geometry: &Geometry) -> Vec<Self> {
         let planes = geometry.rows().iter().map(|row| Self {
             x: row.x,
+            over_x: 1.0 / row.x,
             half_width: row.half_width(),
             pad_height: row.pad_height,
-            boundary: row.x * TAN_HALF_SECTOR,
         });
         planes.collect()
     }
@@ -109,6 +148,11 @@ pub struct Conditions {
     /// A track's curvature in 1/cm is this times its q/pT.
     pub bend: f32,
     pub collision_time: f32,
+    /// Whether each track has to find its own collision time.
+    pub is_continuous: bool,
+    pub frames: FrameSettings,
+    pub seeding: SeedSettings,
+    pub field: FieldSettings,
     pub errors: ErrorSettings,
     pub material: MaterialSettings,
     pub following: FollowSettings,
@@ -119,6 +163,10 @@ impl Conditions {
         Self {
             bend: -CURVATURE_PER_KG * bz_kg,
             collision_time: settings.collision_time_us,
+            is_continuous: false,
+            frames: settings.frames,
+            seeding: settings.seeding,
+            field: settings.field,
             errors: settings.errors,
             material: settings.material,
             following: settings.following,
@@ -136,6 +184,15 @@ mod tests {
         assert_eq!(neighbours(0), [17, 1]);
         assert_eq!(neighbours(35), [34, 18]);
         assert_eq!(neighbours(36 + 17), [36 + 16, 36]);
+    }
+
+    #[test]
+    fn each_sector_is_turned_to_its_own_azimuth() {
+        for index in 0..72 {
+            let ((sin, cos), angle) = (Sector { index }.turn(), Geometry::sector_angle(index as usize % 36));
+            assert!((sin - angle.sin()).abs() < 1e-6 && (cos - angle.cos()).abs() < 1e-6);
+            assert_eq!(Sector { index }.neighbour(true).at_azimuth(sin.atan2(cos)).index, index);
+        }
     }
 
     #[test]

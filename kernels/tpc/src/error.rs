@@ -52,6 +52,9 @@ pub enum Error {
         /// The greatest value allowed.
         max: f32,
     },
+    /// Settings could not be read from TOML.
+    #[error("{0}")]
+    SettingsText(String),
     /// So many clusters lie together that searching among them would take too long.
     #[error(
         "row {row} of sector {sector} has more than {limit} clusters at almost the same z: \
@@ -110,6 +113,17 @@ pub enum ClusterFault {
         /// The greatest value allowed.
         max: f32,
     },
+    /// The time is not a number.
+    #[error("time is {0}, but it must be finite")]
+    BadTime(f64),
+    /// The cluster comes too long after the frame's first for its position to be precise.
+    #[error(
+        "time is {0} µs after that of the first cluster, but a frame lasts at most 25000 µs: check the unit, or cut the frame"
+    )]
+    TooLate(f64),
+    /// Some clusters have a time, and others a z.
+    #[error("either all clusters of an event have a time, or none has")]
+    MixedReadout,
     /// The charge is negative or not finite.
     #[error("charge is {0}, but it must be finite and not negative")]
     BadCharge(f32),

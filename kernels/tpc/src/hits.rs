@@ -6,6 +6,8 @@
 use isokern::prelude::*;
 
 use crate::detector::{RowPlane, Sector};
+use crate::occupancy::{TimeBins, Widening};
+use crate::position::Position;
 
 /// In place of a hit's or a tracklet's position: there is none.
 pub const NONE: u32 = u32::MAX;
@@ -51,12 +53,26 @@ pub struct Grids<'a> {
     /// The first hit of each bin. One more entry follows each row's bins.
     pub bins: &'a [u32],
     pub hits: &'a [Hit],
+    pub time_bins: TimeBins,
+    /// One for each time bin of each event; none until all sectors have been searched.
+    pub widenings: &'a [Widening],
 }
 
 #[device]
 impl Grids<'_> {
     pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
         self.rows[(sector.index - self.first_sector) as usize * self.planes.len() + row]
+    }
+
+    /// The factor on a cluster's variance at a track's place, and the error from crowding there times x.
+    pub fn widening(&self, at: &Position) -> (f32, f32) {
+        if self.widenings.is_empty() {
+            return (1.0, 0.0);
+        }
+        let bin = self.time_bins.of(at.sector.arrival(at.state.z) + at.time_offset);
+        let Widening { scale, crowding } =
+            self.widenings[(at.sector.event() * self.time_bins.count) as usize + bin];
+        (scale, crowding)
     }
 
     /// The first hit of a row, and the one after its last.

@@ -2,6 +2,7 @@
 
 use isokern::prelude::*;
 
+use crate::detector::Sector;
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, ClusterFault, Error, Geometry, Result};
 
@@ -12,35 +13,51 @@ pub(crate) fn check_count(what: &'static str, count: usize) -> Result<()> {
     if count <= MAX_COUNT { Ok(()) } else { Err(Error::TooLarge { what, count, limit: MAX_COUNT }) }
 }
 
-/// The checked clusters of an event, grouped by sector and row in page-locked host memory.
+/// Within a frame this long, in µs, an `f32` holds a position to 80 µm.
+const MAX_FRAME_US: f64 = 25_000.0;
+/// In place of a cluster's charge, in an event where others have one.
+pub(crate) const NO_CHARGE: f32 = -1.0;
+
+/// The checked clusters of an event or a time frame, grouped by sector and row in page-locked host memory.
 pub struct Clusters {
     geometry: Geometry,
-    positions: Pinned<RawCluster>,
+    /// In a frame, z is what it would be if the collision had come at `start_us`, and each row is in order of time.
+    pub(crate) positions: Pinned<RawCluster>,
+    /// Empty if no cluster has one.
+    pub(crate) charges: Pinned<f32>,
     /// The first cluster of each row of each sector, and then their number.
-    row_starts: Vec<u32>,
+    pub(crate) row_starts: Vec<u32>,
+    /// For a frame, the time of its first cluster.
+    pub(crate) start_us: Option<f64>,
 }
 
 impl Clusters {
     /// The clusters may be in any order. `device` pins the memory, but any device can then reconstruct them.
     pub fn new(device: &Device, geometry: &Geometry, clusters: &[Cluster]) -> Result<Self> {
         check_count("clusters", clusters.len())?;
-        check_event(clusters, geometry).map_err(|(index, fault)| Error::Cluster { index, fault })?;
+        let start_us = clusters.iter().filter_map(|cluster| cluster.time).reduce(f64::min);
+        check_event(clusters, geometry, start_us)
+            .map_err(|(index, fault)| Error::Cluster { index, fault })?;
 
-        let rows = geometry.rows().len();
-        let row_of = |cluster: &Cluster| cluster.sector as usize * rows + cluster.row as usize;
-        let mut next = vec![0u32; Geometry::SECTORS * rows + 1];
-        clusters.iter().for_each(|cluster| next[row_of(cluster) + 1] += 1);
-        (1..next.len()).for_each(|row| next[row] += next[row - 1]);
-
-        let (row_starts, mut positions) = (next.clone(), device.pinned(clusters.len())?);
-        let mut places = positions.write()?;
-        for cluster @ &Cluster { x, y, z, hit_id, .. } in clusters {
-            let place = &mut next[row_of(cluster)];
-            places[*place as usize] = RawCluster { x, y, z, hit_id };
-            *place += 1;
+        let (row_starts, order) = group(clusters, geometry.rows().len());
+        let grouped = || order.iter().map(|&index| &clusters[index as usize]);
+        let mut positions = device.pinned(clusters.len())?;
+        for (place, &Cluster { x, y, z, hit_id, sector, time, .. }) in
+            positions.write()?.iter_mut().zip(grouped())
+        {
+            let z = time
+                .zip(start_us)
+                .map_or(z, |(time, start)| Sector { index: sector }.side() * height_at(time - start));
+            *place = RawCluster { x, y, z, hit_id };
         }
-        drop(places);
-        Ok(Self { geometry: geometry.clone(), positions, row_starts })
+        let has_charges = clusters.iter().any(|cluster| cluster.charge.is_some());
+        let mut charges = device.pinned(if has_charges { clusters.len() } else { 0 })?;
+        charges
+            .write()?
+            .iter_mut()
+            .zip(grouped())
+            .for_each(|(place, it)| *place = it.charge.unwrap_or(NO_CHARGE));
+        Ok(Self { geometry: geometry.clone(), positions, charges, row_starts, start_us })
     }
 
     /// The number of clusters.
@@ -56,20 +73,51 @@ impl Clusters {
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.geometry
     }
+}
 
-    pub(crate) fn positions(&self) -> View<'_, RawCluster> {
-        self.positions.view()
-    }
+/// The distance from the electrode at which a cluster of this time appears.
+fn height_at(time_us: f64) -> f32 {
+    (f64::from(Geometry::DRIFT_LENGTH_CM) - f64::from(Geometry::DRIFT_VELOCITY_CM_PER_US) * time_us) as f32
+}
 
-    pub(crate) fn row_starts(&self) -> &[u32] {
-        &self.row_starts
+/// The start of each row, and the clusters' indices by row and time.
+fn group(clusters: &[Cluster], rows: usize) -> (Vec<u32>, Vec<u32>) {
+    let row_of = |cluster: &Cluster| cluster.sector as usize * rows + cluster.row as usize;
+    let mut starts = vec![0u32; Geometry::SECTORS * rows + 1];
+    clusters.iter().for_each(|cluster| starts[row_of(cluster) + 1] += 1);
+    (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+
+    let (mut next, mut order) = (starts.clone(), vec![0; clusters.len()]);
+    for (cluster, index) in clusters.iter().zip(0..) {
+        order[next[row_of(cluster)] as usize] = index;
+        next[row_of(cluster)] += 1;
     }
+    if clusters.first().is_some_and(|first| first.time.is_some()) {
+        let time = |index: &u32| clusters[*index as usize].time.unwrap_or_default();
+        for row in starts.windows(2) {
+            order[row[0] as usize..row[1] as usize].sort_unstable_by(|a, b| time(a).total_cmp(&time(b)));
+        }
+    }
+    (starts, order)
 }
 
 /// Finds the first faulty cluster, or failing that the first that repeats a `hit_id`.
-fn check_event(clusters: &[Cluster], geometry: &Geometry) -> Result<(), (usize, ClusterFault)> {
+fn check_event(
+    clusters: &[Cluster],
+    geometry: &Geometry,
+    start_us: Option<f64>,
+) -> Result<(), (usize, ClusterFault)> {
     for (index, cluster) in clusters.iter().enumerate() {
         cluster.check(geometry).map_err(|fault| (index, fault))?;
+    }
+    for (index, cluster) in clusters.iter().enumerate() {
+        match (cluster.time, start_us) {
+            (None, Some(_)) => return Err((index, ClusterFault::MixedReadout)),
+            (Some(time), Some(start)) if time - start > MAX_FRAME_US => {
+                return Err((index, ClusterFault::TooLate(time - start)));
+            }
+            _ => {}
+        }
     }
     if clusters.is_sorted_by(|a, b| a.hit_id < b.hit_id) {
         return Ok(());

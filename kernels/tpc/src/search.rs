@@ -13,6 +13,7 @@ pub struct Prediction {
     pub sector: Sector,
     pub row: u32,
     pub time_offset: f32,
+    pub is_timed: bool,
     pub x: f32,
     pub y: f32,
     pub z: f32,
@@ -71,6 +72,13 @@ impl Prediction {
         if hit.sector.shares_frame_with(self.sector) && found.chi2 < max_chi2 { Some(found) } else { None }
     }
 
+    /// A run of a sector's hits that includes all with a χ² below `max_chi2`.
+    pub fn window(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> (usize, usize) {
+        let row = grids.row(sector, self.row as usize);
+        let reach = (max_chi2 * (self.track_zz + self.hit_zz)).sqrt() + row.max_offset * self.dz_dx.abs();
+        grids.near(&row, self.z + sector.z_shift(self.time_offset), reach)
+    }
+
     /// The hit of `sector` that fits best, among those that are `allowed`. Of equals, the first.
     pub fn search_in(
         &self,
@@ -79,10 +87,8 @@ impl Prediction {
         max_chi2: f32,
         allowed: impl Fn(usize) -> bool,
     ) -> Option<Match> {
-        let row = grids.row(sector, self.row as usize);
-        let z_shift = sector.z_shift(self.time_offset);
-        let reach = (max_chi2 * (self.track_zz + self.hit_zz)).sqrt() + row.max_offset * self.dz_dx.abs();
-        let (first, end) = grids.near(&row, self.z + z_shift, reach);
+        let (z_shift, (first, end)) =
+            (sector.z_shift(self.time_offset), self.window(grids, sector, max_chi2));
         let (weight_y, weight_z) = self.weights();
         let (mut best, mut least) = (NONE, max_chi2);
         for index in first..end {
@@ -98,10 +104,10 @@ impl Prediction {
     }
 
     /// The hit that fits best, on the track's side of the central electrode or, failing that and near
-    /// or past the electrode, on the other.
+    /// or past the electrode, on the other. A track that does not know its time does not know where that is.
     pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Option<Match> {
         let found = self.search_in(grids, self.sector, cuts.max_chi2, |_| true);
-        if found.is_none() && self.z * self.sector.side() < cuts.electrode_cm {
+        if found.is_none() && self.is_timed && self.z * self.sector.side() < cuts.electrode_cm {
             return self.search_in(grids, self.sector.opposite(), cuts.max_chi2, |_| true);
         }
         found

@@ -1,12 +1,20 @@
-//! The tracker's output.
+//! A fitted track.
 
+use std::f64::consts::{PI, TAU};
+
+use isokern::maths::double;
+
+use crate::Geometry;
+use crate::detector::Sector;
 use crate::fit::kalman::Fitted;
+use crate::looper::Leg;
 use crate::model::TrackState;
-use crate::quality::Found;
+use crate::position::Position;
 
 /// A fitted track, given at its innermost cluster in the frame of that cluster's sector.
 ///
-/// The particle is taken to move outward. Each half turn of a curling particle is a track of its own.
+/// Each half turn of a curling particle, or leg, is a track of its own. `sin_phi` and `tan_lambda` describe the
+/// outward direction even where the particle moves inward.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Track {
@@ -22,10 +30,10 @@ pub struct Track {
     pub sin_phi: f32,
     /// Change of z per unit of path in the x-y plane.
     pub tan_lambda: f32,
-    /// Charge over transverse momentum, in 1/GeV. There is none without a field.
+    /// The particle's charge over its transverse momentum, in 1/GeV. There is none without a field.
     pub q_over_pt: Option<f32>,
     /// Covariance of (`y`, `z`, `sin_phi`, `tan_lambda`, `q_over_pt`): the lower triangle, row by row.
-    /// The fit treats `z` and `tan_lambda` as independent of the rest.
+    /// The fit treats `z` and `tan_lambda` as independent of the rest, and the time as exact.
     pub covariance: [f32; 15],
     /// χ² of the fit.
     pub chi2: f32,
@@ -33,15 +41,38 @@ pub struct Track {
     pub ndf: u32,
     /// Number of clusters.
     pub clusters: u32,
-    /// Time of the track's collision after the trigger, in µs.
-    pub time_offset: f32,
+    /// The truncated mean of its clusters' charges per length, in ADC counts per cm, if they have any.
+    pub dedx: Option<f32>,
+    /// Time of its collision in µs: after the trigger, or on the clock of a frame's clusters.
+    pub time: f64,
+    /// Whether that time is known, from a trigger or from crossing the electrode. Otherwise it is an estimate, and
+    /// so is `z`.
+    pub is_timed: bool,
+    /// Whether its ends are on different sides of the electrode.
+    pub crosses_electrode: bool,
+    /// Whether its first fit failed, so that it keeps its badly fitting clusters.
+    pub was_retried: bool,
+    /// Whether it is joined to other legs.
+    pub is_looper: bool,
+    /// Whether the particle moves toward the beam line. That is only ever found for a looper.
+    pub is_inward: bool,
+    /// The position among the event's tracks of the particle's first leg, which is its own unless `leg` is above 0.
+    pub first_leg: u32,
+    /// How many legs come before it.
+    pub leg: u32,
+    /// Its curvature going outward, in 1/cm.
+    curvature: f32,
 }
 
 impl Track {
-    fn new(fitted: &Fitted, has_field: bool) -> Self {
-        let (state, sector) = (&fitted.position.state, fitted.position.sector);
-        let TrackState { yy, ys, yq, ss, sq, qq, zz, zt, tt, .. } = *state;
-        let [yq, sq, qq] = if has_field { [yq, sq, qq] } else { [0.0; 3] };
+    /// `first` is the fit of its first leg, and `start_us` the zero of its time offset.
+    pub(crate) fn new(fitted: &Fitted, leg: Leg, first: &Fitted, bend: f32, start_us: f64) -> Self {
+        let own = fitted.position;
+        let Position { state, sector, time_offset, is_timed, .. } =
+            if own.is_timed { own } else { own.at_time(first.position.time_offset) };
+        let (TrackState { yy, ys, yq, ss, sq, qq, zz, zt, tt, .. }, has_field) = (state, bend != 0.0);
+        let way = if leg.is_inward { -1.0 } else { 1.0 };
+        let [yq, sq, qq] = if has_field { [way * yq, way * sq, qq] } else { [0.0; 3] };
         Self {
             sector: sector.number(),
             x: state.x,
@@ -49,72 +80,51 @@ impl Track {
             z: state.z,
             sin_phi: state.s,
             tan_lambda: state.t,
-            q_over_pt: has_field.then_some(state.q),
+            q_over_pt: has_field.then_some(way * state.q),
             covariance: [yy, 0.0, zz, ys, 0.0, ss, 0.0, zt, 0.0, tt, yq, 0.0, sq, 0.0, qq],
             chi2: fitted.chi2,
             ndf: 2 * fitted.clusters - if has_field { 5 } else { 4 },
             clusters: fitted.clusters,
-            time_offset: fitted.position.time_offset,
+            dedx: (fitted.dedx >= 0.0).then_some(fitted.dedx),
+            time: start_us + f64::from(time_offset),
+            is_timed,
+            crosses_electrode: sector.side() != fitted.outer.sector.side(),
+            was_retried: fitted.was_retried,
+            is_looper: leg.count > 1,
+            is_inward: leg.is_inward,
+            first_leg: leg.first,
+            leg: leg.number,
+            curvature: bend * state.q,
         }
     }
-}
 
-/// The tracks of an event. No cluster is on more than one.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tracks {
-    tracks: Vec<Track>,
-    hit_ids: Vec<u32>,
-}
-
-impl Tracks {
-    /// The number of tracks.
-    pub fn len(&self) -> usize {
-        self.tracks.len()
+    /// Transverse momentum in GeV. There is none without a field.
+    pub fn pt(&self) -> Option<f32> {
+        self.q_over_pt.map(|q| 1.0 / q.abs()).filter(|pt| pt.is_finite())
     }
 
-    /// Whether there are no tracks.
-    pub fn is_empty(&self) -> bool {
-        self.tracks.is_empty()
+    /// Pseudorapidity of the direction of flight.
+    pub fn eta(&self) -> f32 {
+        double::asinh(self.tan_lambda.into()) as f32 * if self.is_inward { -1.0 } else { 1.0 }
     }
 
-    /// Each track with the `hit_id`s of its clusters, from the innermost row outward.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Track, &[u32])> {
-        let mut rest = self.hit_ids.as_slice();
-        self.tracks.iter().map(move |track| {
-            let own;
-            (own, rest) = rest.split_at(track.clusters as usize);
-            (track, own)
-        })
+    /// Global azimuth of the direction of flight at the innermost cluster, in radians from 0 to 2π.
+    pub fn phi(&self) -> f32 {
+        let outward =
+            f64::from(Geometry::sector_angle(self.sector as usize)) + double::asin(self.sin_phi.into());
+        (outward + if self.is_inward { PI } else { 0.0 }).rem_euclid(TAU) as f32
     }
 
-    /// Shares out the tracks of a batch, which are ordered by event, and their `hit_id`s.
-    pub(crate) fn of_batch(
-        events: usize,
-        mut fitted: &[Fitted],
-        mut hit_ids: &[u32],
-        has_field: bool,
-    ) -> Vec<Self> {
-        let of_event = |event| {
-            let (own, own_ids);
-            (own, fitted) = fitted.split_at(fitted.partition_point(|it| it.position.sector.event() == event));
-            (own_ids, hit_ids) = hit_ids.split_at(own.iter().map(|it| it.clusters as usize).sum());
-            Self {
-                tracks: own.iter().map(|it| Track::new(it, has_field)).collect(),
-                hit_ids: own_ids.to_vec(),
-            }
+    /// Where its helix comes closest to the beam line, with no material and in a uniform field: the distance and z,
+    /// in cm. The distance is positive if the beam line is on the right of the outward track, seen from positive z.
+    pub fn closest_approach(&self) -> [f32; 2] {
+        let state = TrackState {
+            q: self.curvature,
+            ..TrackState::line(self.x, self.y, self.z, self.sin_phi, self.tan_lambda)
         };
-        (0..events as u32).map(of_event).collect()
-    }
-}
-
-/// Numbers the tracks by their position.
-impl From<&Tracks> for Found {
-    fn from(tracks: &Tracks) -> Self {
-        let mut found = Found::default();
-        for (track_id, (track, hit_ids)) in (0..).zip(tracks.iter()) {
-            found.add_track(track_id, track.q_over_pt.map(f64::from));
-            hit_ids.iter().for_each(|&hit_id| found.assign(hit_id.into(), track_id));
-        }
-        found
+        let approach =
+            Position { state, sector: Sector { index: 0 }, row: 0, time_offset: 0.0, is_timed: true }
+                .approach(1.0);
+        [approach.distance, self.z - self.tan_lambda * approach.path]
     }
 }

@@ -2,9 +2,10 @@
 
 use isokern::prelude::*;
 
-use crate::detector::MAX_ROWS;
+use crate::detector::{Conditions, MAX_ROWS};
 use crate::hits::NONE;
-use crate::walk::Position;
+use crate::position::{Position, timed};
+use crate::walk::End;
 
 /// A piece of a track: first within one sector, and after merging the whole of it.
 #[derive(Clone, Copy, Debug, Data)]
@@ -20,10 +21,31 @@ pub struct Tracklet {
     pub score: f32,
     /// A hit that no rival has in this field, which breaks ties.
     pub key_hit: u32,
+    /// The hits of its last pass, before it lost any, and how many of those fitted worse than is typical.
+    pub fitted_hits: u16,
+    pub wide_hits: u16,
 }
 
 #[device]
 impl Tracklet {
+    /// The result of an inward pass that started from `outer`.
+    pub fn new(inner: &End, outer: Position, key_hit: u32, conditions: &Conditions) -> Tracklet {
+        let End { position, hits, wide_hits, score } = *inner;
+        let (inner, outer) = timed(position, outer, conditions);
+        let (fitted_hits, wide_hits) = (hits as u16, wide_hits as u16);
+        Tracklet {
+            inner,
+            outer,
+            first_row: inner.row,
+            last_row: outer.row,
+            hits,
+            score,
+            key_hit,
+            fitted_hits,
+            wide_hits,
+        }
+    }
+
     pub fn is_alive(&self) -> bool {
         self.hits > 0
     }

@@ -6,31 +6,14 @@
 use isokern::prelude::*;
 
 use crate::Geometry;
-use crate::detector::{Conditions, RowPlane, Sector};
-use crate::model::{Crossing, Medium, TrackState};
+use crate::detector::{Conditions, RowPlane, TAN_HALF_SECTOR};
+use crate::hits::Grids;
+use crate::model::{Crossing, LocalField, Medium};
+use crate::occupancy::WIDE_CHI2;
+use crate::position::Position;
 use crate::search::{Match, Prediction};
 
 const DRIFT_LENGTH: f32 = Geometry::DRIFT_LENGTH_CM;
-
-/// A track on one row of one sector.
-#[derive(Clone, Copy, Debug, Data)]
-pub struct Position {
-    pub state: TrackState,
-    pub sector: Sector,
-    pub row: u32,
-    /// Time of the track's collision after the trigger, in µs. The state holds the true z.
-    pub time_offset: f32,
-}
-
-#[device]
-impl Position {
-    /// The same track with its covariance multiplied by `factor`, ready for another pass over its rows.
-    pub fn loosened(&self, factor: f32) -> Position {
-        let mut position = *self;
-        position.state.scale_covariance(factor);
-        position
-    }
-}
 
 /// Where a walk may go.
 #[device]
@@ -53,6 +36,8 @@ pub struct End {
     /// The track at its last hit.
     pub position: Position,
     pub hits: u32,
+    /// Those with a χ² over [`WIDE_CHI2`].
+    pub wide_hits: u32,
     pub score: f32,
 }
 
@@ -65,6 +50,7 @@ pub struct Walk {
     medium: Medium,
     next_row: i32,
     hits: u32,
+    wide_hits: u32,
     score: f32,
     missed: u32,
     misfits: u32,
@@ -76,11 +62,12 @@ impl Walk {
     pub fn new(start: Position, route: Route, conditions: &Conditions) -> Walk {
         Walk {
             now: start,
-            best: End { position: start, hits: 0, score: 0.0 },
+            best: End { position: start, hits: 0, wide_hits: 0, score: 0.0 },
             route,
             medium: Medium::new(&start.state, &conditions.material, conditions.bend != 0.0, route.scattering),
             next_row: start.row as i32,
             hits: 0,
+            wide_hits: 0,
             score: 0.0,
             missed: 0,
             misfits: 0,
@@ -98,8 +85,8 @@ impl Walk {
     }
 
     /// Moves to the next row and predicts the hit there, unless the walk is over.
-    pub fn advance(&mut self, planes: &[RowPlane], conditions: &Conditions) -> Option<Prediction> {
-        let cuts = &conditions.following;
+    pub fn advance(&mut self, grids: &Grids, conditions: &Conditions) -> Option<Prediction> {
+        let (planes, cuts) = (grids.planes, &conditions.following);
         let row = self.next_row;
         let step = if self.route.outward { 1 } else { -1 };
         let optional = (row - self.route.at_least_to_row as i32) * step > 0;
@@ -109,7 +96,7 @@ impl Walk {
         }
         let plane = planes[row as usize];
         let mut crossing = self.step_to(plane.x, conditions)?;
-        if self.now.state.y.abs() > plane.boundary {
+        if self.now.state.y.abs() > plane.x * TAN_HALF_SECTOR {
             if self.route.leaves_sector {
                 let toward_positive_y = self.now.state.y > 0.0;
                 self.now.state.enter_neighbour(toward_positive_y, conditions.bend, cuts.max_sin_phi)?;
@@ -128,16 +115,30 @@ impl Walk {
         }
         self.now.row = row as u32;
         self.next_row = row + step;
-        Some(self.predict(&plane, &crossing, conditions))
+        Some(self.predict(&plane, &crossing, grids, conditions))
     }
 
     fn step_to(&mut self, x: f32, conditions: &Conditions) -> Option<Crossing> {
-        let crossing = self.now.state.propagate(x, conditions.bend, conditions.following.max_sin_phi)?;
+        let (state, max_sin_phi) = (&mut self.now.state, conditions.following.max_sin_phi);
+        let field = conditions
+            .field
+            .map
+            .then(|| LocalField::new(state, self.now.sector, &conditions.field, conditions.bend));
+        let crossing = state.propagate(x, field.map_or(conditions.bend, |field| field.bend), max_sin_phi)?;
+        if let Some(field) = field {
+            field.tilt(state, &crossing);
+        }
         self.medium.apply(&mut self.now.state, &crossing);
         Some(crossing)
     }
 
-    fn predict(&self, plane: &RowPlane, crossing: &Crossing, conditions: &Conditions) -> Prediction {
+    fn predict(
+        &self,
+        plane: &RowPlane,
+        crossing: &Crossing,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> Prediction {
         let (state, errors) = (&self.now.state, &conditions.errors);
         let diffusion =
             errors.diffusion_sqrt_cm * errors.diffusion_sqrt_cm * (DRIFT_LENGTH - state.z.abs()).max(0.0);
@@ -145,7 +146,11 @@ impl Walk {
         let spread_z = errors.angular_z * plane.pad_height * crossing.dz_dx;
         let to_edge = plane.half_width - state.y.abs();
         let edge = if to_edge < errors.edge_width_cm { errors.edge_y_cm * errors.edge_y_cm } else { 0.0 };
+        let (scale, crowding) = grids.widening(&self.now);
+        let (crowding, floor_y, floor_z) = (crowding * plane.over_x, errors.floor_y_cm, errors.floor_z_cm);
+        let common = diffusion + crowding * crowding;
         Prediction {
+            is_timed: self.now.is_timed,
             sector: self.now.sector,
             row: self.now.row,
             time_offset: self.now.time_offset,
@@ -156,8 +161,8 @@ impl Walk {
             dz_dx: crossing.dz_dx,
             track_yy: state.yy,
             track_zz: state.zz,
-            hit_yy: errors.floor_y_cm * errors.floor_y_cm + diffusion + spread_y * spread_y + edge,
-            hit_zz: errors.floor_z_cm * errors.floor_z_cm + diffusion + spread_z * spread_z,
+            hit_yy: scale * (floor_y * floor_y + common + spread_y * spread_y + edge),
+            hit_zz: scale * (floor_z * floor_z + common + spread_z * spread_z),
             over_pads: to_edge > conditions.following.edge_cm,
         }
     }
@@ -169,9 +174,11 @@ impl Walk {
             self.update(prediction, &found, conditions);
             self.missed = 0;
             self.hits += 1;
+            self.wide_hits += (found.chi2 > WIDE_CHI2) as u32;
             self.score += (cuts.hit_reward - 0.5 * found.chi2).max(0.0);
             if self.score > self.best.score {
-                self.best = End { position: self.now, hits: self.hits, score: self.score };
+                self.best =
+                    End { position: self.now, hits: self.hits, wide_hits: self.wide_hits, score: self.score };
             }
         } else if prediction.over_pads {
             // A long gap is one event, such as a dead chamber, and costs no more than a short one.

@@ -12,7 +12,8 @@ fn tracks_on(device: &Device, config: &Config) -> Tracks {
     let event =
         simulation::simulate(&simulation::Settings::new(System::LeadLead { centrality_percent: 75.0 }));
     let clusters = Clusters::new(device, &geometry, &event.clusters).unwrap();
-    let tracker = Tracker::new(&geometry, 5.0, &Settings::new(&geometry)).unwrap();
+    let settings = Settings::from_toml(&geometry, "labels.enabled = true").unwrap();
+    let tracker = Tracker::new(&geometry, 5.0, &settings).unwrap();
     Runner::new(tracker, device, config).unwrap().run(&clusters).unwrap().output
 }
 

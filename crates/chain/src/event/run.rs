@@ -43,6 +43,11 @@ impl Run {
         self.common.plan.step(step).is_some()
     }
 
+    /// The most memory that the runner may hold on the device, for a chain that can cut its work into pieces.
+    pub fn memory_limit(&self) -> Option<Size> {
+        self.common.plan.config.memory_limit
+    }
+
     /// Begins a step, and gives its main lane. That comes after all lanes of the step before, and the arrays that
     /// the step reads and writes have been brought to its device.
     pub fn step(&self, name: &str) -> Result<Lane<'_>> {

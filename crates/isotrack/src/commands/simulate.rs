@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use isokern_tpc::simulation::{Settings, System, simulate};
 
-use crate::options::{DetectorOptions, number_in};
+use crate::options::{DetectorOptions, Field, number_in};
 use crate::output::{Folder, write_event};
 
 const DEFAULT_CENTRALITY_PERCENT: f64 = 2.5;
@@ -40,9 +40,12 @@ pub struct Arguments {
     /// For pbpb: from 0, head-on, to 100, grazing [default: 2.5]
     #[arg(long, value_name = "PERCENT", value_parser = number_in(0.0..=100.0))]
     centrality: Option<f64>,
-    /// Simultaneous collisions
+    /// Collisions, which are simultaneous unless there is a rate
     #[arg(long, value_name = "N", default_value_t = 1)]
     collisions: u32,
+    /// Read out continuously, with collisions at this rate, and write time in place of z
+    #[arg(long, value_name = "KHZ", value_parser = number_in(1.0..=1e5))]
+    rate: Option<f64>,
     /// The same seed and flags give the same event
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -51,6 +54,9 @@ pub struct Arguments {
     /// A factor on the yield of decays and photon conversions [default: 1]
     #[arg(long, value_name = "FACTOR", value_parser = number_in(0.0..=20.0))]
     secondaries: Option<f64>,
+    /// A factor on the errors of the clusters [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = number_in(0.0..=10.0))]
+    smearing: Option<f64>,
     /// The share of clusters that are lost [default: 0.03]
     #[arg(long, value_name = "SHARE", value_parser = number_in(0.0..=1.0))]
     cluster_loss: Option<f64>,
@@ -77,7 +83,10 @@ impl Arguments {
             .collisions(self.collisions)
             .seed(self.seed)
             .geometry(self.detector.geometry.clone())
-            .bz_kg(self.detector.bz);
+            .bz_kg(self.detector.bz)
+            .field_map(self.detector.field == Some(Field::Map));
+        let settings = self.rate.into_iter().fold(settings, Settings::rate_khz);
+        let settings = self.smearing.into_iter().fold(settings, Settings::smearing);
         let settings = self.secondaries.into_iter().fold(settings, Settings::secondaries);
         let settings = self.cluster_loss.into_iter().fold(settings, Settings::cluster_loss);
         let settings = self.dead_rows.into_iter().fold(settings, Settings::dead_rows);

@@ -60,12 +60,14 @@ impl<'a> ClusterFile<'a> {
 }
 
 fn parse(table: &Table) -> Result<Vec<Cluster>> {
-    if table.optional_column("time")?.is_some() {
+    let time = table.optional_column("time")?;
+    if time.is_some() && table.optional_column("z")?.is_some() {
         return Err(table.error_in_header(
-            "the column \"time\" marks continuous readout, which is not supported: give z and no time",
+            "there is both z, for a triggered event, and time, for continuous readout: keep one",
         ));
     }
-    let [hit_id, sector, pad_row, x, y, z] = table.columns(COLUMNS)?;
+    let [hit_id, sector, pad_row, x, y, depth] =
+        table.columns(COLUMNS.map(|name| if name == "z" && time.is_some() { "time" } else { name }))?;
     let (charge, event) = (table.optional_column("charge")?, table.optional_column("event")?);
 
     let (mut clusters, mut first_event) = (Vec::new(), None);
@@ -74,8 +76,12 @@ fn parse(table: &Table) -> Result<Vec<Cluster>> {
             let first = first_event.get_or_insert_with(|| event.to_owned());
             ensure!(event == first, "event {event} follows event {first}, but a file must hold one event");
         }
-        let position = [row.real(x)? as f32, row.real(y)? as f32, row.real(z)? as f32];
-        let cluster = Cluster::new(row.whole(hit_id)?, row.whole(sector)?, row.whole(pad_row)?, position);
+        let (x, y, depth) = (row.real(x)? as f32, row.real(y)? as f32, row.real(depth)?);
+        let (hit_id, sector, pad_row) = (row.whole(hit_id)?, row.whole(sector)?, row.whole(pad_row)?);
+        let cluster = match time {
+            Some(_) => Cluster::at_time(hit_id, sector, pad_row, [x, y], depth),
+            None => Cluster::new(hit_id, sector, pad_row, [x, y, depth as f32]),
+        };
         clusters.push(match charge.filter(|&column| !row.text(column).is_empty()) {
             Some(column) => cluster.with_charge(row.real(column)? as f32),
             None => cluster,

@@ -50,7 +50,7 @@ fn a_bad_header_is_named() {
     assert_refused(b"root\0\0\xf3\x10\x00\x9c", &["no header"]);
     assert_refused("hit_id,sector,x,y,z\n", &["line 1:", "no column \"row\""]);
     assert_refused(format!("{HEADER},X\n"), &["line 1:", "two columns are called \"x\""]);
-    assert_refused("hit_id,sector,row,x,y,time\n", &["line 1:", "continuous readout"]);
+    assert_refused("hit_id,sector,row,x,y,z,time\n", &["line 1:", "keep one"]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn spelling_and_order_do_not_change_the_tracks() {
         1 => format!("# {header}"),
         _ => format!("{}.0,{}", fields[..3].join(".0,"), fields[3..].join(",")),
     };
-    let dialects: [(&str, Vec<u8>); 12] = [
+    let dialects: [(&str, Vec<u8>); 11] = [
         ("gzip", gzip(&clean)),
         ("byte-order mark and CRLF", format!("\u{feff}{}", clean.replace('\n', "\r\n")).into()),
         ("UTF-16", format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -26,7 +26,6 @@ fn spelling_and_order_do_not_change_the_tracks() {
         ("title and blank rows", format!("Run 1, x and y\n\n{header}\n,,,,,,\n\n{body}\n# end\n").into()),
         ("integers as floats", map_lines(&clean, float_ids).into()),
         ("rows reversed", format!("{header}\n{reversed}").into()),
-        ("no charge", map_lines(&clean, |_, fields| fields[..6].join(",")).into()),
         (
             "other columns, order and case",
             map_lines(&clean, |_, fields| {
@@ -40,6 +39,14 @@ fn spelling_and_order_do_not_change_the_tracks() {
         scratch.write("other.csv", contents);
         assert!(scratch.reconstruct("other.csv", "") == expected, "{name}");
     }
+
+    scratch.write("other.csv", map_lines(&clean, |_, fields| fields[..6].join(",")));
+    let dedx = expected[0].split(',').position(|name| name == "dedx").unwrap();
+    let without_dedx = map_lines(&expected[0], |line, mut fields| {
+        fields[dedx] = if line == 1 { "dedx" } else { "" };
+        fields.join(",")
+    });
+    assert!(scratch.reconstruct("other.csv", "") == [without_dedx, expected[1].clone()]);
 
     scratch.command("reconstruct - --out piped").write_stdin(gzip(&clean)).assert().success();
     assert!(scratch.read("piped/tracks.csv") == expected[0]);

@@ -7,4 +7,5 @@ mod dialects;
 mod faults;
 mod reconstruct;
 mod scoring;
+mod settings;
 mod support;

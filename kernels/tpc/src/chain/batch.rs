@@ -1,33 +1,49 @@
-//! Several events as one run of sectors, rows and clusters.
+//! Several events, or one piece of a frame, as one run of sectors, rows and clusters.
 
 use std::ops::Range;
 
 use isokern::prelude::*;
 use isokern_chain::{Lane, Result};
 
-use crate::input::check_count;
+use super::Tracker;
+use crate::detector::Conditions;
+use crate::frame::Piece;
+use crate::input::{NO_CHARGE, check_count};
+use crate::looper::Slabs;
+use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
-use crate::{Clusters, Error, Geometry};
+use crate::{Clusters, Geometry};
 
 pub struct Batch<'a> {
-    events: &'a [&'a Clusters],
+    /// There is at least one. A piece of a frame is alone.
+    events: &'a [Piece<'a>],
     /// The first cluster of each event, and then their number.
     event_starts: Vec<usize>,
     rows_per_sector: usize,
+    pub conditions: Conditions,
+    pub time_bins: TimeBins,
+    pub slabs: Slabs,
+    pub has_charges: bool,
+    /// The zero of time offsets, in µs.
+    pub start_us: f64,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(geometry: &Geometry, events: &'a [&'a Clusters]) -> crate::Result<Self> {
-        if let Some(other) = events.iter().map(|event| event.geometry()).find(|other| *other != geometry) {
-            return Err(Error::GeometryMismatch {
-                clusters: other.name().into(),
-                tracker: geometry.name().into(),
-            });
-        }
+    pub fn new(tracker: &Tracker, events: &'a [Piece<'a>]) -> crate::Result<Self> {
         let mut event_starts = vec![0];
         events.iter().for_each(|event| event_starts.push(event_starts[event_starts.len() - 1] + event.len()));
         check_count("clusters", event_starts[events.len()])?;
-        Ok(Self { events, event_starts, rows_per_sector: geometry.rows().len() })
+        let (start_us, span_us) = (events[0].clusters.start_us, events[0].span_us);
+        Ok(Self {
+            events,
+            event_starts,
+            rows_per_sector: tracker.geometry.rows().len(),
+            conditions: Conditions { is_continuous: start_us.is_some(), ..tracker.conditions },
+            time_bins: TimeBins::covering(span_us, &tracker.settings.errors),
+            slabs: Slabs::new(events.len(), start_us.map(|_| span_us[1])),
+            has_charges: events.iter().any(|event| !event.clusters.charges.is_empty()),
+            start_us: start_us.unwrap_or_default(),
+        })
     }
 
     pub fn events(&self) -> usize {
@@ -47,43 +63,71 @@ impl<'a> Batch<'a> {
             let (event, row) =
                 (sector / Geometry::SECTORS, sector % Geometry::SECTORS * self.rows_per_sector);
             self.event_starts[event]
-                + self.events.get(event).map_or(0, |event| event.row_starts()[row] as usize)
+                + self.events.get(event).map_or(0, |event| event.row_starts[row] as usize)
         };
         before(sectors.start)..before(sectors.end)
     }
 
     /// Each event that has some of these sectors, with its own numbers for their rows.
-    fn parts(&self, sectors: Range<usize>) -> impl Iterator<Item = (&Clusters, Range<usize>)> {
+    fn parts(&self, sectors: Range<usize>) -> impl Iterator<Item = (&Piece<'a>, Range<usize>)> {
         (sectors.start / Geometry::SECTORS..sectors.end.div_ceil(Geometry::SECTORS)).map(move |event| {
             let own = |sector: usize| sector.saturating_sub(event * Geometry::SECTORS).min(Geometry::SECTORS);
-            (self.events[event], self.rows(&(own(sectors.start)..own(sectors.end))))
+            (&self.events[event], self.rows(&(own(sectors.start)..own(sectors.end))))
         })
     }
 
-    /// Queues the upload of a lane's clusters, and of the start of each of its rows among them.
+    /// Queues the upload of a lane's clusters and charges, and of the start of each of its rows among them.
     pub fn upload(
         &self,
         lane: &Lane,
-        mut clusters: ViewMut<RawCluster>,
+        clusters: ViewMut<RawCluster>,
+        charges: ViewMut<f32>,
         row_starts: ViewMut<u32>,
     ) -> Result<()> {
-        let mut filled = 0;
-        for (event, rows) in self.parts(lane.items()) {
-            let own = event.row_starts()[rows.start] as usize..event.row_starts()[rows.end] as usize;
-            lane.copy(
-                event.positions().slice(own.clone())?,
-                clusters.view_mut().slice_mut(filled..filled + own.len())?,
-            )?;
-            filled += own.len();
+        self.upload_column(lane, clusters, |all| &all.positions, RawCluster::default())?;
+        if self.has_charges {
+            self.upload_column(lane, charges, |all| &all.charges, NO_CHARGE)?;
         }
         lane.send(row_starts, |starts| {
             starts[0] = 0;
             let mut first = 0;
             for (event, rows) in self.parts(lane.items()) {
-                let (own, before) = (&event.row_starts()[rows.start..=rows.end], starts[first]);
+                let (own, before) = (&event.row_starts[rows.start..=rows.end], starts[first]);
                 starts[first..].iter_mut().zip(own).for_each(|(start, at)| *start = before + (at - own[0]));
                 first += rows.len();
             }
         })
+    }
+
+    fn upload_column<T: Data>(
+        &self,
+        lane: &Lane,
+        mut to: ViewMut<T>,
+        column: fn(&Clusters) -> &Pinned<T>,
+        missing: T,
+    ) -> Result<()> {
+        let mut filled = 0;
+        for (event, rows) in self.parts(lane.items()) {
+            let (from, own) = (
+                column(event.clusters),
+                event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize,
+            );
+            let to = to.view_mut().slice_mut(filled..filled + own.len())?;
+            filled += own.len();
+            if from.is_empty() {
+                lane.send(to, |values| values.fill(missing))?;
+            } else if event.is_whole() {
+                lane.copy(from.slice(own)?, to)?;
+            } else {
+                let from = from.read()?;
+                lane.send(to, |values| {
+                    values
+                        .iter_mut()
+                        .zip(event.runs(rows).flat_map(|run| &from[run]))
+                        .for_each(|(to, from)| *to = *from)
+                })?;
+            }
+        }
+        Ok(())
     }
 }

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use isokern::prelude::*;
 use isokern_chain::{Array, Capacity, Lane, Result, Run, size_class};
+use isokern_primitives::Scratch;
 
 use super::{Batch, Tracker};
-use crate::detector::{MAX_ROWS, RowPlane};
+use crate::detector::{Conditions, MAX_ROWS, RowPlane};
 use crate::hits::{GridsArgs, Hit, NONE, RowGrid};
 use crate::input::check_count;
 use crate::merger::list::LiveArgs;
+use crate::occupancy::{TimeBins, Widening};
 use crate::sector::grid::EXTRA_BINS_PER_ROW;
 use crate::tracklet::Tracklet;
 use crate::{Error, Geometry};
@@ -29,9 +31,18 @@ pub mod count {
     pub const LIVE: Range<usize> = 1..2;
     /// The tracks, and their clusters.
     pub const OUTPUT: Range<usize> = 2..4;
+    pub const TRACKS: Range<usize> = 2..3;
 }
 
-pub type GridViews<'a> = GridsArgs<u32, View<'a, RowPlane>, View<'a, RowGrid>, View<'a, u32>, View<'a, Hit>>;
+pub type GridViews<'a> = GridsArgs<
+    u32,
+    View<'a, RowPlane>,
+    View<'a, RowGrid>,
+    View<'a, u32>,
+    View<'a, Hit>,
+    TimeBins,
+    View<'a, Widening>,
+>;
 pub type LiveViews<'a> = LiveArgs<View<'a, u32>, View<'a, u32>>;
 
 /// One lane's part of each array.
@@ -52,6 +63,11 @@ pub struct Hits<'r> {
     pub bins: Array<'r, u32>,
     pub positions: Array<'r, Hit>,
     pub ids: Array<'r, u32>,
+    /// Empty if there are none.
+    pub charges: Array<'r, f32>,
+    pub time_bins: TimeBins,
+    /// Empty until the merger has made the occupancy map.
+    pub widenings: Array<'r, Widening>,
 }
 
 impl Hits<'_> {
@@ -63,13 +79,21 @@ impl Hits<'_> {
             rows: rows.view(),
             bins: bins.view(),
             hits: positions.view(),
+            time_bins: self.time_bins,
+            widenings: self.widenings.view(),
         }
     }
+}
+
+pub fn filled<'a, T: Data>(lane: &Lane, mut array: Array<'a, T>, value: T) -> Result<Array<'a, T>> {
+    lane.state::<Scratch>().on(lane).fill(&mut array, value)?;
+    Ok(array)
 }
 
 /// The hits and tracklets of a batch.
 pub struct Found<'r> {
     pub events: usize,
+    pub conditions: Conditions,
     pub parts: Vec<Part>,
     pub hits: Hits<'r>,
     /// The tracklet that has each hit.
@@ -92,7 +116,6 @@ pub struct Merged<'r> {
 
 /// The size of a batch's output.
 pub struct Counts {
-    pub events: usize,
     pub tracks: usize,
     pub track_hits: usize,
 }
@@ -137,12 +160,16 @@ impl<'r> Found<'r> {
         initial[count::CROWDED].fill(NONE);
         Ok(Self {
             events: batch.events(),
+            conditions: batch.conditions,
             parts,
             hits: Hits {
                 rows: step.array("hits.rows", rows)?,
                 bins: step.array("hits.bins", hits + EXTRA_BINS_PER_ROW * rows)?,
                 positions: step.array("hits", hits)?,
                 ids: step.array("hits.ids", hits)?,
+                charges: step.array("hits.charges", if batch.has_charges { hits } else { 0 })?,
+                time_bins: batch.time_bins,
+                widenings: step.array("hits.widenings", 0)?,
             },
             owners: step.array("owners", hits)?,
             tracklets: step.array("tracklets", tracklets.end)?,
@@ -172,6 +199,6 @@ impl<'r> Found<'r> {
         }
         run.confirm(self.parts.iter().map(|part| (part.capacity, counts[part.totals.end - 1] as usize)))?;
         let output = &counts[count::OUTPUT];
-        Ok(Counts { events: self.events, tracks: output[0] as usize, track_hits: output[1] as usize })
+        Ok(Counts { tracks: output[0] as usize, track_hits: output[1] as usize })
     }
 }

@@ -1,19 +1,28 @@
-//! The launches of the final fit, and the way of its results to the host.
+//! The launches of the final fit, and of what follows from it.
 
 use isokern::Entry;
 use isokern::prelude::*;
 use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::{Scratch, Sum};
 
-use super::data::{Counts, count, live};
-use super::{Found, Merged, Tracker};
-use crate::Tracks;
-use crate::fit::kalman::{FitTracks, Fitted};
+use super::data::{count, filled, live};
+use super::{Batch, Found, Merged, Tracker};
+use crate::Settings;
+use crate::fit::attach::AttachClusters;
+use crate::fit::kalman::{FitTracks, Fitted, MisfitsArgs};
 use crate::fit::output::WriteTracks;
+use crate::looper::{LIST, Leg, Loopers, MATCH, ORDER};
 use crate::merger::list::LiveArgs;
 
-pub fn kernels() -> Vec<Entry> {
-    vec![entry!(FitTracks), entry!(WriteTracks)]
+pub fn kernels(settings: &Settings) -> Vec<Entry> {
+    let always = [
+        entry!(FitTracks),
+        entry!(WriteTracks),
+        entry!(Loopers[LIST]),
+        entry!(Loopers[MATCH]),
+        entry!(Loopers[ORDER]),
+    ];
+    always.into_iter().chain(settings.labels.enabled.then_some(entry!(AttachClusters))).collect()
 }
 
 /// A fit, and its part of the output, for each live tracklet.
@@ -24,8 +33,16 @@ pub struct Fits<'a> {
 
 /// The good tracks and their `hit_id`s, without gaps.
 pub struct Packed<'a> {
-    tracks: Array<'a, Fitted>,
-    hit_ids: Array<'a, u32>,
+    pub tracks: Array<'a, Fitted>,
+    pub hit_ids: Array<'a, u32>,
+    /// Where each live tracklet's part of them ends.
+    ends: Array<'a, u64>,
+}
+
+/// The links between the packed tracks' ends, and what they make of each track.
+pub struct Legs<'a> {
+    offers: Array<'a, u64>,
+    pub legs: Array<'a, Leg>,
 }
 
 impl Tracker {
@@ -43,12 +60,12 @@ impl Tracker {
             Grid::auto(),
             (
                 &self.settings.tracks,
-                &self.conditions,
+                &found.conditions,
                 found.hits.grids(&planes),
+                &found.hits.charges,
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
-                &merged.misfits,
-                &merged.runner_up,
+                MisfitsArgs { own: &merged.misfits, runner_up: &merged.runner_up },
                 &mut found.paths,
                 &mut fitted,
                 &mut sizes,
@@ -79,22 +96,77 @@ impl Tracker {
         )?;
         lane.dump("packed.tracks", &tracks)?;
         lane.dump("packed.hit_ids", &hit_ids)?;
-        Ok(Packed { tracks, hit_ids })
+        Ok(Packed { tracks, hit_ids, ends })
     }
 
-    pub(super) async fn download(
+    pub(super) fn join_loopers<'a>(
         &self,
-        lane: &Lane<'_>,
-        packed: &Packed<'_>,
-        counts: Counts,
-    ) -> Result<Vec<Tracks>> {
-        let mut tracks = lane.download(packed.tracks.slice(..counts.tracks)?)?;
-        let mut hit_ids = lane.download(packed.hit_ids.slice(..counts.track_hits)?)?;
-        Ok(Tracks::of_batch(
-            counts.events,
-            &tracks.read().await?,
-            &hit_ids.read().await?,
-            self.conditions.bend != 0.0,
-        ))
+        lane: &'a Lane,
+        batch: &Batch,
+        found: &Found,
+        Packed { tracks, .. }: &Packed,
+    ) -> Result<Legs<'a>> {
+        let (cuts, slabs, count, ends) =
+            (&self.settings.loopers, batch.slabs, found.counts.slice(count::TRACKS)?, 2 * tracks.len());
+        let (mut circles, mut keys, mut order) =
+            (lane.scratch(ends)?, lane.scratch(ends)?, lane.scratch(ends)?);
+        let (mut end_count, mut offers, mut legs) =
+            (lane.scratch(1)?, lane.scratch(ends)?, lane.scratch(tracks.len())?);
+        let (bend, key_bits) = (found.conditions.bend, 0..slabs.no_key().ilog2() + 1);
+        launch!(
+            lane,
+            Loopers[LIST],
+            Grid::auto(),
+            (cuts, bend, slabs, count, tracks, &mut circles, &mut keys, &mut order, &mut end_count)
+        )?;
+        lane.dump("loopers.circles", &circles)?;
+        lane.state::<Scratch>()
+            .on(lane)
+            .first(&end_count)
+            .key_bits(key_bits)
+            .sort_by_key(&mut keys, &mut order)?;
+        launch!(
+            lane,
+            Loopers[MATCH],
+            Grid::auto(),
+            (cuts, slabs, &end_count, tracks, &circles, &keys, &order, &mut offers)
+        )?;
+        lane.dump("loopers.offers", &offers)?;
+        launch!(lane, Loopers[ORDER], Grid::auto(), (count, tracks, &offers, &mut legs))?;
+        lane.dump("loopers.legs", &legs)?;
+        Ok(Legs { offers, legs })
+    }
+
+    /// The best claim on each hit, if labels are wanted.
+    pub(super) fn attach_clusters<'a>(
+        &self,
+        lane: &'a Lane,
+        found: &Found,
+        packed: &Packed,
+        legs: &Legs,
+    ) -> Result<Option<Array<'a, u64>>> {
+        if !self.settings.labels.enabled {
+            return Ok(None);
+        }
+        let (planes, claims) = (self.planes(lane)?, filled(lane, lane.scratch(found.hits.ids.len())?, 0)?);
+        launch!(
+            lane,
+            AttachClusters,
+            Grid::auto(),
+            (
+                &self.settings.labels,
+                &found.conditions,
+                found.hits.grids(&planes),
+                live(&found.order, &found.counts)?,
+                &found.tracklets,
+                &found.paths,
+                &packed.ends,
+                &packed.tracks,
+                &legs.offers,
+                &claims,
+            )
+        )?;
+        lane.dump("labels", &claims)?;
+        Ok(Some(claims))
     }
 }

@@ -5,17 +5,21 @@ use isokern::prelude::*;
 use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::Scratch;
 
-use super::data::live;
+use super::data::{filled, live};
 use super::{Found, Merged, Tracker};
+use crate::Geometry;
 use crate::detector::RowPlane;
 use crate::hits::NONE;
 use crate::merger::link::LinkTracklets;
 use crate::merger::refine::RefineTracks;
 use crate::merger::resolve::{ChooseLeaders, ReleaseOrphans};
 use crate::merger::share::DropDuplicates;
+use crate::occupancy::{FILL, FOLD, Occupancy};
 
 pub fn kernels() -> Vec<Entry> {
     vec![
+        entry!(Occupancy[FILL]),
+        entry!(Occupancy[FOLD]),
         entry!(LinkTracklets),
         entry!(ChooseLeaders),
         entry!(RefineTracks),
@@ -37,11 +41,6 @@ pub struct Merger<'a, 'r> {
 /// The only vote among whole tracks.
 const VOTE: u32 = 0;
 
-fn filled<'a, T: Data>(lane: &Lane, mut array: Array<'a, T>, value: T) -> Result<Array<'a, T>> {
-    lane.state::<Scratch>().on(lane).fill(&mut array, value)?;
-    Ok(array)
-}
-
 impl Tracker {
     pub(super) fn sort_tracklets<'a, 'r>(
         &'a self,
@@ -58,6 +57,21 @@ impl Tracker {
 }
 
 impl<'a, 'r> Merger<'a, 'r> {
+    pub fn map_occupancy(&mut self) -> Result<()> {
+        let Self { tracker, lane, found, .. } = self;
+        let (bins, errors) = (found.hits.time_bins, &tracker.settings.errors);
+        let mut widenings = lane.array("hits.widenings", found.events * bins.count as usize)?;
+        let sums = filled(lane, lane.scratch(2 * found.events + Geometry::SECTORS * widenings.len())?, 0)?;
+        let (residuals, counts) = (sums.slice(..2 * found.events)?, sums.slice(2 * found.events..)?);
+        let (grids, live) = (found.hits.grids(&self.planes), live(&found.order, &found.counts)?);
+        launch!(lane, Occupancy[FILL], Grid::auto(), (grids, live, &found.tracklets, counts, residuals))?;
+        launch!(lane, Occupancy[FOLD], Grid::auto(), (errors, bins, counts, residuals, &mut widenings))?;
+        lane.dump("occupancy.counts", &sums)?;
+        lane.dump("occupancy.widenings", &widenings)?;
+        found.hits.widenings = widenings;
+        Ok(())
+    }
+
     /// The best offer of a link to each end of each tracklet.
     pub fn link_tracklets(&self) -> Result<Array<'a, u64>> {
         let Self { tracker, lane, found, .. } = self;
@@ -68,7 +82,7 @@ impl<'a, 'r> Merger<'a, 'r> {
             Grid::auto(),
             (
                 &tracker.settings.merging,
-                &tracker.conditions,
+                &found.conditions,
                 found.hits.grids(&self.planes),
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
@@ -90,14 +104,14 @@ impl<'a, 'r> Merger<'a, 'r> {
 
     /// Without `offers`, each head is a chain by itself.
     pub fn refine_tracks(&mut self, heads: &Array<u32>, offers: Option<&Array<u64>>) -> Result<()> {
-        let Self { tracker, lane, found, .. } = self;
+        let Self { lane, found, .. } = self;
         launch!(
             lane,
             RefineTracks,
             Grid::auto(),
             (
                 VOTE,
-                &tracker.conditions,
+                &found.conditions,
                 found.hits.grids(&self.planes),
                 live(&found.order, &found.counts)?,
                 heads,

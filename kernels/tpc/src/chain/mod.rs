@@ -1,22 +1,30 @@
 //! The host's part: the steps, and the order of their kernels.
 
 mod batch;
-mod checks;
 mod data;
 mod fit;
 mod merge;
 mod sector;
+mod unpack;
 
 use isokern::Entry;
-use isokern_chain::{Chain, Lane, LaunchSizes, Result, Run, Step};
+use isokern_chain::{Chain, LaunchSizes, Result, Run, Step};
 
 use self::batch::Batch;
 use self::data::{Found, Merged};
+use self::unpack::Output;
 use crate::detector::Conditions;
-use crate::{Clusters, Geometry, Settings, Tracks};
+use crate::frame::{Piece, Stitcher};
+use crate::{Clusters, Error, Geometry, Settings, Tracks, settings};
 
 /// A weaker field than this, in kG, counts as none.
 const MIN_FIELD_KG: f32 = 0.01;
+
+/// A frame is cut so that this many bytes for each cluster, and these besides, are within the memory limit.
+const BYTES_PER_CLUSTER: usize = 190;
+const OTHER_BYTES: usize = 4 << 20;
+/// With no limit, a piece still has no more clusters than this.
+const MAX_PIECE: usize = 1 << 25;
 
 const SECTOR: &str = "sector";
 const MERGE: &str = "merge";
@@ -53,10 +61,10 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// A tracker for a uniform field of `bz_kg` along z, which may be negative or zero.
+    /// A tracker for a nominal field of `bz_kg` along z, which may be negative or zero.
     pub fn new(geometry: &Geometry, bz_kg: f32, settings: &Settings) -> crate::Result<Self> {
-        checks::check_field(bz_kg)?;
-        checks::check_settings(settings, geometry)?;
+        settings::check_field(bz_kg)?;
+        settings::check_settings(settings, geometry)?;
         let conditions = Conditions::new(if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg }, settings);
         Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions })
     }
@@ -80,6 +88,7 @@ impl Tracker {
     fn merge<'r>(&self, run: &'r Run, found: &mut Found<'r>) -> Result<Merged<'r>> {
         let step = run.step(MERGE)?;
         let mut merger = self.sort_tracklets(&step, found)?;
+        merger.map_occupancy()?;
         let links = merger.link_tracklets()?;
         let mut heads = merger.choose_leaders(&links)?;
         merger.refine_tracks(&heads, Some(&links))?;
@@ -91,14 +100,41 @@ impl Tracker {
     async fn fit<'r>(
         &self,
         run: &'r Run,
-        step: &Lane<'r>,
+        batch: &Batch<'_>,
         mut found: Found<'r>,
         merged: Merged<'r>,
-    ) -> Result<Vec<Tracks>> {
-        let fitted = self.fit_tracks(step, &mut found, &merged)?;
-        let packed = self.pack_tracks(step, &mut found, &fitted)?;
-        let counts = found.confirm(self, run, step).await?;
-        self.download(step, &packed, counts).await
+    ) -> Result<Vec<Output>> {
+        let step = run.step(FIT)?;
+        let fits = self.fit_tracks(&step, &mut found, &merged)?;
+        let packed = self.pack_tracks(&step, &mut found, &fits)?;
+        let loopers = self.join_loopers(&step, batch, &found, &packed)?;
+        let labels = self.attach_clusters(&step, &found, &packed, &loopers)?;
+        let counts = found.confirm(self, run, &step).await?;
+        unpack::download(&step, batch, &found, counts, (&packed, &loopers, &labels)).await
+    }
+
+    async fn reconstruct(&self, run: &Run, events: &[Piece<'_>]) -> Result<Vec<Output>> {
+        let batch = Batch::new(self, events)?;
+        let mut found = self.find_in_sectors(run, &batch)?;
+        match run.includes(MERGE).then(|| self.merge(run, &mut found)).transpose()? {
+            Some(merged) if run.includes(FIT) => self.fit(run, &batch, found, merged).await,
+            merged => {
+                let last = run.step(if merged.is_some() { MERGE } else { SECTOR })?;
+                found
+                    .confirm(self, run, &last)
+                    .await
+                    .map(|_| events.iter().map(|_| Output::default()).collect())
+            }
+        }
+    }
+
+    fn check_geometry(&self, clusters: &Clusters) -> crate::Result<()> {
+        let (given, own) = (clusters.geometry(), &self.geometry);
+        if given == own {
+            Ok(())
+        } else {
+            Err(Error::GeometryMismatch { clusters: given.name().into(), tracker: own.name().into() })
+        }
     }
 }
 
@@ -108,7 +144,11 @@ impl Chain for Tracker {
 
     const STEPS: &[Step] = &[
         Step::new(SECTOR).writes(&["hits", "owners", "tracklets", "counts"]),
-        Step::new(MERGE).reads(&["hits", "owners", "tracklets", "counts"]).writes(&["tracklets", "misfits"]),
+        Step::new(MERGE).reads(&["hits", "owners", "tracklets", "counts"]).writes(&[
+            "hits",
+            "tracklets",
+            "misfits",
+        ]),
         Step::new(FIT).reads(&["hits", "tracklets", "misfits", "counts"]).writes(&["tracklets", "counts"]),
     ];
 
@@ -123,6 +163,7 @@ impl Chain for Tracker {
         "selected",
         "listed",
         "sorted",
+        "occupancy",
         "offers",
         "leaders",
         "refined",
@@ -130,27 +171,46 @@ impl Chain for Tracker {
         "duplicates",
         "fitted",
         "packed",
+        "loopers",
+        "labels",
     ];
 
     async fn run(&self, run: &Run, clusters: &Clusters) -> Result<Tracks> {
-        Ok(self.run_batch(run, &[clusters]).await?.remove(0))
+        self.check_geometry(clusters)?;
+        let most = run
+            .memory_limit()
+            .map_or(MAX_PIECE, |limit| limit.0.saturating_sub(OTHER_BYTES) / BYTES_PER_CLUSTER);
+        let pieces = Piece::cut(clusters, most.min(MAX_PIECE), self.settings.frames.seam_us)?;
+        if pieces.len() == 1 {
+            return Ok(self.reconstruct(run, &pieces).await?.remove(0).tracks);
+        }
+        let mut stitcher = Stitcher::default();
+        for (index, piece) in pieces.iter().enumerate() {
+            let Output { tracks, spans_us } =
+                self.reconstruct(run, std::slice::from_ref(piece)).await?.remove(0);
+            let next_us = pieces.get(index + 1).map_or(f32::MAX, |next| next.span_us[0]);
+            stitcher.add(&tracks, &spans_us, piece.reports_us.clone(), next_us);
+        }
+        Ok(stitcher.finish())
     }
 
     async fn run_batch(&self, run: &Run, events: &[&Clusters]) -> Result<Vec<Tracks>> {
-        let batch = Batch::new(&self.geometry, events)?;
-        let mut found = self.find_in_sectors(run, &batch)?;
-        let merged = run.includes(MERGE).then(|| self.merge(run, &mut found)).transpose()?;
-        match merged {
-            Some(merged) if run.includes(FIT) => self.fit(run, &run.step(FIT)?, found, merged).await,
-            _ => {
-                let last = run.step(if merged.is_some() { MERGE } else { SECTOR })?;
-                found.confirm(self, run, &last).await.map(|_| vec![Tracks::default(); events.len()])
+        let mut outputs = Vec::new();
+        for group in events.chunk_by(|a, b| a.start_us.is_none() && b.start_us.is_none()) {
+            if let [alone] = group {
+                outputs.push(self.run(run, alone).await?);
+                continue;
             }
+            let pieces =
+                group.iter().map(|event| self.check_geometry(event).and_then(|()| Piece::whole(event)));
+            let pieces = pieces.collect::<crate::Result<Vec<_>>>()?;
+            outputs.extend(self.reconstruct(run, &pieces).await?.into_iter().map(|output| output.tracks));
         }
+        Ok(outputs)
     }
 
     fn kernels(&self) -> Vec<Entry> {
-        [sector::kernels(), merge::kernels(), fit::kernels()].concat()
+        [sector::kernels(), merge::kernels(), fit::kernels(&self.settings)].concat()
     }
 
     fn launch_sizes(&self) -> Result<LaunchSizes> {

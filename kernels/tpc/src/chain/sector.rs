@@ -62,6 +62,8 @@ impl Part {
             rows: hits.rows.slice(self.rows.clone())?,
             bins: hits.bins.slice(self.bins.clone())?,
             hits: hits.positions.slice(self.hits.clone())?,
+            time_bins: hits.time_bins,
+            widenings: hits.widenings.view(),
         })
     }
 
@@ -92,10 +94,13 @@ impl Tracker {
         let (mut tickets, mut binned, mut claims) =
             (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(len)?);
         let (mut clusters, mut row_starts) = (lane.scratch(len)?, lane.scratch(part.rows.len() + 1)?);
-        batch.upload(lane, clusters.view_mut(), row_starts.view_mut())?;
+        let charged = if batch.has_charges { part.hits.clone() } else { 0..0 };
+        let mut charges = lane.scratch(charged.len())?;
+        batch.upload(lane, clusters.view_mut(), charges.view_mut(), row_starts.view_mut())?;
         let new = NewHitsArgs {
             hits: hits.positions.slice_mut(part.hits.clone())?,
             hit_ids: hits.ids.slice_mut(part.hits.clone())?,
+            charges: hits.charges.slice_mut(charged.clone())?,
             owners: found.owners.slice_mut(part.hits.clone())?,
             claims: &mut claims,
         };
@@ -107,6 +112,7 @@ impl Tracker {
                 sector_range(lane),
                 &planes,
                 &clusters,
+                &charges,
                 &row_starts,
                 self.settings.max_clusters_per_bin,
                 &mut tickets,
@@ -122,6 +128,7 @@ impl Tracker {
         lane.dump("grids.bins", grids.bins)?;
         lane.dump("grids.hits", grids.hits)?;
         lane.dump("grids.hit_ids", hits.ids.slice(part.hits.clone())?)?;
+        lane.dump("grids.charges", hits.charges.slice(charged)?)?;
         Ok(Sectors { tracker: self, lane, found, part, planes, claims })
     }
 }
@@ -178,7 +185,7 @@ impl<'a> Sectors<'a, '_> {
             Grid::auto(),
             (
                 round,
-                &self.tracker.conditions,
+                &found.conditions,
                 part.grids(&found.hits, &self.planes)?,
                 seeds,
                 totals,

@@ -10,16 +10,13 @@ use isokern::prelude::*;
 use super::list::Live;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
+use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
 use crate::walk::{Route, Walk};
 
-/// An extrapolation ends after this many times the hits that a link needs.
-const PATIENCE: u32 = 6;
-/// Scattering, energy loss and wrong hits make two pieces differ by about this share of q/pT ...
-const Q_SPREAD: f32 = 0.03;
-/// ... and by about this much in tan λ.
-const T_SPREAD: f32 = 0.01;
+/// A track that seems to lead away from the electrode by less than this χ² may be level with it.
+const LEVEL_CHI2: f32 = 9.0;
 
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
@@ -55,10 +52,13 @@ impl Kernel for LinkTracklets {
     ) {
         for end in t.stride(2 * live.len()) {
             let (index, outward) = (live.tracklet(end / 2), end % 2 == 1);
-            let Some(partner) = extrapolate(index, outward, cuts, conditions, &grids, tracklets, owners)
-            else {
-                continue;
-            };
+            let own = &tracklets[index];
+            let (mut start, mut partner) = (Some(if outward { own.outer } else { own.inner }), None);
+            while let (Some(from), None) = (start, partner) {
+                partner = extrapolate(own, from, outward, cuts, conditions, &grids, tracklets, owners);
+                start = across_electrode(&from, outward, conditions);
+            }
+            let Some(partner) = partner else { continue };
             let (inner, outer) = if outward { (index, partner) } else { (partner, index) };
             let merit = merit(&tracklets[inner], &tracklets[outer]);
             offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
@@ -67,10 +67,27 @@ impl Kernel for LinkTracklets {
     }
 }
 
+/// An end whose time is not known may be where its track meets the electrode, which then fixes the time.
+#[device]
+fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> Option<Position> {
+    let climb = end.sector.side() * if outward { end.state.t } else { -end.state.t };
+    if end.is_timed || (climb > 0.0 && climb * climb > LEVEL_CHI2 * end.state.tt) {
+        return None;
+    }
+    let spread = climb * conditions.frames.crossing_spread_cm;
+    let mut across = end.at_time(end.time_for(0.5 * spread.abs()));
+    // An error in the time moves this side's clusters one way and the other side's the other.
+    across.state.zz = 4.0 * (across.state.zz + spread * spread);
+    across.state.zt = 0.0;
+    Some(Position { sector: end.sector.opposite(), is_timed: true, ..across })
+}
+
 /// The tracklet that one end of another runs into.
 #[device]
+#[allow(clippy::too_many_arguments)]
 fn extrapolate(
-    index: usize,
+    own: &Tracklet,
+    start: Position,
     outward: bool,
     cuts: &MergeSettings,
     conditions: &Conditions,
@@ -78,8 +95,6 @@ fn extrapolate(
     tracklets: &[Tracklet],
     owners: &[u32],
 ) -> Option<usize> {
-    let own = &tracklets[index];
-    let start = if outward { own.outer } else { own.inner };
     let route = Route {
         outward,
         leaves_sector: true,
@@ -89,10 +104,10 @@ fn extrapolate(
     };
     let mut walk = Walk::new(start, route, conditions);
     // The state already includes the hit of its own row.
-    walk.advance(grids.planes, conditions)?;
+    walk.advance(grids, conditions)?;
     let (mut leader, mut lead, mut hits) = (NONE, 0, 0);
-    while hits < PATIENCE * cuts.min_common_hits {
-        let prediction = walk.advance(grids.planes, conditions)?;
+    while hits < cuts.max_hits {
+        let prediction = walk.advance(grids, conditions)?;
         let found = prediction.search(grids, &conditions.following);
         walk.record(&prediction, found, conditions);
         let Some(found) = found else { continue };
@@ -121,8 +136,9 @@ fn extrapolate(
 #[device]
 fn continues(inner: &Tracklet, outer: &Tracklet, cuts: &MergeSettings) -> bool {
     let (a, b) = (&inner.inner.state, &outer.inner.state);
-    let (dq, dt, q_spread) = (a.q - b.q, a.t - b.t, Q_SPREAD * a.q);
-    let chi2 = dq * dq / (a.qq + b.qq + q_spread * q_spread) + dt * dt / (a.tt + b.tt + T_SPREAD * T_SPREAD);
+    let (dq, dt, q_spread) = (a.q - b.q, a.t - b.t, cuts.q_spread * a.q);
+    let t_spread = cuts.tan_lambda_spread;
+    let chi2 = dq * dq / (a.qq + b.qq + q_spread * q_spread) + dt * dt / (a.tt + b.tt + t_spread * t_spread);
     inner.first_row < outer.first_row && inner.last_row < outer.last_row && chi2 < cuts.max_chi2
 }
 

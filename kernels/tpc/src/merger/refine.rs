@@ -11,9 +11,10 @@ use super::link::linked;
 use super::list::Live;
 use crate::detector::{Conditions, MAX_ROWS, Sector};
 use crate::hits::{Grids, NONE};
+use crate::position::{Position, crossing_time};
 use crate::search::{Prediction, hit_of};
 use crate::tracklet::{Path, Tracklet, slot, store_path};
-use crate::walk::{End, Position, Route, Walk};
+use crate::walk::{End, Route, Walk};
 
 /// A hit's χ² is stored in a byte, in steps of one over this.
 pub const CHI2_STEPS: f32 = 8.0;
@@ -74,15 +75,7 @@ impl Kernel for RefineTracks {
             let outer = go_outward(&chain, &mut path, &mut forecasts, &grids, conditions);
             let own_misfits = &misfits[slot(index, 0)..slot(index, MAX_ROWS)];
             let inner = go_inward(&chain, &outer, &forecasts, &mut path, own_misfits, &grids, conditions);
-            let track = Tracklet {
-                inner: inner.position,
-                outer,
-                first_row: inner.position.row,
-                last_row: outer.row,
-                hits: inner.hits,
-                score: inner.score,
-                key_hit: tracklets[index].get().key_hit,
-            };
+            let track = Tracklet::new(&inner, outer, tracklets[index].get().key_hit, conditions);
             tracklets[index].set(track);
             if track.is_alive() {
                 store_path(&path, &track, index, vote, paths, claims);
@@ -118,7 +111,12 @@ fn collect(
             return chain;
         }
         index = next as usize;
+        let before = piece.outer;
         piece = tracklets[index].get();
+        if !chain.start.is_timed && before.sector.side() != piece.inner.sector.side() {
+            chain.start =
+                Position { is_timed: true, ..chain.start.at_time(crossing_time(&before, &piece.inner)) };
+        }
     }
 }
 
@@ -147,7 +145,7 @@ fn go_outward(
         route(true, chain.last_row, conditions),
         conditions,
     );
-    while let Some(prediction) = walk.advance(grids.planes, conditions) {
+    while let Some(prediction) = walk.advance(grids, conditions) {
         let Prediction { sector, y, z, track_yy, track_zz, .. } = prediction;
         forecasts[walk.row()] = Forecast { sector, y, z, yy: track_yy, zz: track_zz };
         let mut found = prediction.confirm(grids, path[walk.row()], conditions.errors.tail_chi2);
@@ -176,7 +174,7 @@ fn go_inward(
         route(false, chain.first_row, conditions),
         conditions,
     );
-    while let Some(mut prediction) = walk.advance(grids.planes, conditions) {
+    while let Some(mut prediction) = walk.advance(grids, conditions) {
         let row = walk.row();
         if prediction.row >= chain.start.row {
             combine(&mut prediction, &forecasts[row]);

@@ -8,21 +8,17 @@ use isokern::prelude::*;
 
 use super::Round;
 use super::start_hits::Seed;
+use crate::Geometry;
 use crate::detector::{Conditions, MAX_ROWS};
 use crate::hits::{Grids, NONE};
 use crate::model::TrackState;
+use crate::position::Position;
 use crate::search::hit_of;
 use crate::tracklet::{Path, Tracklet, store_path};
-use crate::walk::{End, Position, Route, Walk};
+use crate::walk::{End, Route, Walk};
 
-/// A chain is trusted for this many hits; after them the filter chooses better than the links do.
-const MAX_CHAIN_HITS: usize = 8;
 /// On the way out a seed's momentum is still being found, so the gas's effect is reviewed this often.
 const ROWS_PER_MEDIUM: usize = 16;
-// What is assumed of a seed before its hits are fitted.
-const SEED_POSITION_CM: f32 = 1.0;
-const SEED_ANGLE: f32 = 0.3;
-const SEED_CURVATURE_PER_CM: f32 = 0.015;
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -57,7 +53,7 @@ impl Kernel for TrackletConstructor {
             let index = first + offset;
             let mut path = [NONE; MAX_ROWS];
             let seed = seeds[index];
-            let chain_end = read_chain(&seed, up, round.step(), &mut path);
+            let chain_end = read_chain(&seed, up, round.step(), conditions.seeding.max_chain_hits, &mut path);
             let start = start_of_chain(&seed, path[chain_end], &grids, conditions);
             let (End { position: outer, .. }, outward) =
                 follow(start, true, chain_end as u32, &mut path, &grids, owners, conditions);
@@ -70,15 +66,10 @@ impl Kernel for TrackletConstructor {
                 owners,
                 conditions,
             );
-            let tracklet = Tracklet {
-                inner: inner.position,
-                outer,
-                first_row: inner.position.row,
-                last_row: outer.row,
-                hits: if inner.hits >= round.cuts.min_hits { inner.hits } else { 0 },
-                score: inner.score,
-                key_hit: seed.hit,
-            };
+            let mut tracklet = Tracklet::new(&inner, outer, seed.hit, conditions);
+            if tracklet.hits < round.cuts.min_hits {
+                tracklet.hits = 0;
+            }
             tracklets[index].set(tracklet);
             if !passes.is_empty() {
                 passes[index].set(Passes { outward, inward });
@@ -92,10 +83,10 @@ impl Kernel for TrackletConstructor {
 
 /// Puts the seed's chain in `path`, and returns its last row.
 #[device]
-fn read_chain(seed: &Seed, up: &[u32], step: usize, path: &mut Path) -> usize {
+fn read_chain(seed: &Seed, up: &[u32], step: usize, max_hits: u32, path: &mut Path) -> usize {
     let mut row = seed.row as usize;
     path[row] = seed.hit;
-    for _ in 1..MAX_CHAIN_HITS {
+    for _ in 1..max_hits {
         let next = up[path[row] as usize];
         if next == NONE {
             break;
@@ -106,7 +97,7 @@ fn read_chain(seed: &Seed, up: &[u32], step: usize, path: &mut Path) -> usize {
     row
 }
 
-/// The straight line from a chain's first hit to its last.
+/// The straight line from a chain's first hit to its last. In a frame it is first taken to come from z = 0.
 #[device]
 fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Conditions) -> Position {
     let (from, to) = (grids.hits[seed.hit as usize], grids.hits[last_hit as usize]);
@@ -114,9 +105,22 @@ fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Condit
     let length = (dx * dx + dy * dy).sqrt();
     let z = from.z - seed.sector.z_shift(conditions.collision_time);
     let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
-    let q_error = if conditions.bend == 0.0 { 0.0 } else { SEED_CURVATURE_PER_CM / conditions.bend.abs() };
-    state.set_errors(SEED_POSITION_CM, SEED_ANGLE, q_error);
-    Position { state, sector: seed.sector, row: seed.row, time_offset: conditions.collision_time }
+    let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
+    let q_error = if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
+    state.set_errors(prior.position_cm, prior.angle, q_error);
+    let start = Position {
+        state,
+        sector: seed.sector,
+        row: seed.row,
+        time_offset,
+        is_timed: !conditions.is_continuous,
+    };
+    if start.is_timed {
+        return start;
+    }
+    start.at_time(
+        start.time_for((seed.sector.side() * state.t * from.x).max(0.0).min(Geometry::DRIFT_LENGTH_CM)),
+    )
 }
 
 /// One pass. Hits of `path` that fit are kept, and other rows are searched, except between the hits
@@ -141,7 +145,7 @@ fn follow(
     };
     let mut walk = Walk::new(start, route, conditions);
     let mut rows = 0;
-    while let Some(prediction) = walk.advance(grids.planes, conditions) {
+    while let Some(prediction) = walk.advance(grids, conditions) {
         rows += 1;
         let row = walk.row();
         let in_chain = outward && prediction.row <= known_to_row;

@@ -28,6 +28,8 @@ pub struct RawCluster {
 pub struct NewHits<'a> {
     pub hits: &'a [Scatter<Hit>],
     pub hit_ids: &'a [Scatter<u32>],
+    /// Empty if there are none.
+    pub charges: &'a [Scatter<f32>],
     /// Set to no owner.
     pub owners: &'a [Scatter<u32>],
     /// Set to no claim.
@@ -47,6 +49,7 @@ impl Kernel for BuildRowGrids {
         sectors: SectorRange,
         planes: &[RowPlane],
         clusters: &[RawCluster],
+        charges: &[f32],
         row_starts: &[u32],
         max_per_bin: u32,
         tickets: &[Scatter<u32>],
@@ -114,6 +117,9 @@ impl Kernel for BuildRowGrids {
                 }
                 new.hits[place].set(Hit { x, y, z, sector });
                 new.hit_ids[place].set(hit_id);
+                if !charges.is_empty() {
+                    new.charges[place].set(charges[first + i]);
+                }
             }
         }
     }

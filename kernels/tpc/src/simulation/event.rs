@@ -22,6 +22,8 @@ pub struct Event {
 pub struct Particle {
     /// How it was born.
     pub source: Source,
+    /// The time of its collision, in µs.
+    pub time: f64,
     /// Its true state in the first row that recorded it.
     pub first_cluster: Option<Crossing>,
 }
@@ -52,7 +54,7 @@ impl Event {
     /// What [`score_simulated`](crate::quality::score_simulated) compares tracks with.
     pub fn truth(&self) -> Truth {
         let mut truth = Truth::default();
-        for (id, Particle { source, first_cluster }) in (0..).zip(&self.particles) {
+        for (id, Particle { source, first_cluster, .. }) in (0..).zip(&self.particles) {
             if let Some(first) = first_cluster {
                 truth.add_particle(id, source.momentum, first.q_over_pt, source.primary);
             }

@@ -1,7 +1,7 @@
 //! A fast, seeded simulation of collisions in the TPC, for tests and demonstrations.
 //!
 //! Pions, kaons and protons are drawn from parametrised spectra, and joined by the daughters of K⁰s, Λ
-//! and converted photons. They follow helices in a uniform field, scattering and losing energy in three
+//! and converted photons. They follow helices in a uniform or a mapped field, scattering and losing energy in three
 //! inner layers and in the gas. The readout smears, loses and merges clusters, and adds noise. There are
 //! no jets, hadronic interactions, decays of charged particles or distortions.
 //!
@@ -46,25 +46,42 @@ pub fn simulate_particles(settings: &Settings, sources: &[Source]) -> Event {
 
 fn detect(settings: &Settings, sources: &[Source], random: &mut Random) -> Event {
     let readout = Readout::new(settings, random);
+    let collisions = sources.iter().map(|source| source.collision + 1).max().unwrap_or(1);
+    let mut last_us = 0.0;
+    let mut next_collision = |_| {
+        last_us += settings.rate_khz.map_or(0.0, |rate| -1e3 / rate * (1.0 - random.between(0.0, 1.0)).ln());
+        last_us
+    };
+    let times: Vec<f64> = (0..collisions).map(&mut next_collision).collect();
     let (mut particles, mut signals) = (Vec::with_capacity(sources.len()), Vec::new());
     for (index, &source) in sources.iter().enumerate() {
-        let mut first_cluster = None;
+        let (mut first_cluster, time) = (None, times[source.collision as usize]);
         for crossing in transport::transport(&source, settings, random) {
             if let Some(signal) = readout.measure(&crossing, index, source.species.mass(), random) {
                 first_cluster.get_or_insert(crossing);
-                signals.push(signal);
+                signals.push(signal.delayed(time));
             }
         }
-        particles.push(Particle { source, first_cluster });
+        particles.push(Particle { source, time, first_cluster });
     }
     let noise = random.poisson(settings.noise * signals.len() as f64);
-    signals.extend((0..noise).filter_map(|_| readout.noise(random)));
+    signals.extend((0..noise).filter_map(|_| readout.noise(last_us, random)));
     let mut signals = readout.merge_overlaps(signals);
     random.shuffle(&mut signals);
 
     let clusters = (0..).zip(&signals).map(|(hit_id, signal)| {
         let position = [settings.geometry.rows()[signal.row as usize].x, signal.y as f32, signal.z as f32];
-        Cluster::new(hit_id, signal.sector, signal.row, position).with_charge(signal.charge.round() as f32)
+        let cluster = match settings.rate_khz {
+            Some(_) => Cluster::at_time(
+                hit_id,
+                signal.sector,
+                signal.row,
+                [position[0], position[1]],
+                signal.arrival_us(),
+            ),
+            None => Cluster::new(hit_id, signal.sector, signal.row, position),
+        };
+        cluster.with_charge(signal.charge.round() as f32)
     });
     Event {
         clusters: clusters.collect(),

@@ -6,19 +6,20 @@ use super::{Crossing, Settings};
 use crate::{Geometry, PadRow};
 
 const DRIFT_LENGTH_CM: f64 = Geometry::DRIFT_LENGTH_CM as f64;
+const DRIFT_VELOCITY: f64 = Geometry::DRIFT_VELOCITY_CM_PER_US as f64;
 
-/// The resolution, for a pad 1 cm high, is the sum in quadrature of a floor, a term per unit of the
-/// track's slope, and diffusion over the whole drift.
+/// The resolution is the sum in quadrature of a floor, a share of the distance that the track covers over
+/// the pad, and diffusion over the whole drift.
 const FLOOR_CM: f64 = 0.05;
-const SLOPE_CM: f64 = 0.15;
-const DIFFUSION_CM: f64 = 0.08;
+const SLOPE_SHARE: f64 = 0.12;
+const DIFFUSION_CM: f64 = 0.065;
 /// Delta electrons pull a few clusters much further off.
 const TAIL_SHARE: f64 = 0.02;
 const TAIL_WIDENING: f64 = 3.0;
 /// A track that runs nearly along a row leaves no cluster in it.
 const MAX_SIN_PHI: f64 = 0.97;
 
-/// ADC counts per GeV·cm²/g of stopping power, for a track square to its row.
+/// ADC counts per GeV·cm²/g of stopping power, for each cm of track.
 const GAIN: f64 = 4e4;
 /// The standard deviation of the charge's logarithm.
 const CHARGE_SPREAD: f64 = 0.35;
@@ -40,6 +41,19 @@ pub(super) struct Signal {
 }
 
 impl Signal {
+    fn side(&self) -> f64 {
+        if (self.sector as usize) < Geometry::SECTORS / 2 { 1.0 } else { -1.0 }
+    }
+
+    /// Where it appears if it is made this much later.
+    pub fn delayed(self, time_us: f64) -> Self {
+        Self { z: self.z - self.side() * DRIFT_VELOCITY * time_us, ..self }
+    }
+
+    pub fn arrival_us(&self) -> f64 {
+        (DRIFT_LENGTH_CM - self.side() * self.z) / DRIFT_VELOCITY
+    }
+
     /// The centroid, credited to the particle that gave more charge.
     fn merged_with(self, other: Self) -> Self {
         let charge = self.charge + other.charge;
@@ -77,14 +91,15 @@ impl<'a> Readout<'a> {
         }
         let pads = self.pads(at.row);
         let (height, edge) = (f64::from(pads.pad_height), f64::from(pads.half_width()));
-        let diffusion = DIFFUSION_CM.powi(2) * (1.0 - at.z.abs() / DRIFT_LENGTH_CM) / height;
+        let diffusion = DIFFUSION_CM.powi(2) * (1.0 - at.z.abs() / DRIFT_LENGTH_CM);
         let scale = self.settings.smearing * if random.chance(TAIL_SHARE) { TAIL_WIDENING } else { 1.0 };
-        let sigma =
-            |slope: f64| scale * (FLOOR_CM.powi(2) + (SLOPE_CM * slope).powi(2) * height + diffusion).sqrt();
+        let sigma = |slope: f64| {
+            scale * (FLOOR_CM.powi(2) + (SLOPE_SHARE * height * slope).powi(2) + diffusion).sqrt()
+        };
 
         let sec_lambda = (1.0 + at.tan_lambda.powi(2)).sqrt();
         let beta_gamma = sec_lambda / (at.q_over_pt.abs() * mass);
-        let mean_charge = GAIN * stopping_power(beta_gamma) * sec_lambda / cos_phi.abs();
+        let mean_charge = GAIN * stopping_power(beta_gamma) * height * sec_lambda / cos_phi.abs();
         Some(Signal {
             sector: at.sector,
             row: at.row,
@@ -96,8 +111,8 @@ impl<'a> Readout<'a> {
         })
     }
 
-    /// A cluster at a random place; `None` if that is in a dead row.
-    pub fn noise(&self, random: &mut Random) -> Option<Signal> {
+    /// A cluster at a random place, in a frame whose last collision is at `last_us`; `None` if that is in a dead row.
+    pub fn noise(&self, last_us: f64, random: &mut Random) -> Option<Signal> {
         let (sector, row) =
             (random.index(Geometry::SECTORS), random.index(self.settings.geometry.rows().len()));
         let edge = f64::from(self.pads(row as u32).half_width());
@@ -106,7 +121,7 @@ impl<'a> Readout<'a> {
             sector: sector as u32,
             row: row as u32,
             y: random.between(-edge, edge),
-            z: side * random.between(0.0, DRIFT_LENGTH_CM),
+            z: side * random.between(-DRIFT_VELOCITY * last_us, DRIFT_LENGTH_CM),
             charge: NOISE_CHARGE * random.normal(CHARGE_SPREAD).exp(),
             particle: None,
         })

@@ -30,6 +30,8 @@ pub struct Settings {
     pub(super) cluster_loss: f64,
     pub(super) dead_rows: f64,
     pub(super) noise: f64,
+    pub(super) rate_khz: Option<f64>,
+    pub(super) field_map: bool,
 }
 
 impl Settings {
@@ -47,6 +49,8 @@ impl Settings {
             cluster_loss: 0.03,
             dead_rows: 0.0,
             noise: 0.03,
+            rate_khz: None,
+            field_map: false,
         }
     }
 
@@ -98,5 +102,15 @@ impl Settings {
     /// Noise clusters per cluster from a particle (0.03).
     pub fn noise(self, ratio: f64) -> Self {
         Self { noise: ratio, ..self }
+    }
+
+    /// Reads out continuously, with collisions at random at this rate, from 1 to 10⁵ kHz. By default they are simultaneous.
+    pub fn rate_khz(self, rate: f64) -> Self {
+        Self { rate_khz: Some(if rate >= 1.0 { rate.min(1e5) } else { 1.0 }), ..self }
+    }
+
+    /// Whether the field has the shape of the tracker's default map: no, it is uniform.
+    pub fn field_map(self, field_map: bool) -> Self {
+        Self { field_map, ..self }
     }
 }

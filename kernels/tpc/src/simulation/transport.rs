@@ -7,6 +7,7 @@ use super::material::{GAS_PER_CM, LAYERS, Slab};
 use super::random::Random;
 use super::{Crossing, Settings, Source};
 use crate::Geometry;
+use crate::settings::FieldSettings;
 
 /// Curvature in 1/cm, per kG of field and per 1/GeV of q/pT.
 const CURVATURE_PER_KG: f64 = 2.997_924_58e-4;
@@ -63,6 +64,26 @@ impl Flight {
         self.helix.phi += random.normal(angle) * sec_lambda;
         self.helix.tan_lambda += random.normal(angle) * sec_lambda * sec_lambda;
         self.set_pt(slab.momentum_after(momentum, self.mass).unwrap_or(0.0) / self.sec_lambda());
+    }
+
+    /// Applies, over a step that has just been made, the Lorentz force of the field's difference from a uniform one.
+    fn feel_map(&mut self, arc: f64) {
+        let (Helix { x, y, z, phi, tan_lambda, .. }, sec_lambda) =
+            (self.helix.advanced(-0.5 * arc), self.sec_lambda());
+        let terms = [1.0, x, y, z, x * x, x * y, x * z, y * y, y * z, z * z];
+        let FieldSettings { x: kx, y: ky, z: kz, .. } = FieldSettings::ALICE;
+        let [bx, by, bz] =
+            [kx, ky, kz].map(|k| k.iter().zip(terms).map(|(&k, term)| f64::from(k) * term).sum::<f64>());
+        let ([ux, uy, uz], bz) = ([phi.cos(), phi.sin(), tan_lambda], bz - 1.0);
+        let kick = -self.helix.curvature * arc;
+        let [vx, vy, vz] = [
+            ux + kick * (uy * bz - uz * by),
+            uy + kick * (uz * bx - ux * bz),
+            uz + kick * (ux * by - uy * bx),
+        ];
+        self.helix.phi += (ux * vy - uy * vx).atan2(ux * vx + uy * vy);
+        self.helix.tan_lambda = vz / vx.hypot(vy);
+        self.set_pt(self.pt * sec_lambda / self.sec_lambda());
     }
 
     /// Applies the gas along a step that has just been made, and any layer within it.
@@ -122,6 +143,9 @@ pub(super) fn transport(source: &Source, settings: &Settings, random: &mut Rando
             flight.cross_rows(&end, wedge_of(&flight.helix.advanced(0.5 * arc)), geometry, &mut crossings);
         }
         flight.helix = end;
+        if settings.field_map {
+            flight.feel_map(arc);
+        }
         if settings.material {
             flight.cross_material(radius, arc, random);
         }

@@ -11,25 +11,28 @@ use proptest::prelude::*;
 
 use crate::Setup;
 
-/// A jet, whose tracks cross each other, the edges of sectors and the central electrode.
-fn events() -> impl Strategy<Value = (Geometry, f32, Vec<Cluster>)> {
+/// A jet, whose tracks cross each other, the edges of sectors and the central electrode, and a looper.
+fn events(is_frame: bool) -> impl Strategy<Value = (Geometry, f32, Vec<Cluster>)> {
     let particles = prop::collection::vec((any::<bool>(), 0.15..2.0, -0.2..0.2, -0.1..0.1), 3..8);
     let detector = (
         prop::sample::select(vec![Geometry::run2(), Geometry::run3()]),
         prop::sample::select(vec![5.0, -5.0, 0.0]),
     );
-    (detector, particles, -3.1..3.1, any::<u64>()).prop_map(|((geometry, bz_kg), particles, phi, seed)| {
-        let source = |(is_positive, pt, dphi, eta): (bool, f64, f64, f64)| {
-            Source::new(Species::Pion, if is_positive { 1 } else { -1 }, pt, phi + dphi, eta)
-                .born_at([0.0, 0.0, 5.0])
-        };
-        let settings = simulation::Settings::new(System::ProtonProton)
-            .geometry(geometry.clone())
-            .bz_kg(bz_kg)
-            .seed(seed);
-        let sources: Vec<_> = particles.into_iter().map(source).collect();
-        (geometry, bz_kg, simulation::simulate_particles(&settings.dead_rows(0.05), &sources).clusters)
-    })
+    (detector, particles, -3.1..3.1, any::<u64>()).prop_map(
+        move |((geometry, bz_kg), particles, phi, seed)| {
+            let source = |(is_positive, pt, dphi, eta): (bool, f64, f64, f64)| {
+                Source::new(Species::Pion, if is_positive { 1 } else { -1 }, pt, phi + dphi, eta)
+                    .born_at([0.0, 0.0, 5.0])
+            };
+            let settings = simulation::Settings::new(System::ProtonProton)
+                .geometry(geometry.clone())
+                .bz_kg(bz_kg)
+                .seed(seed);
+            let sources: Vec<_> = particles.into_iter().chain([(true, 0.13, 1.0, 0.3)]).map(source).collect();
+            let settings = if is_frame { settings.rate_khz(50.0).field_map(true) } else { settings };
+            (geometry, bz_kg, simulation::simulate_particles(&settings.dead_rows(0.05), &sources).clusters)
+        },
+    )
 }
 
 /// The interpreter spends its time on the blocks of empty rows, and larger ones add nothing there.
@@ -39,17 +42,15 @@ fn comparison() -> Comparison {
 
 fn config() -> ProptestConfig {
     let usual = isokern_testkit::config();
-    ProptestConfig { cases: usual.cases.div_ceil(16), ..usual }
+    ProptestConfig { cases: usual.cases.div_ceil(32), ..usual }
 }
 
-proptest! {
-    #![proptest_config(config())]
-
-    /// There is a dump after each kernel, so a failure names the first kernel that differs.
-    #[test]
-    fn each_kernel_gives_the_same_bits((geometry, bz_kg, clusters) in events()) {
+/// There is a dump after each kernel, so a failure names the first kernel that differs.
+fn each_kernel_gives_the_same_bits(is_frame: bool) {
+    proptest!(config(), |((geometry, bz_kg, clusters) in events(is_frame))| {
         let run = |device: &Device| -> Outcome<Finished<Tracks>> {
-            let setup = Setup::new(geometry.clone(), bz_kg).on(device).configured(Config::new().streams(2).dump(["all"]));
+            let setup = Setup::new(geometry.clone(), bz_kg).with(|s| (s.labels.enabled, s.field.map) = (true, is_frame));
+            let setup = setup.on(device).configured(Config::new().streams(2).dump(["all"]));
             Ok(setup.runner().run(&setup.prepare(&clusters)?)?)
         };
         let expected = run(&Device::open("cpu")?).unwrap();
@@ -60,19 +61,36 @@ proptest! {
             let found = run(device)?;
             found.dump.first_difference(&expected.dump).map_or(Ok(found.output == expected.output), |at| Err(at.to_string().into()))
         })?;
-    }
+    });
+}
+
+#[test]
+fn each_kernel_gives_the_same_bits_for_a_triggered_event() {
+    each_kernel_gives_the_same_bits(false);
+}
+
+#[test]
+fn each_kernel_gives_the_same_bits_for_a_frame_in_a_mapped_field() {
+    each_kernel_gives_the_same_bits(true);
 }
 
 /// Dumps fill all memory, which would hide reads of what was never written.
 #[test]
 fn the_chain_is_clean_under_check_with_real_blocks_lanes_and_batches() {
-    let events = [crate::small_event(1), crate::small_event(2)];
-    let expected = events.each_ref().map(|event| Setup::usual().on(&Device::open("cpu").unwrap()).run(event));
+    let looper = Source::new(Species::Pion, 1, 0.13, 1.0, 0.3);
+    let frame = simulation::simulate_particles(
+        &simulation::Settings::new(System::ProtonProton).rate_khz(50.0),
+        &[looper],
+    );
+    let (events, labelled) = ([crate::small_event(1), crate::small_event(2), frame.clusters], || {
+        Setup::usual().with(|s| s.labels.enabled = true)
+    });
+    let expected = events.each_ref().map(|event| labelled().on(&Device::open("cpu").unwrap()).run(event));
     for (selector, config) in [
         ("check", Config::new().streams(3).batch(2)),
         ("check:warp=64,block=1", Config::new().streams(36).pipeline(2)),
     ] {
-        let setup = Setup::usual().on(&Device::open(selector).unwrap()).configured(config);
+        let setup = labelled().on(&Device::open(selector).unwrap()).configured(config);
         let mut runner = setup.runner();
         let results = runner.run_all(events.iter().map(|event| setup.prepare(event).unwrap()));
         assert!(results.map(|(_, result)| result.unwrap().output).eq(expected.clone()), "{selector}");

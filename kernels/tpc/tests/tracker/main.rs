@@ -3,13 +3,16 @@
 mod chain;
 mod equivalence;
 mod faults;
+mod frames;
 mod input;
+mod loopers;
 mod physics;
 mod same_bits;
 
 use isokern::Device;
 use isokern_chain::{Config, Runner};
-use isokern_tpc::simulation::{self, System};
+use isokern_tpc::quality::{Figures, Found, score_simulated};
+use isokern_tpc::simulation::{self, Event, Particle, System};
 use isokern_tpc::{Cluster, Clusters, Geometry, Result, Settings, Tracker, Tracks};
 
 /// The simulation's default.
@@ -22,6 +25,15 @@ fn device() -> Device {
 /// A few hundred particles in the acceptance.
 fn collision(seed: u64) -> simulation::Settings {
     simulation::Settings::new(System::LeadLead { centrality_percent: 55.0 }).seed(seed)
+}
+
+fn score(event: &Event, tracks: &Tracks) -> Figures {
+    score_simulated(&event.truth(), &Found::from(tracks)).unwrap()
+}
+
+/// The particle that made the middle one of a track's clusters.
+fn particle<'a>(event: &'a Event, hit_ids: &[u32]) -> Option<&'a Particle> {
+    event.labels[hit_ids[hit_ids.len() / 2] as usize].map(|index| &event.particles[index])
 }
 
 /// A handful of tracks.

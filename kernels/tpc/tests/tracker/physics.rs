@@ -1,16 +1,12 @@
 //! The tracks are those of the simulated particles.
 
 use std::collections::HashSet;
+use std::f64::consts::FRAC_PI_2;
 
-use isokern_tpc::quality::{Figures, Found, score_simulated};
-use isokern_tpc::simulation::{self, Event, Source, Species, simulate, simulate_particles};
-use isokern_tpc::{Geometry, Track, Tracks};
+use isokern_tpc::simulation::{self, Crossing, Event, Source, Species, simulate, simulate_particles};
+use isokern_tpc::{Geometry, Track};
 
-use crate::{Setup, collision};
-
-fn score(event: &Event, tracks: &Tracks) -> Figures {
-    score_simulated(&event.truth(), &Found::from(tracks)).unwrap()
-}
+use crate::{Setup, collision, particle, score};
 
 /// Every crossing of a row leaves a cluster, and there are no others.
 fn clean() -> simulation::Settings {
@@ -59,9 +55,9 @@ fn collisions_are_reconstructed_in_each_geometry_and_field() {
 
 #[test]
 fn a_poor_detector_that_the_tracker_is_not_told_about_loses_few_tracks() {
-    let event = simulate(&collision(8).smearing(1.4).cluster_loss(0.1).dead_rows(0.05).noise(1.0));
+    let event = simulate(&collision(8).smearing(2.0).cluster_loss(0.1).dead_rows(0.05).noise(1.0));
     let figures = score(&event, &Setup::usual().run(&event.clusters));
-    assert!(figures.efficiency.unwrap() > 0.97 && figures.coverage.unwrap() > 0.93, "{figures:?}");
+    assert!(figures.efficiency.unwrap() > 0.97 && figures.coverage.unwrap() > 0.97, "{figures:?}");
     assert!(figures.clone_rate.unwrap() < 0.03 && figures.fake_rate.unwrap() < 0.01, "{figures:?}");
 }
 
@@ -90,7 +86,7 @@ fn a_track_is_joined_across_the_central_electrode_whenever_it_was_made() {
         cluster.z -= side * Geometry::DRIFT_VELOCITY_CM_PER_US * delay_us;
     }
     let late = only_track(&Setup::usual().with(|s| s.collision_time_us = delay_us), &event);
-    assert_eq!((prompt.time_offset, late.time_offset), (0.0, delay_us));
+    assert_eq!((prompt.time, late.time), (0.0, delay_us.into()));
     assert!((late.z - prompt.z).abs() < 1e-3);
 }
 
@@ -124,32 +120,100 @@ fn clusters_off_their_planes_give_the_same_track() {
     assert!((moved.y - on_planes.y).abs() < 0.02 && (moved.z - on_planes.z).abs() < 0.02);
 }
 
-#[test]
-fn the_errors_describe_the_scatter_of_the_parameters() {
-    let pion = |i: u32| {
-        let (pt, eta) = (0.25 + 0.1 * f64::from(i % 17), 0.08 * f64::from(i % 21) - 0.8);
-        Source::new(Species::Pion, if i.is_multiple_of(2) { 1 } else { -1 }, pt, 2.4 * f64::from(i), eta)
-    };
-    let event = simulate_particles(&collision(9), &Vec::from_iter((0..800).map(pion)));
+/// The mean and the width of the pulls of each parameter, over the pure tracks of primaries.
+fn pulls(setup: &Setup, simulation: &simulation::Settings) -> [[f64; 2]; 5] {
     let mut pulls: Vec<[f64; 5]> = Vec::new();
-    for (track, hit_ids) in Setup::usual().run(&event.clusters).iter() {
-        let first = &event.clusters[hit_ids[0] as usize];
-        let particle = event.labels[hit_ids[hit_ids.len() / 2] as usize];
-        let is_own = particle == event.labels[hit_ids[0] as usize];
-        let truth = particle.filter(|_| is_own).and_then(|particle| event.particles[particle].first_cluster);
-        if let Some(truth) = truth.filter(|truth| (truth.sector, truth.row) == (first.sector, first.row)) {
-            let fitted = [track.y, track.z, track.sin_phi, track.tan_lambda, track.q_over_pt.unwrap()];
-            let truth = [truth.y, truth.z, truth.phi.sin(), truth.tan_lambda, truth.q_over_pt];
-            let sigma = |i: usize| f64::from(track.covariance[i * (i + 3) / 2]).sqrt();
-            pulls.push(std::array::from_fn(|i| (f64::from(fitted[i]) - truth[i]) / sigma(i)));
+    for event in (1..=6).map(|seed| simulate(&simulation.clone().seed(seed))) {
+        for (track, hit_ids) in
+            setup.run(&event.clusters).iter().filter(|(track, _)| track.clusters >= 70 && !track.is_inward)
+        {
+            let first = &event.clusters[hit_ids[0] as usize];
+            let own = particle(&event, hit_ids)
+                .filter(|it| it.source.primary && Some(*it) == particle(&event, &hit_ids[..1]));
+            let truth = own.and_then(|particle| particle.first_cluster);
+            // A looper may cross the same row again on a later turn, for which there is no truth.
+            let is_here = |at: &Crossing| {
+                let distance = (at.y - f64::from(first.y)).hypot(at.z - f64::from(first.z));
+                (at.sector, at.row) == (first.sector, first.row) && distance < 2.0
+            };
+            if let Some(truth) = truth.filter(is_here) {
+                let fitted = [track.y, track.z, track.sin_phi, track.tan_lambda, track.q_over_pt.unwrap()];
+                let truth = [truth.y, truth.z, truth.phi.sin(), truth.tan_lambda, truth.q_over_pt];
+                let sigma = |i: usize| f64::from(track.covariance[i * (i + 3) / 2]).sqrt();
+                pulls.push(std::array::from_fn(|i| (f64::from(fitted[i]) - truth[i]) / sigma(i)));
+            }
         }
     }
-    assert!(pulls.len() > 700, "{}", pulls.len());
+    assert!(pulls.len() > 2000, "{}", pulls.len());
     let moment =
         |i: usize, power| pulls.iter().map(|pull| pull[i].powi(power)).sum::<f64>() / pulls.len() as f64;
-    let (means, widths) =
-        ([0, 1, 2, 3, 4].map(|i| moment(i, 1)), [0, 1, 2, 3, 4].map(|i| moment(i, 2).sqrt()));
-    assert!(means.iter().all(|mean| mean.abs() < 0.12), "{means:?} {widths:?}");
-    // The default cluster errors are not fitted to this simulation, whose inner rows measure less well.
-    assert!(widths.iter().all(|width| (0.85..1.3).contains(width)), "{widths:?}");
+    std::array::from_fn(|i| [moment(i, 1), (moment(i, 2) - moment(i, 1).powi(2)).sqrt()])
+}
+
+fn are_honest(pulls: [[f64; 2]; 5]) -> bool {
+    println!("mean and width of y, z, sin φ, tan λ and q/pT: {pulls:.2?}");
+    pulls.iter().all(|[mean, width]| mean.abs() < 0.1 && (0.85..1.2).contains(width))
+}
+
+#[test]
+fn the_errors_describe_the_scatter_of_the_parameters() {
+    assert!(are_honest(pulls(&Setup::usual(), &collision(1))));
+}
+
+#[test]
+fn the_errors_grow_with_a_resolution_that_the_tracker_is_not_told_about() {
+    assert!(are_honest(pulls(&Setup::usual(), &collision(1).smearing(1.6))));
+}
+
+#[test]
+fn a_mapped_field_needs_the_map() {
+    let mapped = collision(1).field_map(true);
+    assert!(are_honest(pulls(&Setup::usual().with(|s| s.field.map = true), &mapped)));
+    assert!(!are_honest(pulls(&Setup::usual(), &mapped)));
+}
+
+#[test]
+fn the_derived_figures_are_those_of_the_particle() {
+    for (charge, offset) in [(1, 3.0), (-1, 3.0), (-1, -2.0)] {
+        // It flies toward positive y, past the beam line.
+        let pion = Source::new(Species::Pion, charge, 0.6, FRAC_PI_2, -0.4).born_at([-offset, 0.0, -7.0]);
+        let event = simulate_particles(&clean().material(false).smearing(0.1), &[pion]);
+        let track = only_track(&Setup::usual().with(|s| s.material.density_g_per_cm3 = 0.0), &event);
+        let (first, [distance, z]) = (event.particles[0].first_cluster.unwrap(), track.closest_approach());
+        let phi = first.phi + f64::from(Geometry::sector_angle(first.sector as usize));
+        let found = [track.pt().unwrap(), track.eta(), track.phi(), distance, z].map(f64::from);
+        let (expected, tolerances) = ([0.6, -0.4, phi, offset, -7.0], [0.002, 0.001, 0.001, 0.05, 0.05]);
+        assert!(
+            (0..5).all(|i| (found[i] - expected[i]).abs() < tolerances[i]),
+            "{found:?} is not {expected:?}"
+        );
+    }
+}
+
+#[test]
+fn dedx_tells_a_slow_proton_from_a_pion_whatever_their_angles() {
+    let dedx = |species, phi, eta: f64| {
+        let mut event = simulate_particles(&clean(), &[Source::new(species, 1, 0.6 / eta.cosh(), phi, eta)]);
+        let dedx = only_track(&Setup::usual(), &event).dedx.unwrap();
+        event.clusters.iter_mut().for_each(|cluster| cluster.charge = None);
+        assert_eq!(only_track(&Setup::usual(), &event).dedx, None);
+        dedx
+    };
+    let [level, steep, proton] =
+        [dedx(Species::Pion, 0.4, 0.1), dedx(Species::Pion, 0.5, 0.8), dedx(Species::Proton, 0.4, 0.1)];
+    assert!(
+        (steep / level - 1.0).abs() < 0.12 && (2.0..3.0).contains(&(proton / level)),
+        "{level} {steep} {proton}"
+    );
+}
+
+#[test]
+fn a_track_whose_fit_fails_is_retried_with_all_its_clusters() {
+    let mut event = simulate_particles(&clean(), &[Source::new(Species::Pion, 1, 2.0, 0.2, 0.3)]);
+    event.clusters.retain(|cluster| cluster.row < 40);
+    event.clusters.iter_mut().zip(0..).for_each(|(cluster, id)| cluster.hit_id = id);
+    let strict =
+        |s: &mut isokern_tpc::Settings| (s.tracks.max_cluster_chi2, s.tracks.min_clusters) = (1.0, 35);
+    assert!(only_track(&Setup::usual().with(strict), &event).was_retried);
+    assert!(!only_track(&Setup::usual(), &event).was_retried);
 }

@@ -6,21 +6,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, Fault, Size};
 
-use crate::options::{DetectorOptions, DeviceOptions};
+use crate::options::{DeviceOptions, TrackerOptions};
 
 /// The dump from which the picture of occupancy is drawn.
 pub const PASSES: &str = "passes";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// CSV, plain or gzip, with the columns hit_id,sector,row,x,y,z and one event; - for standard input
+    /// CSV, plain or gzip, with the columns hit_id,sector,row,x,y and z or time; - for standard input
     #[arg(required = true)]
     pub hits: Vec<PathBuf>,
     /// The folder for tracks.csv, assignments.csv and summary.json; several events get a folder each in it
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     #[command(flatten)]
-    pub detector: DetectorOptions,
+    pub tracker: TrackerOptions,
     /// Time N more runs after the first, and report their median
     #[arg(long, value_name = "N")]
     pub repeat: Option<NonZeroUsize>,

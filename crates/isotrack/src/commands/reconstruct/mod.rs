@@ -21,16 +21,19 @@ pub use self::arguments::Arguments;
 use self::report::Event;
 use self::restart::Progress;
 use crate::input::{ClusterFile, standard_input};
+use crate::options::TrackerOptions;
 use crate::output::Folder;
 use crate::timing::Timing;
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let (config, inherited) = (arguments.config()?, Progress::inherited()?);
+    let (settings, config, inherited) =
+        (arguments.tracker.settings()?, arguments.config()?, Progress::inherited()?);
     // An injected fault has had its effect, and would otherwise strike every fresh process.
     let config = if inherited.is_some() { config.inject(None) } else { config };
     let (names, devices) = (names::folders(&arguments.hits)?, arguments.device.open()?);
     let mut job = Job {
         arguments,
+        settings,
         names,
         may_fall_back: arguments.faults.cpu_fallback.unwrap_or(devices.iter().all(Device::is_automatic)),
         progress: inherited.unwrap_or_default(),
@@ -59,6 +62,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 
 struct Job<'a, W> {
     arguments: &'a Arguments,
+    settings: Settings,
     names: Vec<PathBuf>,
     may_fall_back: bool,
     progress: Progress,
@@ -83,11 +87,11 @@ fn is_spoiled(error: &Error) -> bool {
 impl<W: Write> Job<'_, W> {
     /// Gives each of some events its verdict, in order.
     fn reconstruct(&mut self, events: Range<usize>, devices: &[Device], config: &Config) -> Result<()> {
-        let Arguments { hits, out, detector, repeat, .. } = self.arguments;
+        let Arguments { hits, out, tracker: TrackerOptions { detector, .. }, repeat, .. } = self.arguments;
         if events.is_empty() {
             return Ok(());
         }
-        let tracker = Tracker::new(&detector.geometry, detector.bz, &Settings::new(&detector.geometry))?;
+        let tracker = Tracker::new(&detector.geometry, detector.bz, &self.settings)?;
         let mut runner = Runner::on_devices(tracker, devices, config)?;
         let read = |index: usize| -> Result<Clusters> {
             let clusters = ClusterFile::read(&hits[index], &detector.geometry)?.into_clusters(devices)?;
@@ -148,7 +152,7 @@ impl<W: Write> Job<'_, W> {
         let written = result.and_then(|(clusters, timing, mut finished)| {
             finished.recoveries.splice(..0, earlier);
             let event = Event { input: &self.arguments.hits[index], name: &self.names[index], clusters };
-            let line = report::write_event(self.arguments, &event, &finished, &timing)?;
+            let line = report::write_event(self.arguments, &self.settings, &event, &finished, &timing)?;
             self.profile.merge(finished.profile);
             Ok(line)
         });

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use isokern_chain::{Finished, MemoryUse, Profile};
-use isokern_tpc::Tracks;
+use isokern_tpc::{Settings, Tracks};
 
 use super::arguments::{Arguments, PASSES};
 use crate::output::{Folder, Summary, write_reconstruction};
@@ -25,6 +25,7 @@ pub struct Event<'a> {
 /// Writes an event's files, and gives the line to print about it.
 pub fn write_event(
     arguments: &Arguments,
+    settings: &Settings,
     event: &Event,
     finished: &Finished<Tracks>,
     timing: &Timing,
@@ -34,8 +35,9 @@ pub fn write_event(
     let tracks = arguments.includes_fit().then_some(finished.output.len());
     let summary = Summary {
         input: &input.to_string_lossy(),
-        geometry: arguments.detector.geometry.name(),
-        bz: arguments.detector.bz,
+        geometry: arguments.tracker.detector.geometry.name(),
+        bz: arguments.tracker.detector.bz,
+        settings,
         backend: device.backend,
         device: &device.name,
         processors: device.processors,

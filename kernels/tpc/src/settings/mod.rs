@@ -1,7 +1,13 @@
-//! Every cut of the tracker, with its default.
+//! Every cut of the tracker.
+
+mod checks;
+mod defaults;
+mod text;
 
 use isokern::prelude::*;
+use serde::{Deserialize, Serialize};
 
+pub(crate) use self::checks::{check_field, check_settings};
 use crate::Geometry;
 
 /// The cuts and models of the whole reconstruction.
@@ -11,21 +17,31 @@ use crate::Geometry;
 /// let mut settings = Settings::new(&Geometry::run3());
 /// settings.tracks.min_clusters = 40;
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// The rounds of track finding within a sector. Each sees only the clusters that earlier ones left.
     pub rounds: Vec<RoundSettings>,
+    /// How a chain of linked hits becomes a track.
+    pub seeding: SeedSettings,
     /// How well clusters are measured.
     pub errors: ErrorSettings,
     /// What the gas does to a particle.
     pub material: MaterialSettings,
+    /// The shape of the magnetic field.
+    pub field: FieldSettings,
     /// How a track is followed from row to row.
     pub following: FollowSettings,
     /// How pieces of a track are joined.
     pub merging: MergeSettings,
     /// Which tracks and clusters are reported.
     pub tracks: TrackSettings,
+    /// How the half turns of a curling particle are joined.
+    pub loopers: LooperSettings,
+    /// Which further clusters are put down to a track.
+    pub labels: LabelSettings,
+    /// Continuous readout.
+    pub frames: FrameSettings,
     /// Time of the collision after the trigger for which the clusters' z was computed, in µs.
     pub collision_time_us: f32,
     /// Input is refused if one bin of a row's grid holds more clusters than this, which bounds the time of a search.
@@ -35,7 +51,7 @@ pub struct Settings {
 }
 
 /// One round of seeding, following and selecting.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RoundSettings {
     /// The innermost row that is linked.
@@ -56,8 +72,23 @@ pub struct RoundSettings {
     pub min_hits: u32,
 }
 
+/// What is assumed of a chain before its hits are fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SeedSettings {
+    /// A chain is trusted for this many hits; after them the filter chooses better than the links do.
+    pub max_chain_hits: u32,
+    /// Uncertainty of its position, in cm.
+    pub position_cm: f32,
+    /// Uncertainty of its direction, in radians.
+    pub angle: f32,
+    /// Uncertainty of its curvature, in 1/cm.
+    pub curvature_per_cm: f32,
+}
+
 /// The variance of a cluster on each axis is `floor² + diffusion² · drift + (angular · pad height · slope)²`.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+/// The merger and the fit add a term for crowding, and scale it all to the event's own residuals.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ErrorSettings {
     /// Resolution in y with no drift, for a track along the x axis, in cm.
@@ -76,10 +107,32 @@ pub struct ErrorSettings {
     pub edge_width_cm: f32,
     /// A cluster with a larger χ² than this is taken to be badly measured, and weighs less.
     pub tail_chi2: f32,
+    /// The error from crowding is this, in cm², times the event's clusters per µs at that time, over the row's x.
+    pub crowding: f32,
+    /// The occupancy map has a bin for every this many µs.
+    pub occupancy_bin_us: f32,
+    /// Each bin is averaged with this many on either side.
+    pub occupancy_fold_bins: u32,
+    /// If an event's residuals are wider than its errors, the variances grow to match, by at most this factor.
+    pub max_variance_scale: f32,
+}
+
+/// The field, as a factor on the nominal one.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FieldSettings {
+    /// Whether to use the polynomials. Otherwise the field is uniform along z.
+    pub map: bool,
+    /// The global x component's coefficients of 1, X, Y, Z, X², XY, XZ, Y², YZ and Z², for lengths in cm.
+    pub x: [f32; 10],
+    /// The same for the y component.
+    pub y: [f32; 10],
+    /// The same for the z component.
+    pub z: [f32; 10],
 }
 
 /// Multiple scattering and energy loss.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MaterialSettings {
     /// Density of the gas, in g/cm³.
@@ -99,7 +152,7 @@ pub struct MaterialSettings {
 }
 
 /// The search for a track's hit in each row.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FollowSettings {
     /// Largest χ² of a hit, in y and z together.
@@ -125,7 +178,7 @@ pub struct FollowSettings {
 }
 
 /// Joining pieces within a sector, between sectors and across the central electrode.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MergeSettings {
     /// A piece is extrapolated over at most this many rows without a hit.
@@ -134,10 +187,16 @@ pub struct MergeSettings {
     pub min_common_hits: u32,
     /// Largest χ² between the curvatures and dips of two linked pieces.
     pub max_chi2: f32,
+    /// For that, their q/pT may differ by about this share, through scattering, energy loss and wrong hits.
+    pub q_spread: f32,
+    /// And their tan λ by about this much.
+    pub tan_lambda_spread: f32,
+    /// An extrapolation that has found no other piece ends after this many hits.
+    pub max_hits: u32,
 }
 
 /// The final selection.
-#[derive(Clone, Copy, Debug, PartialEq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TrackSettings {
     /// A track needs this many clusters.
@@ -148,99 +207,56 @@ pub struct TrackSettings {
     pub contest_margin_chi2: f32,
     /// A cluster with a larger χ² than this, against all the other clusters of its track, is left out.
     pub max_cluster_chi2: f32,
+    /// The fit starts from the search's result, which keeps its first steps linear, with the covariance times this.
+    pub restart_variance_factor: f32,
+    /// dE/dx is a mean that leaves out this share of the lowest charges.
+    pub dedx_skip_low: f32,
+    /// And this share of the highest.
+    pub dedx_skip_high: f32,
 }
 
-impl Settings {
-    /// The defaults for a geometry.
-    pub fn new(geometry: &Geometry) -> Self {
-        let outermost = geometry.rows().len() as u32 - 1;
-        let band = |first_row, last_row| RoundSettings {
-            first_row,
-            last_row,
-            row_step: 2,
-            max_slope_y: 1.2,
-            max_slope_z: 1.8,
-            max_kink_cm: 0.6,
-            min_chain_hits: 5,
-            min_hits: 20,
-        };
-        let rest = RoundSettings {
-            max_slope_y: 2.0,
-            max_slope_z: 3.0,
-            min_chain_hits: 4,
-            min_hits: 12,
-            ..band(0, outermost)
-        };
-        let steep = RoundSettings { row_step: 1, max_slope_y: 3.5, max_slope_z: 4.0, min_hits: 10, ..rest };
-        Self {
-            rounds: vec![band(100, 116), band(30, 46), rest, steep],
-            errors: ErrorSettings::new(geometry),
-            material: MaterialSettings {
-                density_g_per_cm3: 1.025e-3,
-                radiation_length_cm: 28_811.0,
-                excitation_gev: 130e-9,
-                mass_gev: 0.139_57,
-                min_beta: 0.5,
-                no_field_pt_gev: 0.4,
-                search_scattering_factor: 1.5,
-            },
-            following: FollowSettings {
-                max_chi2: 25.0,
-                max_missed_rows: 10,
-                max_uncertainty_cm: 2.0,
-                max_sin_phi: 0.98,
-                edge_cm: 0.3,
-                electrode_cm: 1.0,
-                turn_variance_factor: 8.0,
-                kink_hits: 3,
-                hit_reward: 5.0,
-                miss_penalty: 2.0,
-            },
-            merging: MergeSettings { max_gap_rows: 20, min_common_hits: 4, max_chi2: 100.0 },
-            tracks: TrackSettings {
-                min_clusters: 15,
-                max_shared_fraction: 0.5,
-                contest_margin_chi2: 2.0,
-                max_cluster_chi2: 16.0,
-            },
-            collision_time_us: 0.0,
-            max_clusters_per_bin: 1024,
-            tracklets_per_cluster: 0.05,
-        }
-    }
+/// Two tracks are legs of one particle if the helix through an end of one leads to an end of the other.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LooperSettings {
+    /// Only tracks that curl with a smaller radius than this take part, in cm.
+    pub max_radius_cm: f32,
+    /// The centres of two legs differ by about this much, in cm.
+    pub centre_spread_cm: f32,
+    /// Their radii differ by about this share. It adds to the spread of the centres too.
+    pub radius_spread: f32,
+    /// Their tan λ differ by about this much.
+    pub tan_lambda_spread: f32,
+    /// The helix misses the other end in z by about this much, in cm, besides what the spread of tan λ causes.
+    pub z_spread_cm: f32,
+    /// Largest χ² of those four differences.
+    pub max_chi2: f32,
 }
 
-impl RoundSettings {
-    /// The same round without the rows that have no neighbour on one side.
-    pub(crate) fn within(self, geometry: &Geometry) -> Self {
-        let last_row = self.last_row.min(geometry.rows().len() as u32 - 1 - self.row_step);
-        Self { first_row: self.first_row.max(self.row_step), last_row, ..self }
-    }
+/// Labelled clusters are put down to a track, but not fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LabelSettings {
+    /// Whether to make labels at all.
+    pub enabled: bool,
+    /// A cluster is attached if its χ² to the track is below this.
+    pub max_chi2: f32,
+    /// On the arc between two legs, if it is within this distance, in cm.
+    pub arc_reach_cm: f32,
+    /// An arc is followed for at most this far from each leg, in cm.
+    pub max_arc_cm: f32,
 }
 
-impl ErrorSettings {
-    fn new(geometry: &Geometry) -> Self {
-        let gems = Self {
-            floor_y_cm: 0.055,
-            floor_z_cm: 0.055,
-            diffusion_sqrt_cm: 0.004,
-            angular_y: 0.125,
-            angular_z: 0.125,
-            edge_y_cm: 0.0,
-            edge_width_cm: 0.8,
-            tail_chi2: 9.0,
-        };
-        if *geometry == Geometry::run2() {
-            Self {
-                floor_y_cm: 0.09,
-                floor_z_cm: 0.12,
-                angular_y: 0.22,
-                angular_z: 0.25,
-                edge_y_cm: 0.25,
-                ..gems
-            }
-        } else {
-            gems
-        }
-    }
+/// In a time frame, each track has to find its own collision time.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FrameSettings {
+    /// A track that passes the beam line more closely than this, in cm, is taken to come from z = 0.
+    pub max_pointing_cm: f32,
+    /// Any other is put where a track from there with this |tan λ| would be.
+    pub usual_tan_lambda: f32,
+    /// A piece that is tried as crossing the electrode does so within about this distance along x of its end, in cm.
+    pub crossing_spread_cm: f32,
+    /// Where a frame is cut, both pieces have the tracks that start within this time of the cut, in µs.
+    pub seam_us: f32,
 }

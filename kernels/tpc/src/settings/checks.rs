@@ -14,13 +14,55 @@ pub fn check_field(bz_kg: f32) -> Result<()> {
 }
 
 pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
-    let Settings { errors, material, following, merging, tracks, .. } = settings;
+    let Settings {
+        seeding,
+        errors,
+        field,
+        material,
+        following,
+        merging,
+        tracks,
+        loopers,
+        labels,
+        frames,
+        ..
+    } = settings;
     let rows = geometry.rows().len() as f32;
     within("the number of rounds", settings.rounds.len() as f32, 1.0, MAX_VOTES as f32 - 1.0)?;
     for round in &settings.rounds {
         check_round(round, geometry)?;
     }
+    for coefficient in [field.x, field.y, field.z].into_iter().flatten() {
+        within("a coefficient of the field", coefficient, -10.0, 10.0)?;
+    }
     let ranges = [
+        ("seeding.max_chain_hits", seeding.max_chain_hits as f32, 2.0, rows),
+        ("seeding.position_cm", seeding.position_cm, 0.01, 100.0),
+        ("seeding.angle", seeding.angle, 0.001, 10.0),
+        ("seeding.curvature_per_cm", seeding.curvature_per_cm, 1e-5, 1.0),
+        ("errors.crowding", errors.crowding, 0.0, 1.0),
+        ("errors.occupancy_bin_us", errors.occupancy_bin_us, 0.5, 1e3),
+        ("errors.occupancy_fold_bins", errors.occupancy_fold_bins as f32, 0.0, 100.0),
+        ("errors.max_variance_scale", errors.max_variance_scale, 1.0, 100.0),
+        ("merging.q_spread", merging.q_spread, 0.001, 10.0),
+        ("merging.tan_lambda_spread", merging.tan_lambda_spread, 1e-4, 10.0),
+        ("merging.max_hits", merging.max_hits as f32, 1.0, rows),
+        ("tracks.restart_variance_factor", tracks.restart_variance_factor, 1.0, 1e4),
+        ("tracks.dedx_skip_low", tracks.dedx_skip_low, 0.0, 0.3),
+        ("tracks.dedx_skip_high", tracks.dedx_skip_high, 0.0, 0.6),
+        ("loopers.max_radius_cm", loopers.max_radius_cm, 0.0, 250.0),
+        ("loopers.centre_spread_cm", loopers.centre_spread_cm, 0.01, 10.0),
+        ("loopers.radius_spread", loopers.radius_spread, 0.001, 0.2),
+        ("loopers.tan_lambda_spread", loopers.tan_lambda_spread, 1e-4, 1.0),
+        ("loopers.z_spread_cm", loopers.z_spread_cm, 0.01, 100.0),
+        ("loopers.max_chi2", loopers.max_chi2, 0.0, 100.0),
+        ("labels.max_chi2", labels.max_chi2, 0.0, 1e3),
+        ("labels.arc_reach_cm", labels.arc_reach_cm, 0.0, 10.0),
+        ("labels.max_arc_cm", labels.max_arc_cm, 0.0, 1e3),
+        ("frames.max_pointing_cm", frames.max_pointing_cm, 0.0, 250.0),
+        ("frames.usual_tan_lambda", frames.usual_tan_lambda, 0.0, 3.0),
+        ("frames.crossing_spread_cm", frames.crossing_spread_cm, 0.0, 100.0),
+        ("frames.seam_us", frames.seam_us, 1.0, 1e3),
         ("errors.floor_y_cm", errors.floor_y_cm, 0.001, 10.0),
         ("errors.floor_z_cm", errors.floor_z_cm, 0.001, 10.0),
         ("errors.diffusion_sqrt_cm", errors.diffusion_sqrt_cm, 0.0, 1.0),

@@ -1,0 +1,83 @@
+//! The way of a batch's results to the host, and into the tracks of each event.
+
+use isokern_chain::{Array, Lane, Result};
+
+use super::data::Counts;
+use super::fit::{Legs, Packed};
+use super::{Batch, Found};
+use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
+use crate::fit::kalman::Fitted;
+use crate::looper::Leg;
+use crate::{Geometry, Label, Role, Track, Tracks};
+
+/// An event's tracks, with the times of each one's first and last cluster.
+#[derive(Default)]
+pub struct Output {
+    pub tracks: Tracks,
+    pub spans_us: Vec<[f32; 2]>,
+}
+
+pub async fn download(
+    lane: &Lane<'_>,
+    batch: &Batch<'_>,
+    found: &Found<'_>,
+    counts: Counts,
+    (packed, legs, claims): (&Packed<'_>, &Legs<'_>, &Option<Array<'_, u64>>),
+) -> Result<Vec<Output>> {
+    let mut fitted = lane.download(packed.tracks.slice(..counts.tracks)?)?;
+    let mut legs = lane.download(legs.legs.slice(..counts.tracks)?)?;
+    let mut hit_ids = lane.download(packed.hit_ids.slice(..counts.track_hits)?)?;
+    let mut outputs = share_out(batch, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
+
+    if let Some(claims) = claims {
+        let hits = batch.clusters(&(0..batch.sectors()));
+        let (mut claims, mut ids) =
+            (lane.download(claims.slice(hits.clone())?)?, lane.download(found.hits.ids.slice(hits)?)?);
+        let (claims, ids, mut first_track) = (claims.read().await?, ids.read().await?, 0);
+        for (event, Output { tracks, .. }) in outputs.iter_mut().enumerate() {
+            let own = batch.clusters(&(event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS));
+            tracks.labels.extend(own.filter_map(|hit| label(ids[hit], claims[hit], first_track)));
+            tracks.settle_labels();
+            first_track += tracks.len();
+        }
+    }
+    Ok(outputs)
+}
+
+fn label(hit_id: u32, claim: u64, first_track: usize) -> Option<Label> {
+    let (role, track) = unpack_claim(claim);
+    let (_, role) = [(FITTED, Role::Fitted), (IN_TUBE, Role::Attached), (ON_ARC, Role::Arc)]
+        .into_iter()
+        .find(|it| it.0 == role)?;
+    Some(Label { hit_id, track: (track - first_track) as u32, role })
+}
+
+/// The batch's tracks are ordered by event.
+fn share_out(batch: &Batch, fitted: &[Fitted], legs: &[Leg], mut hit_ids: &[u32]) -> Vec<Output> {
+    let start_of = |event| fitted.partition_point(|it| it.position.sector.event() < event);
+    let of_event = |event| {
+        let (own, own_ids) = (start_of(event)..start_of(event + 1), hit_ids);
+        let track = |index: usize| {
+            let (leg, first) = (
+                Leg { first: legs[index].first - own.start as u32, ..legs[index] },
+                &fitted[legs[index].first as usize],
+            );
+            Track::new(&fitted[index], leg, first, batch.conditions.bend, batch.start_us)
+        };
+        let tracks: Vec<_> = own.clone().map(track).collect();
+        let hits = tracks.iter().map(|track| track.clusters as usize).sum();
+        hit_ids = &hit_ids[hits..];
+        Output {
+            tracks: Tracks { tracks, hit_ids: own_ids[..hits].to_vec(), labels: Vec::new() },
+            spans_us: fitted[own].iter().map(span_us).collect(),
+        }
+    };
+    (0..batch.events() as u32).map(of_event).collect()
+}
+
+fn span_us(fitted: &Fitted) -> [f32; 2] {
+    let [inner, outer] = [fitted.position, fitted.outer].map(|end| end.sector.arrival(end.apparent_z()));
+    let at_electrode = fitted.position.sector.arrival(0.0) + fitted.position.time_offset;
+    let crosses = fitted.position.sector.side() != fitted.outer.sector.side();
+    [inner.min(outer), if crosses { at_electrode } else { inner.max(outer) }]
+}

@@ -1,0 +1,141 @@
+//! Cuts a time frame that is too large into overlapping pieces, and joins their tracks again.
+//!
+//! A piece reports the tracks whose first cluster comes within its own time, or within a seam of either end. It has
+//! every cluster of those, and a further seam on both sides, so that a track which is cut short there starts too
+//! early to be reported. A track in a seam is thus found twice, and known the second time by its clusters.
+
+mod stitch;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use stitch::Stitcher;
+
+use crate::detector::{DRIFT_VELOCITY, Sector};
+use crate::sector::grid::RawCluster;
+use crate::{Clusters, Geometry, Result};
+
+const DRIFT_US: f32 = Geometry::DRIFT_LENGTH_CM / DRIFT_VELOCITY;
+/// A triggered event's clusters lie within two drift lengths of the electrode.
+const TRIGGERED_US: [f32; 2] = [-DRIFT_US, 3.0 * DRIFT_US];
+/// Cuts are placed to within this, in µs.
+const CUT_PRECISION_US: f32 = 1.0;
+
+/// An event, or the clusters of a frame between two times.
+pub struct Piece<'a> {
+    pub clusters: &'a Clusters,
+    /// Where each of its rows starts among all the clusters; `None` if it has them all.
+    firsts: Option<Vec<u32>>,
+    /// Where each of its rows starts among its own clusters, and then their number.
+    pub row_starts: Cow<'a, [u32]>,
+    /// The times between which its clusters reach the pads.
+    pub span_us: [f32; 2],
+    /// The times of the first clusters of the tracks that it reports.
+    pub reports_us: Range<f32>,
+}
+
+impl<'a> Piece<'a> {
+    pub fn len(&self) -> usize {
+        self.row_starts[self.row_starts.len() - 1] as usize
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.firsts.is_none()
+    }
+
+    /// Where the clusters of some of its rows are among all the clusters.
+    pub fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let firsts = self.firsts.as_deref().unwrap_or(&self.row_starts);
+        rows.map(|row| {
+            firsts[row] as usize..(firsts[row] + self.row_starts[row + 1] - self.row_starts[row]) as usize
+        })
+    }
+
+    pub fn whole(clusters: &'a Clusters) -> Result<Self> {
+        let span_us = if clusters.start_us.is_some() {
+            [0.0, Rows::new(clusters, &clusters.positions.read()?).end_us()]
+        } else {
+            TRIGGERED_US
+        };
+        Ok(Self {
+            clusters,
+            firsts: None,
+            row_starts: Cow::Borrowed(&clusters.row_starts),
+            span_us,
+            reports_us: f32::MIN..f32::MAX,
+        })
+    }
+
+    /// Pieces of at most `most` clusters, unless even the shortest has more.
+    pub fn cut(clusters: &'a Clusters, most: usize, seam_us: f32) -> Result<Vec<Self>> {
+        let whole = Self::whole(clusters)?;
+        if clusters.start_us.is_none() || clusters.len() <= most {
+            return Ok(vec![whole]);
+        }
+        let (positions, end_us) = (clusters.positions.read()?, whole.span_us[1]);
+        let (rows, after) = (Rows::new(clusters, &positions), DRIFT_US + 2.0 * seam_us);
+        let (mut pieces, mut start) = (Vec::new(), 0.0);
+        loop {
+            let firsts = rows.places(start - 2.0 * seam_us);
+            let fits = |end: f32| {
+                rows.places(end + after)
+                    .iter()
+                    .zip(&firsts)
+                    .map(|(to, from)| (to - from) as usize)
+                    .sum::<usize>()
+                    <= most
+            };
+            let (mut end, mut too_late) = (start + seam_us, end_us + CUT_PRECISION_US);
+            while too_late - end > CUT_PRECISION_US {
+                let middle = 0.5 * (end + too_late);
+                if fits(middle) { end = middle } else { too_late = middle }
+            }
+            let is_last = end + after > end_us;
+            let mut row_starts = vec![0];
+            for (to, from) in rows.places(end + after).into_iter().zip(&firsts) {
+                row_starts.push(row_starts[row_starts.len() - 1] + (to - from));
+            }
+            pieces.push(Self {
+                clusters,
+                firsts: Some(firsts),
+                row_starts: row_starts.into(),
+                span_us: [(start - 2.0 * seam_us).max(0.0), end_us.min(end + after)],
+                reports_us: start - seam_us..if is_last { f32::MAX } else { end + seam_us },
+            });
+            if is_last {
+                return Ok(pieces);
+            }
+            start = end;
+        }
+    }
+}
+
+/// The rows of a frame, each in order of time.
+struct Rows<'a>(Vec<(Sector, u32, &'a [RawCluster])>);
+
+impl<'a> Rows<'a> {
+    fn new(clusters: &Clusters, positions: &'a [RawCluster]) -> Self {
+        let per_sector = clusters.geometry().rows().len() as u32;
+        let row = |(row, ends): (u32, &[u32])| {
+            (Sector { index: row / per_sector }, ends[0], &positions[ends[0] as usize..ends[1] as usize])
+        };
+        Self((0..).zip(clusters.row_starts.windows(2)).map(row).collect())
+    }
+
+    fn end_us(&self) -> f32 {
+        self.0
+            .iter()
+            .filter_map(|(sector, _, own)| own.last().map(|last| sector.arrival(last.z)))
+            .fold(0.0, f32::max)
+    }
+
+    /// In each row, the first cluster that does not come before a time.
+    fn places(&self, time_us: f32) -> Vec<u32> {
+        self.0
+            .iter()
+            .map(|(sector, first, own)| {
+                first + own.partition_point(|it| sector.arrival(it.z) < time_us) as u32
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! The occupancy map, and what it and the event's own residuals do to the errors of clusters.
+//!
+//! Fill counts each sector's hits by time. Fold adds up the sectors, and averages over neighbouring bins. All sums
+//! are of integers, so their order does not matter.
+
+use isokern::prelude::*;
+
+use crate::Geometry;
+use crate::hits::Grids;
+use crate::merger::list::Live;
+use crate::settings::ErrorSettings;
+use crate::tracklet::Tracklet;
+
+/// The median of a χ² with two degrees of freedom, 2 ln 2. If the errors are right, half of all hits are above it.
+pub const WIDE_CHI2: f32 = 1.386_294_4;
+/// A small event is taken to have this many more hits, with the right errors, so that chance does not widen them.
+const PRIOR_HITS: f32 = 400.0;
+
+/// The bins of the map. They start at multiples of their width, so the pieces of a frame agree on them.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct TimeBins {
+    per_us: f32,
+    first: i32,
+    pub count: u32,
+}
+
+impl TimeBins {
+    pub fn covering([from_us, to_us]: [f32; 2], errors: &ErrorSettings) -> Self {
+        let per_us = 1.0 / errors.occupancy_bin_us;
+        let [first, last] = [from_us, to_us].map(|time| (time * per_us).floor() as i32);
+        Self { per_us, first, count: (last - first + 1) as u32 }
+    }
+}
+
+#[device]
+impl TimeBins {
+    /// The bin that holds a time, or the nearest one.
+    pub fn of(&self, time_us: f32) -> usize {
+        ((time_us * self.per_us - self.first as f32) as u32).min(self.count - 1) as usize
+    }
+}
+
+/// How much worse than usual clusters are measured at one time.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct Widening {
+    /// The factor on the variance.
+    pub scale: f32,
+    /// The further error in cm, times the row's x.
+    pub crowding: f32,
+}
+
+pub struct Occupancy;
+pub const FILL: u32 = 0;
+pub const FOLD: u32 = 1;
+
+#[kernel]
+impl Kernel<FILL> for Occupancy {
+    const BLOCK: BlockSize = BlockSize::preferred(128);
+
+    /// `counts` has the bins of each sector, and `residuals` the hits and the wide hits of each event's tracklets.
+    /// Both start as zeros.
+    fn thread(
+        t: Thread,
+        grids: Grids,
+        live: Live,
+        tracklets: &[Tracklet],
+        counts: &[Atomic<u32>],
+        residuals: &[Atomic<u32>],
+    ) {
+        let bins = grids.time_bins;
+        for row in t.block_items(grids.rows.len()) {
+            let (first, end) = grids.all(&grids.rows[row]);
+            let own = &counts[row / grids.planes.len() * bins.count as usize..][..bins.count as usize];
+            // Hits are nearly in order of time, so a thread's run of them falls into few bins.
+            let (from, to) = crate::sector::thread_run(t, end - first);
+            let (mut bin, mut count) = (0, 0);
+            for hit in &grids.hits[first + from..first + to] {
+                let next = bins.of(hit.sector.arrival(hit.z));
+                if next != bin && count > 0 {
+                    own[bin].add(count);
+                    count = 0;
+                }
+                (bin, count) = (next, count + 1);
+            }
+            if count > 0 {
+                own[bin].add(count);
+            }
+        }
+        for item in t.stride(live.len()) {
+            let tracklet = &tracklets[live.tracklet(item)];
+            let event = tracklet.inner.sector.event() as usize;
+            residuals[2 * event].add(tracklet.fitted_hits as u32);
+            residuals[2 * event + 1].add(tracklet.wide_hits as u32);
+        }
+    }
+}
+
+#[kernel]
+impl Kernel<FOLD> for Occupancy {
+    fn thread(
+        t: Thread,
+        errors: &ErrorSettings,
+        bins: TimeBins,
+        counts: &[u32],
+        residuals: &[u32],
+        widenings: Out<Widening>,
+    ) {
+        let (bins, reach) = (bins.count as usize, errors.occupancy_fold_bins as usize);
+        for (index, widening) in t.own(widenings) {
+            let (event, bin) = (index / bins, index % bins);
+            let mut sum = 0;
+            for sector in event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS {
+                sum += counts[sector * bins..][bin.saturating_sub(reach)..bins.min(bin + reach + 1)]
+                    .iter()
+                    .sum::<u32>();
+            }
+            let per_us = sum as f32 / ((2 * reach + 1) as f32 * errors.occupancy_bin_us);
+            // With variances that are too small by a factor, the share of wide hits is exp(-WIDE_CHI2 / 2 / factor).
+            let wide = (residuals[2 * event + 1] as f32 + 0.5 * PRIOR_HITS)
+                / (residuals[2 * event] as f32 + PRIOR_HITS);
+            let scale = (-0.5 * WIDE_CHI2 / wide.ln()).max(1.0).min(errors.max_variance_scale);
+            *widening = Widening { scale, crowding: errors.crowding * per_us };
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A track at one place in the detector, and the time of its collision.
+
+use isokern::prelude::*;
+
+use crate::Geometry;
+use crate::detector::{Conditions, DRIFT_VELOCITY, Sector};
+use crate::model::TrackState;
+
+/// A track on one row of one sector.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct Position {
+    pub state: TrackState,
+    pub sector: Sector,
+    pub row: u32,
+    /// Time of the track's collision after the trigger or the frame's start, in µs. The state holds the true z.
+    pub time_offset: f32,
+    /// Whether that time is known, from a trigger or from crossing the electrode. Otherwise it is an estimate.
+    pub is_timed: bool,
+}
+
+/// Where a track's circle comes closest to the beam line.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Approach {
+    /// In cm; positive if the beam line is on the right of the outward track.
+    pub distance: f32,
+    /// The transverse path from there to the track's position, in cm.
+    pub path: f32,
+}
+
+#[device]
+impl Position {
+    /// The same track with its covariance multiplied by `factor`, ready for another pass over its rows.
+    pub fn loosened(&self, factor: f32) -> Position {
+        let mut position = *self;
+        position.state.scale_covariance(factor);
+        position
+    }
+
+    /// The distance from the electrode, into its own sector.
+    pub fn height(&self) -> f32 {
+        self.sector.side() * self.state.z
+    }
+
+    /// Where its clusters appear along z.
+    pub fn apparent_z(&self) -> f32 {
+        self.state.z + self.sector.z_shift(self.time_offset)
+    }
+
+    /// The track through the same clusters, had its collision come at another time.
+    pub fn at_time(&self, time_offset: f32) -> Position {
+        let mut position = Position { time_offset, ..*self };
+        position.state.z += self.sector.z_shift(self.time_offset - time_offset);
+        position
+    }
+
+    /// The time that would put it at this height.
+    pub fn time_for(&self, height: f32) -> f32 {
+        self.time_offset + (height - self.height()) / DRIFT_VELOCITY
+    }
+
+    /// Its x and y in the global frame.
+    pub fn global(&self) -> (f32, f32) {
+        let (sin, cos) = self.sector.turn();
+        (self.state.x * cos - self.state.y * sin, self.state.x * sin + self.state.y * cos)
+    }
+
+    /// The sine and cosine of its outward direction in the global frame.
+    pub fn heading(&self) -> (f32, f32) {
+        let ((sin, cos), s) = (self.sector.turn(), self.state.s);
+        let c = (1.0 - s * s).sqrt();
+        (c * sin + s * cos, c * cos - s * sin)
+    }
+
+    /// These forms stay accurate as the curvature goes to zero.
+    pub fn approach(&self, bend: f32) -> Approach {
+        let (TrackState { x, y, s, q, .. }, c) = (self.state, (1.0 - self.state.s * self.state.s).sqrt());
+        let (curvature, along, across) = (bend * q, x * c + y * s, y * c - x * s);
+        let (sin, cos) = (curvature * along, 1.0 + curvature * across);
+        let distance = (2.0 * across + curvature * (x * x + y * y)) / (1.0 + (sin * sin + cos * cos).sqrt());
+        Approach { distance, path: if curvature == 0.0 { along } else { sin.atan2(cos) / curvature } }
+    }
+}
+
+/// The collision time of a track with these ends: that which makes it come from z = 0 if it points at the beam line,
+/// changed as little as will keep both ends inside the drift volume.
+#[device]
+fn estimate_time(inner: &Position, outer: &Position, conditions: &Conditions) -> f32 {
+    let (approach, cuts) = (inner.approach(conditions.bend), &conditions.frames);
+    let rise = outer.at_time(inner.time_offset).height() - inner.height();
+    let height = if approach.distance.abs() < cuts.max_pointing_cm {
+        inner.sector.side() * inner.state.t * approach.path
+    } else {
+        cuts.usual_tan_lambda * inner.state.x - rise.min(0.0)
+    };
+    inner.time_for(height.min(Geometry::DRIFT_LENGTH_CM - rise.max(0.0)).max((-rise).max(0.0)))
+}
+
+/// Both ends of a track at its estimated time, unless the time is known.
+#[device]
+pub fn timed(inner: Position, outer: Position, conditions: &Conditions) -> (Position, Position) {
+    if inner.is_timed {
+        return (inner, outer);
+    }
+    let time = estimate_time(&inner, &outer, conditions);
+    (inner.at_time(time), outer.at_time(time))
+}
+
+/// The one collision time at which a piece that ends in `before` runs on into one that starts at `after`, across
+/// the electrode. Their times move the two in opposite directions.
+#[device]
+pub fn crossing_time(before: &Position, after: &Position) -> f32 {
+    let ((x0, y0), (x1, y1), (sin, cos)) = (before.global(), after.global(), before.heading());
+    let path = (x1 - x0) * cos + (y1 - y0) * sin;
+    let gap = after.at_time(before.time_offset).state.z
+        - (before.state.z + 0.5 * (before.state.t + after.state.t) * path);
+    before.time_offset + before.sector.side() * gap / (2.0 * DRIFT_VELOCITY)
+}
