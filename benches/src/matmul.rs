@@ -1,6 +1,11 @@
 //! The product of two square matrices. A block sums one tile of it through shared memory, and each thread keeps a
 //! patch of that tile in registers.
 
+#![allow(
+    clippy::needless_range_loop,
+    reason = "GPUs unroll loops over ranges, but not those over other iterators"
+)]
+
 use anyhow::Result;
 use cudarc::driver::LaunchConfig;
 use isokern::prelude::*;
@@ -47,21 +52,21 @@ impl Kernel for Product {
             });
             block.each_thread(|t| {
                 let ([x, y, _], mut sums) = (t.thread_xyz(), patch.get(t));
-                for (k, right) in right.iter().enumerate() {
-                    for (r, sums) in sums.iter_mut().enumerate() {
-                        add_product(sums, left[y * PATCH + r][k].get(), right[x].get());
+                for k in 0..DEPTH {
+                    for r in 0..PATCH {
+                        add_product(&mut sums[r], left[y * PATCH + r][k].get(), right[k][x].get());
                     }
                 }
                 patch.set(t, sums);
             });
         }
         block.each_thread(|t| {
-            let [x, y, _] = t.thread_xyz();
-            for (r, sums) in patch.get(t).into_iter().enumerate() {
+            let ([x, y, _], sums) = (t.thread_xyz(), patch.get(t));
+            for r in 0..PATCH {
                 let cells =
                     &output[(row * TILE + y * PATCH + r) * side + column * TILE + x * PATCH..][..PATCH];
                 for c in 0..PATCH {
-                    cells[c].set(sums[c]);
+                    cells[c].set(sums[r][c]);
                 }
             }
         });
