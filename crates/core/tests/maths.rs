@@ -310,7 +310,7 @@ fn powi_keeps_every_bit_of_a_long_exponent() {
 }
 
 #[test]
-#[ignore = "takes an hour of one core; run with --release"]
+#[ignore = "takes an hour of one core; run with --release and -C target-cpu=native"]
 fn single_over_every_input() {
     check(|function| {
         let error =
