@@ -20,6 +20,8 @@ while [ $# -gt 0 ]; do
     shift 2
 done
 
+# racecheck loses track of launches that come from several threads, and then hangs.
+case $sanitizer in *racecheck*) export RUST_TEST_THREADS=1 ;; esac
 export ISOKERN_BACKEND="${ISOKERN_BACKEND:-cuda}" ISOTRACK="$here/isotrack"
 [ -d "$here/nvrtc" ] && export ISOKERN_NVRTC_DIR="${ISOKERN_NVRTC_DIR:-$here/nvrtc}"
 [ "$ISOKERN_BACKEND" = cpu ] || set -- --include-ignored "$@"
