@@ -36,7 +36,9 @@ macro_rules! test_width {
                     ];
                     (values, tests, a.partial_cmp(&b).map_or(9, |order| order as i8))
                 }
+            }
 
+            same_as_rust! {
                 #[over(edges())]
                 fn a_choice_between_two_zeros_is_not_a_maximum((a, b): (Float, Float)) -> [Float; 6] {
                     let whole = b as i32 as Float;
