@@ -49,7 +49,7 @@ fn word(ty: Scalar) -> &'static str {
 /// An integer expression as a value of `ty`, which may be narrower.
 fn narrowed(ty: Scalar, value: String) -> String {
     if ty.bits() == 16 {
-        format!("IK_NARROW({}, {value})", scalar(ty))
+        format!("({})IK_KEEP_WIDE({value})", scalar(ty))
     } else {
         format!("({})({value})", scalar(ty))
     }
@@ -242,7 +242,7 @@ impl Writer<'_> {
             UnaryOp::Neg if ty.is_float() => format!("-{value}"),
             UnaryOp::Neg => narrowed(ty, format!("0 - ({}){value}", word(ty))),
             UnaryOp::Not if ty == Scalar::Bool => format!("!{value}"),
-            UnaryOp::Not => narrowed(ty, format!("~{value}")),
+            UnaryOp::Not => format!("({})~{value}", scalar(ty)),
         }
     }
 
@@ -257,11 +257,11 @@ impl Writer<'_> {
         };
         match op {
             Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
-            Lt | Le | Gt | Ge if ty.is_float() => format!("IK_COMPARED({a}) {sign} {b}"),
+            Lt | Le | Gt | Ge if ty.is_float() || ty.bits() < 32 => format!("IK_COMPARED({a}) {sign} {b}"),
             _ if ty.is_float() || op.is_comparison() => format!("{a} {sign} {b}"),
             Add | Sub | Mul => narrowed(ty, format!("({word}){a} {sign} ({word}){b}")),
             Div => narrowed(ty, format!("{a} / {b}")),
-            Shl => narrowed(ty, format!("({word}){a} << ((u32){b} & {mask})")),
+            Shl => format!("({name})(({word}){a} << ((u32){b} & {mask}))"),
             Shr => format!("({name})({a} >> ((u32){b} & {mask}))"),
             _ => format!("({name})({a} {sign} {b})"),
         }

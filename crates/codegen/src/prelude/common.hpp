@@ -85,9 +85,13 @@ IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return IK_F64(fma)(a, b, c); }
 IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return IK_F32(fmod)(a, b); }
 IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 
-// Where a dialect can guard against its compiler: cutting a result to 16 bits, and the left side of a float's ordering.
-#ifndef IK_NARROW
-#define IK_NARROW(T, x) (T)(x)
+// Applied to a result that is about to be cut to 16 bits.
+#ifndef IK_KEEP_WIDE
+#define IK_KEEP_WIDE(x) (x)
+#endif
+
+// Applied to the left side of an ordering of floats or of narrow integers.
+#ifndef IK_COMPARED
 #define IK_COMPARED(x) x
 #endif
 

@@ -56,16 +56,17 @@ template <class T> IK_FUNCTION void ik_atomic_store(T* p, T value) { *(volatile 
     IK_FUNCTION T ik_atomic_compare_exchange(T* p, T current, T v) { return atomicCAS((U*)p, (U)current, (U)v); }
 IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u64)
 
-// NVIDIA's assembler may read a 16-bit value's whole register: it takes the negative of -32768 to be above zero, and
-// leaves a constant untruncated in a minimum. So each result is formed in 32 bits and extended, unseen by the optimiser.
-IK_FUNCTION u16 ik_narrow_u16(u32 x) { asm("and.b32 %0, %0, 0xffff;" : "+r"(x)); return x; }
-IK_FUNCTION i16 ik_narrow_i16(u32 x) { asm("bfe.s32 %0, %0, 0, 16;" : "+r"(x)); return x; }
-#define IK_NARROW(T, x) ik_narrow_##T(x)
+// NVIDIA's assembler takes the 16-bit negative of -32768 to be above zero. Hiding each 32-bit result from the
+// optimiser keeps it from choosing 16-bit arithmetic.
+IK_FUNCTION u32 ik_keep_wide(u32 x) { asm("" : "+r"(x)); return x; }
+#define IK_KEEP_WIDE ik_keep_wide
 
-// NVRTC turns `a > b ? a : b` into a maximum, which gives the other zero when they are -0 and +0. It cannot if it does
-// not see that the value compared is the one chosen.
+// NVRTC turns `a > b ? a : b` into a maximum. For floats that gives the other zero when they are -0 and +0, and for
+// sm_90 the assembler reads a comparison with a 16-bit maximum from the wrong half of the register. So the optimiser
+// must not see that the value compared is the one chosen.
 IK_FUNCTION f32 ik_hidden(f32 x) { asm("" : "+f"(x)); return x; }
 IK_FUNCTION f64 ik_hidden(f64 x) { asm("" : "+d"(x)); return x; }
+IK_FUNCTION i32 ik_hidden(i32 x) { asm("" : "+r"(x)); return x; }
 #define IK_COMPARED ik_hidden
 
 IK_FUNCTION u32 ik_count_ones(u32 x) { return __popc(x); }

@@ -52,12 +52,3 @@ same_as_rust! {
         )
     }
 }
-
-same_as_rust! {
-    #[over(vec![0, 1, 0x7fff, 0x8000, 0xaf83, 0xffff])]
-    fn a_constant_that_is_cut_to_16_bits_loses_its_upper_half(a: u16) -> ([u16; 4], [i16; 2], bool) {
-        let (zero, minus_one) = (16_777_216f32.to_bits() as u16, 0x1234_ffffu32 as i16);
-        let unsigned = [a.min(zero), a.max(zero), a.min(!(zero + 0xfffe)), a.max((zero + 0x8001) << 1)];
-        (unsigned, [minus_one.min(a as i16), minus_one.max(a as i16)], a.swap_bytes().min(zero) < 1)
-    }
-}

@@ -147,3 +147,15 @@ same_as_rust! {
         ([!a, a & b, a | b, a ^ b, a == b, a != b, a.cmp(&b).is_lt(), assigned], [a as u32 + b as u32, u32::from(a)])
     }
 }
+
+same_as_rust! {
+    #[over(super::oracle::pairs([0u16, 1, 0x7fff, 0x8000, 0xaf83, 0xffff]))]
+    fn a_narrow_minimum_can_be_compared((a, b): (u16, u16)) -> [bool; 6] {
+        let (zero, swapped) = (16_777_216f32.to_bits() as u16, a.swap_bytes());
+        let (signed, byte) = (swapped as i16, swapped as u8);
+        [
+            swapped.min(zero) < 1, swapped.min(b) == b, swapped.max(b) == swapped,
+            signed.min(b as i16) == signed, signed.max(zero as i16) == 0, byte.min(b as u8) == byte,
+        ]
+    }
+}
