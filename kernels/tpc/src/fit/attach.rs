@@ -68,9 +68,9 @@ impl Kernel for AttachClusters {
             let mut walk = inward_walk(&tracklets[index], 1.0, conditions);
             while let Some(prediction) = walk.advance(&grids, conditions) {
                 let (from, to) = prediction.window(&grids, prediction.sector, cuts.max_chi2);
-                for hit in from..to {
-                    if prediction.confirm(&grids, hit as u32, cuts.max_chi2).is_some() {
-                        claims[hit].max(claim(IN_TUBE, fitted, track));
+                for (offset, best) in claims[from..to].iter().enumerate() {
+                    if prediction.confirm(&grids, (from + offset) as u32, cuts.max_chi2).is_some() {
+                        best.max(claim(IN_TUBE, fitted, track));
                     }
                 }
                 if let Some(found) = prediction.confirm(&grids, paths[slot(index, walk.row())], f32::MAX) {
@@ -123,11 +123,10 @@ fn follow_arc(
         let mut row = grids.planes.partition_point(|plane| plane.x < x - reach);
         while row < grids.planes.len() && grids.planes[row].x < x + reach {
             let (first, end) = grids.near(&grids.row(sector, row), z, reach);
-            for index in first..end {
-                let hit = grids.hits[index];
+            for (hit, best) in grids.hits[first..end].iter().zip(&claims[first..end]) {
                 let (dx, dy, dz) = (hit.x - x, hit.y - y, hit.z - z);
                 if dx * dx + dy * dy + dz * dz < reach * reach {
-                    claims[index].max(claim);
+                    best.max(claim);
                 }
             }
             row += 1;

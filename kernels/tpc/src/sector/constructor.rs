@@ -118,9 +118,8 @@ fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Condit
     if start.is_timed {
         return start;
     }
-    start.at_time(
-        start.time_for((seed.sector.side() * state.t * from.x).max(0.0).min(Geometry::DRIFT_LENGTH_CM)),
-    )
+    let height = (seed.sector.side() * state.t * from.x).max(0.0);
+    start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
 }
 
 /// One pass. Hits of `path` that fit are kept, and other rows are searched, except between the hits

@@ -3,6 +3,9 @@
 //! Each kernel costs a C++ compilation, so one case checks many things and returns them all.
 
 #![allow(
+    clippy::manual_range_patterns,
+    clippy::unnecessary_literal_unwrap,
+    clippy::unnecessary_sort_by,
     clippy::double_ended_iterator_last,
     clippy::just_underscores_and_digits,
     clippy::mut_range_bound,

@@ -129,10 +129,10 @@ fn a_fault_before_a_barrier_does_not_strand_the_block() -> Result<()> {
     #[kernel]
     impl Kernel for BeforeBarrier {
         fn thread(t: Thread, culprit: usize, passed: &[Atomic<u32>]) {
-            for round in 0..4 {
+            for (round, count) in passed.iter().enumerate() {
                 assert!(t.global_index() != culprit || round < 2); // before a barrier
                 t.sync();
-                passed[round].add(1);
+                count.add(1);
                 t.sync();
             }
         }
