@@ -9,7 +9,7 @@ pub enum UnmarkedFunction {}
 )]
 pub trait Marked {}
 
-/// Never applies, and makes rustc blame [`Marked`].
+/// Never applies, and makes rustc blame `Marked`.
 pub trait Twinless {
     fn __device() {}
 }

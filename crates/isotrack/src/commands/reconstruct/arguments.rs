@@ -73,7 +73,7 @@ pub struct FaultOptions {
     #[arg(long, value_name = "YES|NO", num_args = 0..=1, require_equals = true, default_missing_value = "yes",
         value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub cpu_fallback: Option<bool>,
-    /// Fail the Nth device operation; also N.., random:SEED[:ONE_IN], illegal:N, hang:N and lost-wait:N
+    /// Fail the Nth device operation; also N.., random:SEED, random:SEED:ONE_IN, illegal:N, hang:N and lost-wait:N
     #[arg(long, value_name = "N")]
     inject_fault: Option<Fault>,
 }
