@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use crate::setup::nvrtc_dir;
-use crate::workspace::{capture, cargo, execute, root, target_dir};
+use crate::workspace::{capture, cargo, execute, remove_folder, root, target_dir};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,9 +44,7 @@ struct Profile {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let executables = build(arguments)?;
     let bundle = target_dir()?.join("bundle");
-    if bundle.exists() {
-        fs::remove_dir_all(&bundle)?;
-    }
+    remove_folder(&bundle)?;
     fs::create_dir_all(bundle.join("tests"))?;
 
     for Artifact { executable, target, profile } in executables {

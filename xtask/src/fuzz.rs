@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::workspace::{capture, cargo, execute, root, target_dir};
+use crate::workspace::{capture, cargo, execute, remove_folder, root, target_dir};
 
 /// rustc takes a few megabytes of memory for each kernel of a crate.
 const KERNELS_PER_CRATE: usize = 500;
@@ -50,9 +50,7 @@ struct Target {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let end = arguments.seed.checked_add(arguments.count).context("the seeds do not fit in 64 bits")?;
     let (libraries, sources) = (libraries()?, target_dir()?.join("fuzz"));
-    if sources.exists() {
-        fs::remove_dir_all(&sources)?;
-    }
+    remove_folder(&sources)?;
     fs::create_dir_all(&sources)?;
     let folder = std::path::absolute(arguments.pack.clone().unwrap_or(sources.join("pack")))?;
     fs::create_dir(&folder).with_context(|| format!("cannot create {}", folder.display()))?;

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::workspace::{capture, target_dir};
+use crate::workspace::{capture, remove_folder, target_dir};
 
 const NVRTC: &str = "nvidia-cuda-nvrtc==13.0.*";
 
@@ -58,9 +58,7 @@ fn install(name: &str, fetch: impl FnOnce(&Path) -> Result<()>) -> Result<PathBu
     let mark = root.join("installed");
     if !mark.exists() {
         eprintln!("Fetching {name} into {}", root.display());
-        if root.exists() {
-            fs::remove_dir_all(&root)?;
-        }
+        remove_folder(&root)?;
         fetch(&root)?;
         fs::write(mark, "")?;
     }

@@ -3,9 +3,7 @@
 //! The conformance suite runs on the stand-in for ROCm, which leaves the source of every kernel that it met.
 //! That includes the primitives and the tracker. Each then goes to the real hiprtc and NVRTC.
 
-use std::fs;
 use std::io::Write;
-use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
@@ -15,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::setup::{DISASSEMBLER, nvrtc_dir, rocm_root};
 use crate::simulate::{self, StandIn, Wave};
-use crate::workspace::{cargo, execute};
+use crate::workspace::{cargo, execute, remove_folder};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -89,13 +87,13 @@ fn test_hip_sys() -> Result<()> {
 fn simulate(filter: Option<&str>) -> Result<()> {
     let stand_in = StandIn::build()?;
     let cache = stand_in.folder.join("cache");
-    remove(&cache)?;
+    remove_folder(&cache)?;
     let mut own = test("--test stand_in -- --ignored");
     execute(stand_in.select(Wave::Wide, &mut own).env("ISOKERN_CACHE_DIR", cache))?;
 
     execute(stand_in.select(Wave::Narrow, &mut test("--test batch")))?;
 
-    remove(&stand_in.folder.join("sources"))?;
+    remove_folder(&stand_in.folder.join("sources"))?;
     execute(stand_in.select(Wave::Wide, &mut test("--bin isokern-bench")))?;
     execute(stand_in.select(Wave::Wide, &mut test("--lib the_harmful_kernels_compile")))?;
     execute(stand_in.select(Wave::Narrow, &mut test("--test chain")))?;
@@ -135,12 +133,5 @@ fn side_by_side(jobs: Vec<(String, Command)>) -> Result<()> {
     let failed: Vec<_> = jobs.into_iter().par_bridge().map(run).collect::<Result<_>>()?;
     let failed: Vec<_> = failed.into_iter().flatten().collect();
     ensure!(failed.is_empty(), "these failed: {}", failed.join("; "));
-    Ok(())
-}
-
-fn remove(folder: &Path) -> Result<()> {
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
     Ok(())
 }

@@ -11,6 +11,14 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the workspace")
 }
 
+/// Removes a folder and its contents, if it is there.
+pub fn remove_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        std::fs::remove_dir_all(folder)?;
+    }
+    Ok(())
+}
+
 /// Cargo's target folder, wherever it was configured to be.
 pub fn target_dir() -> Result<PathBuf> {
     #[derive(Deserialize)]
