@@ -17,6 +17,8 @@ pub const TAN_HALF_SECTOR: f32 = 0.176_326_98;
 const SECTORS: u32 = Geometry::SECTORS as u32;
 const SECTORS_PER_SIDE: u32 = SECTORS / 2;
 pub const DRIFT_VELOCITY: f32 = Geometry::DRIFT_VELOCITY_CM_PER_US;
+/// The time from the electrode to the pads, in µs.
+pub const DRIFT_US: f32 = Geometry::DRIFT_LENGTH_CM / DRIFT_VELOCITY;
 /// Curvature in 1/cm of a track with 1 GeV of transverse momentum in a field of 1 kG.
 const CURVATURE_PER_KG: f32 = 2.997_924_6e-4;
 

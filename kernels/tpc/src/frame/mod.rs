@@ -11,11 +11,10 @@ use std::ops::Range;
 
 pub use stitch::Stitcher;
 
-use crate::detector::{DRIFT_VELOCITY, Sector};
+use crate::detector::{DRIFT_US, Sector};
 use crate::sector::grid::RawCluster;
-use crate::{Clusters, Geometry, Result};
+use crate::{Clusters, Result};
 
-const DRIFT_US: f32 = Geometry::DRIFT_LENGTH_CM / DRIFT_VELOCITY;
 /// A triggered event's clusters lie within two drift lengths of the electrode.
 const TRIGGERED_US: [f32; 2] = [-DRIFT_US, 3.0 * DRIFT_US];
 /// Cuts are placed to within this, in µs.

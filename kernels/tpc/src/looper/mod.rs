@@ -12,7 +12,7 @@ use isokern::prelude::*;
 
 pub use circle::Circle;
 
-use crate::detector::{DRIFT_VELOCITY, Sector};
+use crate::detector::{DRIFT_US, Sector};
 use crate::fit::kalman::Fitted;
 use crate::hits::NONE;
 use crate::settings::LooperSettings;
@@ -21,7 +21,7 @@ use crate::settings::LooperSettings;
 pub const AZIMUTH_BITS: u32 = 9;
 const AZIMUTHS: u32 = 1 << AZIMUTH_BITS;
 /// A frame is cut into slabs of one drift time, so that a longer one has no more candidates for each end.
-const SLAB_US: f32 = crate::Geometry::DRIFT_LENGTH_CM / DRIFT_VELOCITY;
+const SLAB_US: f32 = DRIFT_US;
 /// A particle is followed through at most this many legs.
 const MAX_LEGS: u32 = 200;
 /// A link that takes a whole turn costs this much χ² more than one that takes none, so that no leg is passed over.
