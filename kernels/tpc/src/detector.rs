@@ -4,12 +4,11 @@ use std::f32::consts::TAU;
 
 use isokern::prelude::*;
 
-use crate::settings::{
-    ErrorSettings, FieldSettings, FollowSettings, FrameSettings, MaterialSettings, SeedSettings,
-};
+use crate::model::Variances;
+use crate::settings::{FieldSettings, FollowSettings, FrameSettings, MaterialSettings, SeedSettings};
 use crate::{Geometry, Settings};
 
-/// No geometry has more rows.
+/// Every geometry has fewer rows.
 pub const MAX_ROWS: usize = 160;
 /// The tangent of half a sector's opening angle.
 pub const TAN_HALF_SECTOR: f32 = 0.176_326_98;
@@ -39,57 +38,82 @@ const COS30: f32 = 0.866_025_4;
 const COS50: f32 = 0.642_787_64;
 const COS70: f32 = 0.342_020_15;
 
-/// A sector of one event of a batch, numbered `36 · event + sector`.
+/// A sector of one event of a batch.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Sector {
-    pub index: u32,
+    /// The event, a bit for the side and five for the slice, so that following a track needs no division.
+    bits: u32,
 }
+
+const SLICE_MASK: u32 = 31;
+const SIDE_BIT: u32 = 32;
+/// A sector's place within its event takes this many bits.
+pub const PLACE_BITS: u32 = 6;
+const PLACE_MASK: u32 = SIDE_BIT | SLICE_MASK;
 
 #[device]
 impl Sector {
+    /// The sector numbered `36 · event + sector`.
+    pub fn new(index: u32) -> Sector {
+        let (event, side, slice) = (index / SECTORS, index / SECTORS_PER_SIDE % 2, index % SECTORS_PER_SIDE);
+        Sector { bits: (event << PLACE_BITS) | (side * SIDE_BIT) | slice }
+    }
+
+    pub fn index(self) -> u32 {
+        self.bits / SIDE_BIT * SECTORS_PER_SIDE + self.slice()
+    }
+
     pub fn event(self) -> u32 {
-        self.index / SECTORS
+        self.bits >> PLACE_BITS
     }
 
     /// The number within the event, from 0 to 35.
     pub fn number(self) -> u32 {
-        self.index % SECTORS
+        self.index() % SECTORS
+    }
+
+    /// The number within its side. The sectors of one slice have the same frame.
+    pub fn slice(self) -> u32 {
+        self.bits & SLICE_MASK
+    }
+
+    /// Its side and slice, in [`PLACE_BITS`] bits that are in the order of the numbers.
+    pub fn place(self) -> u32 {
+        self.bits & PLACE_MASK
+    }
+
+    /// The sector of the same event at the place in the low bits of `place`.
+    pub fn at_place(self, place: u32) -> Sector {
+        Sector { bits: (self.bits & !PLACE_MASK) | (place & PLACE_MASK) }
     }
 
     /// The sign of z in this sector.
     pub fn side(self) -> f32 {
-        if self.number() < SECTORS_PER_SIDE { 1.0 } else { -1.0 }
+        if self.bits & SIDE_BIT == 0 { 1.0 } else { -1.0 }
     }
 
     /// The sector that faces this one across the central electrode.
     pub fn opposite(self) -> Sector {
-        Sector { index: self.event() * SECTORS + (self.number() + SECTORS_PER_SIDE) % SECTORS }
+        Sector { bits: self.bits ^ SIDE_BIT }
+    }
+
+    fn at_slice(self, slice: u32) -> Sector {
+        Sector { bits: (self.bits & !SLICE_MASK) | (slice % SECTORS_PER_SIDE) }
     }
 
     /// The next sector on the same side, toward positive or negative y.
     pub fn neighbour(self, toward_positive_y: bool) -> Sector {
-        let slice = self.index % SECTORS_PER_SIDE;
-        let step = if toward_positive_y { 1 } else { SECTORS_PER_SIDE - 1 };
-        Sector { index: self.index - slice + (slice + step) % SECTORS_PER_SIDE }
-    }
-
-    /// Whether two sectors of one event have the same frame.
-    pub fn shares_frame_with(self, other: Sector) -> bool {
-        self.index == other.index
-            || self.index.abs_diff(other.index) == SECTORS_PER_SIDE && self.event() == other.event()
+        self.at_slice(self.slice() + if toward_positive_y { 1 } else { SECTORS_PER_SIDE - 1 })
     }
 
     /// The sine and cosine of the angle by which its frame is turned.
     pub fn turn(self) -> (f32, f32) {
-        let slice = (self.index % SECTORS_PER_SIDE) as usize;
-        (SINES[slice], COSINES[slice])
+        (SINES[self.slice() as usize], COSINES[self.slice() as usize])
     }
 
     /// The sector on the same side that holds a global azimuth.
     pub fn at_azimuth(self, azimuth: f32) -> Sector {
-        let slice =
-            (azimuth * (SECTORS_PER_SIDE as f32 / TAU) + SECTORS_PER_SIDE as f32) as u32 % SECTORS_PER_SIDE;
-        Sector { index: self.index - self.index % SECTORS_PER_SIDE + slice }
+        self.at_slice((azimuth * (SECTORS_PER_SIDE as f32 / TAU) + SECTORS_PER_SIDE as f32) as u32)
     }
 
     /// The time at which a cluster that appears at `z` reached the pads, in µs.
@@ -117,7 +141,7 @@ impl SectorRange {
     }
 
     pub fn sector(self, offset: usize) -> Sector {
-        Sector { index: self.first + offset as u32 }
+        Sector::new(self.first + offset as u32)
     }
 }
 
@@ -155,7 +179,7 @@ pub struct Conditions {
     pub frames: FrameSettings,
     pub seeding: SeedSettings,
     pub field: FieldSettings,
-    pub errors: ErrorSettings,
+    pub variances: Variances,
     pub material: MaterialSettings,
     pub following: FollowSettings,
 }
@@ -169,7 +193,7 @@ impl Conditions {
             frames: settings.frames,
             seeding: settings.seeding,
             field: settings.field,
-            errors: settings.errors,
+            variances: Variances::new(&settings.errors),
             material: settings.material,
             following: settings.following,
         }
@@ -182,7 +206,7 @@ mod tests {
 
     #[test]
     fn neighbours_wrap_within_their_side_and_event() {
-        let neighbours = |index| [false, true].map(|up| Sector { index }.neighbour(up).index);
+        let neighbours = |index| [false, true].map(|up| Sector::new(index).neighbour(up).index());
         assert_eq!(neighbours(0), [17, 1]);
         assert_eq!(neighbours(35), [34, 18]);
         assert_eq!(neighbours(36 + 17), [36 + 16, 36]);
@@ -191,17 +215,20 @@ mod tests {
     #[test]
     fn each_sector_is_turned_to_its_own_azimuth() {
         for index in 0..72 {
-            let ((sin, cos), angle) = (Sector { index }.turn(), Geometry::sector_angle(index as usize % 36));
+            let ((sin, cos), angle) =
+                (Sector::new(index).turn(), Geometry::sector_angle(index as usize % 36));
             assert!((sin - angle.sin()).abs() < 1e-6 && (cos - angle.cos()).abs() < 1e-6);
-            assert_eq!(Sector { index }.neighbour(true).at_azimuth(sin.atan2(cos)).index, index);
+            assert_eq!(Sector::new(index).neighbour(true).at_azimuth(sin.atan2(cos)).index(), index);
         }
     }
 
     #[test]
     fn facing_sectors_share_a_frame_and_differ_in_side() {
         for index in 0..72 {
-            let (sector, opposite) = (Sector { index }, Sector { index }.opposite());
-            assert!(sector.shares_frame_with(opposite) && !sector.shares_frame_with(sector.neighbour(true)));
+            let (sector, opposite) = (Sector::new(index), Sector::new(index).opposite());
+            assert!(sector.slice() == opposite.slice() && sector.slice() != sector.neighbour(true).slice());
+            assert_eq!(sector.at_place(opposite.place()).index(), opposite.index());
+            assert_eq!((sector.event(), sector.number()), (index / 36, index % 36));
             assert_eq!((opposite.event(), opposite.side()), (sector.event(), -sector.side()));
         }
     }

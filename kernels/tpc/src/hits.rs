@@ -5,21 +5,51 @@
 
 use isokern::prelude::*;
 
-use crate::detector::{RowPlane, Sector};
+use crate::detector::{PLACE_BITS, RowPlane, Sector};
 use crate::occupancy::{TimeBins, Widening};
 use crate::position::Position;
 
 /// In place of a hit's or a tracklet's position: there is none.
 pub const NONE: u32 = u32::MAX;
 
-/// A cluster in the frame of its sector.
+/// A hit has room for the numbers of this many tracklets.
+pub const MAX_TRACKLETS: usize = (NONE >> PLACE_BITS) as usize;
+
+/// A cluster in the frame of its sector. One load gives all that a search asks of it.
 #[derive(Clone, Copy, Debug, Data)]
 #[repr(align(16))]
 pub struct Hit {
     pub x: f32,
     pub y: f32,
     pub z: f32,
-    pub sector: Sector,
+    /// One more than its owner, above its sector's place.
+    tag: u32,
+}
+
+#[device]
+impl Hit {
+    /// A hit with no owner.
+    pub fn new(x: f32, y: f32, z: f32, sector: Sector) -> Hit {
+        Hit { x, y, z, tag: sector.place() }
+    }
+
+    /// Its sector, given any of its event's.
+    pub fn sector(&self, of_event: Sector) -> Sector {
+        of_event.at_place(self.tag)
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.tag < 1 << PLACE_BITS
+    }
+
+    /// The tracklet that won it in its sector, or `NONE`.
+    pub fn owner(&self) -> u32 {
+        (self.tag >> PLACE_BITS).wrapping_sub(1)
+    }
+
+    pub fn with_owner(self, tracklet: u32) -> Hit {
+        Hit { tag: ((tracklet + 1) << PLACE_BITS) | (self.tag % (1 << PLACE_BITS)), ..self }
+    }
 }
 
 /// The bins along z of one row of one sector. There are about as many bins as hits, so the hits near
@@ -61,18 +91,16 @@ pub struct Grids<'a> {
 #[device]
 impl Grids<'_> {
     pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
-        self.rows[(sector.index - self.first_sector) as usize * self.planes.len() + row]
+        self.rows[((sector.index() - self.first_sector) * self.planes.len() as u32 + row as u32) as usize]
     }
 
-    /// The factor on a cluster's variance at a track's place, and the error from crowding there times x.
-    pub fn widening(&self, at: &Position) -> (f32, f32) {
+    /// How much worse than usual clusters are measured at a track's place.
+    pub fn widening(&self, at: &Position) -> Widening {
         if self.widenings.is_empty() {
-            return (1.0, 0.0);
+            return Widening { scale: 1.0, crowding: 0.0 };
         }
         let bin = self.time_bins.of(at.sector.arrival(at.state.z) + at.time_offset);
-        let Widening { scale, crowding } =
-            self.widenings[(at.sector.event() * self.time_bins.count) as usize + bin];
-        (scale, crowding)
+        self.widenings[(at.sector.event() * self.time_bins.count) as usize + bin]
     }
 
     /// The first hit of a row, and the one after its last.
@@ -81,7 +109,7 @@ impl Grids<'_> {
     }
 
     /// Likewise for a run that includes every hit within `reach` of `z`.
-    pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (usize, usize) {
-        (self.bins[row.bin(z - reach)] as usize, self.bins[row.bin(z + reach) + 1] as usize)
+    pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (u32, u32) {
+        (self.bins[row.bin(z - reach)], self.bins[row.bin(z + reach) + 1])
     }
 }

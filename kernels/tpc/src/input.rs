@@ -6,11 +6,11 @@ use crate::detector::Sector;
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, ClusterFault, Error, Geometry, Result};
 
-/// Hits, bins and tracklets are numbered in 32 bits; this leaves room for each.
-const MAX_COUNT: usize = 1 << 30;
+/// Hits and bins are numbered in 32 bits; this leaves room for each.
+pub(crate) const MAX_CLUSTERS: usize = 1 << 30;
 
-pub(crate) fn check_count(what: &'static str, count: usize) -> Result<()> {
-    if count <= MAX_COUNT { Ok(()) } else { Err(Error::TooLarge { what, count, limit: MAX_COUNT }) }
+pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<()> {
+    if count <= limit { Ok(()) } else { Err(Error::TooLarge { what, count, limit }) }
 }
 
 /// Within a frame this long, in µs, an `f32` holds a position to 80 µm.
@@ -34,7 +34,7 @@ pub struct Clusters {
 impl Clusters {
     /// The clusters may be in any order. `device` pins the memory, but any device can then reconstruct them.
     pub fn new(device: &Device, geometry: &Geometry, clusters: &[Cluster]) -> Result<Self> {
-        check_count("clusters", clusters.len())?;
+        check_count("clusters", clusters.len(), MAX_CLUSTERS)?;
         let start_us = clusters.iter().filter_map(|cluster| cluster.time).reduce(f64::min);
         check_event(clusters, geometry, start_us)
             .map_err(|(index, fault)| Error::Cluster { index, fault })?;
@@ -47,7 +47,7 @@ impl Clusters {
         {
             let z = time
                 .zip(start_us)
-                .map_or(z, |(time, start)| Sector { index: sector }.side() * height_at(time - start));
+                .map_or(z, |(time, start)| Sector::new(sector).side() * height_at(time - start));
             *place = RawCluster { x, y, z, hit_id };
         }
         let has_charges = clusters.iter().any(|cluster| cluster.charge.is_some());

@@ -6,6 +6,7 @@
 use isokern::prelude::*;
 
 use crate::Geometry;
+use crate::detector::Sector;
 use crate::hits::Grids;
 use crate::merger::list::Live;
 use crate::settings::ErrorSettings;
@@ -13,8 +14,6 @@ use crate::tracklet::Tracklet;
 
 /// The median of a χ² with two degrees of freedom, 2 ln 2. If the errors are right, half of all hits are above it.
 pub const WIDE_CHI2: f32 = 1.386_294_4;
-/// A small event is taken to have this many more hits, with the right errors, so that chance does not widen them.
-const PRIOR_HITS: f32 = 400.0;
 
 /// The bins of the map. They start at multiples of their width, so the pieces of a frame agree on them.
 #[derive(Clone, Copy, Debug, Data)]
@@ -70,12 +69,14 @@ impl Kernel<FILL> for Occupancy {
         let bins = grids.time_bins;
         for row in t.block_items(grids.rows.len()) {
             let (first, end) = grids.all(&grids.rows[row]);
-            let own = &counts[row / grids.planes.len() * bins.count as usize..][..bins.count as usize];
+            let index = row / grids.planes.len();
+            let sector = Sector::new(index as u32);
+            let own = &counts[index * bins.count as usize..][..bins.count as usize];
             // Hits are nearly in order of time, so a thread's run of them falls into few bins.
             let (from, to) = crate::sector::thread_run(t, end - first);
             let (mut bin, mut count) = (0, 0);
             for hit in &grids.hits[first + from..first + to] {
-                let next = bins.of(hit.sector.arrival(hit.z));
+                let next = bins.of(sector.arrival(hit.z));
                 if next != bin && count > 0 {
                     own[bin].add(count);
                     count = 0;
@@ -86,40 +87,54 @@ impl Kernel<FILL> for Occupancy {
                 own[bin].add(count);
             }
         }
+        let (mut event, mut hits, mut wide_hits) = (0, 0, 0);
+        let add = |event: usize, hits: u32, wide_hits: u32| {
+            if hits > 0 {
+                residuals[2 * event].add(hits);
+                residuals[2 * event + 1].add(wide_hits);
+            }
+        };
         for item in t.stride(live.len()) {
             let tracklet = &tracklets[live.tracklet(item)];
-            let event = tracklet.inner.sector.event() as usize;
-            residuals[2 * event].add(tracklet.fitted_hits as u32);
-            residuals[2 * event + 1].add(tracklet.wide_hits as u32);
+            if tracklet.inner.sector.event() as usize != event {
+                add(event, hits, wide_hits);
+                (event, hits, wide_hits) = (tracklet.inner.sector.event() as usize, 0, 0);
+            }
+            (hits, wide_hits) = (hits + tracklet.fitted_hits as u32, wide_hits + tracklet.wide_hits as u32);
         }
+        add(event, hits, wide_hits);
     }
 }
 
 #[kernel]
 impl Kernel<FOLD> for Occupancy {
+    const BLOCK: BlockSize = BlockSize::preferred(32);
+
     fn thread(
         t: Thread,
         errors: &ErrorSettings,
         bins: TimeBins,
         counts: &[u32],
         residuals: &[u32],
-        widenings: Out<Widening>,
+        widenings: &[Scatter<Widening>],
     ) {
         let (bins, reach) = (bins.count as usize, errors.occupancy_fold_bins as usize);
-        for (index, widening) in t.own(widenings) {
+        for index in t.block_items(widenings.len()) {
             let (event, bin) = (index / bins, index % bins);
             let mut sum = 0;
-            for sector in event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS {
-                sum += counts[sector * bins..][bin.saturating_sub(reach)..bins.min(bin + reach + 1)]
-                    .iter()
-                    .sum::<u32>();
+            for sector in t.block_stride(Geometry::SECTORS) {
+                let own = &counts[(event * Geometry::SECTORS + sector) * bins..];
+                sum += own[bin.saturating_sub(reach)..bins.min(bin + reach + 1)].iter().sum::<u32>();
             }
+            let sum = t.block_reduce(sum, |a, b| a + b);
             let per_us = sum as f32 / ((2 * reach + 1) as f32 * errors.occupancy_bin_us);
             // With variances that are too small by a factor, the share of wide hits is exp(-WIDE_CHI2 / 2 / factor).
-            let wide = (residuals[2 * event + 1] as f32 + 0.5 * PRIOR_HITS)
-                / (residuals[2 * event] as f32 + PRIOR_HITS);
+            let wide = (residuals[2 * event + 1] as f32 + 0.5 * errors.prior_hits)
+                / (residuals[2 * event] as f32 + errors.prior_hits);
             let scale = (-0.5 * WIDE_CHI2 / wide.ln()).max(1.0).min(errors.max_variance_scale);
-            *widening = Widening { scale, crowding: errors.crowding * per_us };
+            if t.thread_index() == 0 {
+                widenings[index].set(Widening { scale, crowding: errors.crowding * per_us });
+            }
         }
     }
 }

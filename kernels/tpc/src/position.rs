@@ -18,16 +18,6 @@ pub struct Position {
     pub is_timed: bool,
 }
 
-/// Where a track's circle comes closest to the beam line.
-#[device]
-#[derive(Clone, Copy)]
-pub struct Approach {
-    /// In cm; positive if the beam line is on the right of the outward track.
-    pub distance: f32,
-    /// The transverse path from there to the track's position, in cm.
-    pub path: f32,
-}
-
 #[device]
 impl Position {
     /// The same track with its covariance multiplied by `factor`, ready for another pass over its rows.
@@ -61,24 +51,12 @@ impl Position {
 
     /// Its x and y in the global frame.
     pub fn global(&self) -> (f32, f32) {
-        let (sin, cos) = self.sector.turn();
-        (self.state.x * cos - self.state.y * sin, self.state.x * sin + self.state.y * cos)
+        self.state.global(self.sector)
     }
 
     /// The sine and cosine of its outward direction in the global frame.
     pub fn heading(&self) -> (f32, f32) {
-        let ((sin, cos), s) = (self.sector.turn(), self.state.s);
-        let c = (1.0 - s * s).sqrt();
-        (c * sin + s * cos, c * cos - s * sin)
-    }
-
-    /// These forms stay accurate as the curvature goes to zero.
-    pub fn approach(&self, bend: f32) -> Approach {
-        let (TrackState { x, y, s, q, .. }, c) = (self.state, (1.0 - self.state.s * self.state.s).sqrt());
-        let (curvature, along, across) = (bend * q, x * c + y * s, y * c - x * s);
-        let (sin, cos) = (curvature * along, 1.0 + curvature * across);
-        let distance = (2.0 * across + curvature * (x * x + y * y)) / (1.0 + (sin * sin + cos * cos).sqrt());
-        Approach { distance, path: if curvature == 0.0 { along } else { sin.atan2(cos) / curvature } }
+        self.state.heading(self.sector)
     }
 }
 
@@ -86,7 +64,7 @@ impl Position {
 /// changed as little as will keep both ends inside the drift volume.
 #[device]
 fn estimate_time(inner: &Position, outer: &Position, conditions: &Conditions) -> f32 {
-    let (approach, cuts) = (inner.approach(conditions.bend), &conditions.frames);
+    let (approach, cuts) = (inner.state.approach(conditions.bend), &conditions.frames);
     let rise = outer.at_time(inner.time_offset).height() - inner.height();
     let height = if approach.distance.abs() < cuts.max_pointing_cm {
         inner.sector.side() * inner.state.t * approach.path

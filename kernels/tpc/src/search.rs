@@ -6,7 +6,11 @@ use crate::detector::Sector;
 use crate::hits::{Grids, Hit, NONE};
 use crate::settings::FollowSettings;
 
-/// Where a track should cross a row, and how well its hit there would be measured.
+/// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
+/// windows a loop whose end a CPU foresees.
+const HITS_AT_ONCE: usize = 4;
+
+/// Where a track should cross a row, and how well its hit there would be measured. Pairs are in y and z.
 #[device]
 #[derive(Clone, Copy)]
 pub struct Prediction {
@@ -19,18 +23,19 @@ pub struct Prediction {
     pub z: f32,
     pub dy_dx: f32,
     pub dz_dx: f32,
-    pub track_yy: f32,
-    pub track_zz: f32,
-    pub hit_yy: f32,
-    pub hit_zz: f32,
+    pub track_variances: (f32, f32),
+    pub hit_variances: (f32, f32),
+    /// One over the sums of those.
+    pub weights: (f32, f32),
     /// Whether the track should leave a hit here.
     pub over_pads: bool,
 }
 
-/// A hit that fits a prediction.
+/// A hit that fits a prediction, or the lack of one. An `Option` would cost a GPU a tenth of each step in copies.
 #[device]
 #[derive(Clone, Copy)]
 pub struct Match {
+    /// `NONE` if there is none, and then the rest means nothing.
     pub hit: u32,
     pub sector: Sector,
     /// The hit, moved along the track onto the row's plane and corrected for the time offset.
@@ -39,77 +44,119 @@ pub struct Match {
     pub chi2: f32,
 }
 
-/// The hit of a match, or `NONE`.
 #[device]
-pub fn hit_of(found: Option<Match>) -> u32 {
-    match found {
-        Some(found) => found.hit,
-        None => NONE,
+impl Match {
+    pub fn is_hit(&self) -> bool {
+        self.hit != NONE
     }
+}
+
+/// A hit that is already known to be a track's. Loading it a row ahead hides the wait for it.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Known {
+    /// `NONE` if the row has none.
+    pub index: u32,
+    hit: Hit,
+}
+
+#[device]
+impl Known {
+    /// `stand_in` is any hit, which is loaded in place of none to spare a branch.
+    pub fn load(grids: &Grids, index: u32, stand_in: u32) -> Known {
+        Known { index, hit: grids.hits[if index == NONE { stand_in } else { index } as usize] }
+    }
+}
+
+/// At least the square root, and at most 6.1% more: the tangents at the even powers of two.
+#[device]
+fn root_or_more(value: f32) -> f32 {
+    f32::from_bits((value.to_bits() >> 1) + 0x1fc0_0001)
 }
 
 #[device]
 impl Prediction {
-    fn compare(&self, index: u32, hit: &Hit, z_shift: f32, weight_y: f32, weight_z: f32) -> Match {
-        let dx = self.x - hit.x;
-        let (y, z) = (hit.y + dx * self.dy_dx, hit.z - z_shift + dx * self.dz_dx);
-        let (dy, dz) = (y - self.y, z - self.z);
-        Match { hit: index, sector: hit.sector, y, z, chi2: dy * dy * weight_y + dz * dz * weight_z }
+    fn compare(&self, index: u32, hit: &Hit, sector: Sector) -> Match {
+        let (dx, z_shift) = (self.x - hit.x, sector.z_shift(self.time_offset));
+        let (y, apparent_z) = (dx.mul_add(self.dy_dx, hit.y), dx.mul_add(self.dz_dx, hit.z));
+        let (dy, dz) = (y - self.y, apparent_z - (self.z + z_shift));
+        let chi2 = (dy * dy).mul_add(self.weights.0, dz * dz * self.weights.1);
+        Match { hit: index, sector, y, z: apparent_z - z_shift, chi2 }
     }
 
-    fn weights(&self) -> (f32, f32) {
-        (1.0 / (self.track_yy + self.hit_yy), 1.0 / (self.track_zz + self.hit_zz))
-    }
-
-    /// The given hit of this row, if there is one and it fits.
-    pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Option<Match> {
-        if index == NONE {
-            return None;
-        }
-        let hit = grids.hits[index as usize];
-        let (weight_y, weight_z) = self.weights();
-        let found = self.compare(index, &hit, hit.sector.z_shift(self.time_offset), weight_y, weight_z);
-        if hit.sector.shares_frame_with(self.sector) && found.chi2 < max_chi2 { Some(found) } else { None }
+    /// A known hit of this row, if there is one and it fits.
+    pub fn confirm(&self, known: &Known, max_chi2: f32) -> Match {
+        let found = self.compare(known.index, &known.hit, known.hit.sector(self.sector));
+        let fits = (found.sector.slice() == self.sector.slice()) & (found.chi2 < max_chi2);
+        Match { hit: if fits { known.index } else { NONE }, ..found }
     }
 
     /// A run of a sector's hits that includes all with a χ² below `max_chi2`.
-    pub fn window(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> (usize, usize) {
+    pub fn window(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> (u32, u32) {
         let row = grids.row(sector, self.row as usize);
-        let reach = (max_chi2 * (self.track_zz + self.hit_zz)).sqrt() + row.max_offset * self.dz_dx.abs();
+        let reach = root_or_more(max_chi2 * (self.track_variances.1 + self.hit_variances.1));
+        let reach = row.max_offset.mul_add(self.dz_dx.abs(), reach);
         grids.near(&row, self.z + sector.z_shift(self.time_offset), reach)
     }
 
-    /// The hit of `sector` that fits best, among those that are `allowed`. Of equals, the first.
-    pub fn search_in(
+    /// The hit that fits best, among those of a run in `sector` that are `allowed`. Of equals, the first.
+    pub fn best_in(
         &self,
         grids: &Grids,
         sector: Sector,
+        (mut next, end): (u32, u32),
         max_chi2: f32,
-        allowed: impl Fn(usize) -> bool,
-    ) -> Option<Match> {
-        let (z_shift, (first, end)) =
-            (sector.z_shift(self.time_offset), self.window(grids, sector, max_chi2));
-        let (weight_y, weight_z) = self.weights();
+        allowed: impl Fn(&Hit) -> bool,
+    ) -> Match {
         let (mut best, mut least) = (NONE, max_chi2);
-        for index in first..end {
-            let chi2 = self.compare(index as u32, &grids.hits[index], z_shift, weight_y, weight_z).chi2;
-            let is_better = (chi2 < least) & allowed(index);
-            best = if is_better { index as u32 } else { best };
-            least = if is_better { chi2 } else { least };
+        while next < end {
+            // The last hit fills up the last group, and cannot beat itself.
+            let mut group = [grids.hits[next as usize]; HITS_AT_ONCE];
+            #[allow(clippy::needless_range_loop)]
+            for offset in 1..HITS_AT_ONCE {
+                group[offset] = grids.hits[(next + offset as u32).min(end - 1) as usize];
+            }
+            #[allow(clippy::needless_range_loop)]
+            for offset in 0..HITS_AT_ONCE {
+                let chi2 = self.compare(NONE, &group[offset], sector).chi2;
+                let chi2 = if allowed(&group[offset]) { chi2 } else { max_chi2 };
+                best = if chi2 < least { next + offset as u32 } else { best };
+                least = if chi2 < least { chi2 } else { least };
+            }
+            next += HITS_AT_ONCE as u32;
         }
         if best == NONE {
-            return None;
+            return Match { hit: NONE, sector, y: 0.0, z: 0.0, chi2: least };
         }
-        Some(self.compare(best, &grids.hits[best as usize], z_shift, weight_y, weight_z))
+        Match { chi2: least, ..self.compare(best, &grids.hits[best as usize], sector) }
+    }
+
+    fn search_in(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> Match {
+        self.best_in(grids, sector, self.window(grids, sector, max_chi2), max_chi2, |_| true)
     }
 
     /// The hit that fits best, on the track's side of the central electrode or, failing that and near
     /// or past the electrode, on the other. A track that does not know its time does not know where that is.
-    pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Option<Match> {
-        let found = self.search_in(grids, self.sector, cuts.max_chi2, |_| true);
-        if found.is_none() && self.is_timed && self.z * self.sector.side() < cuts.electrode_cm {
-            return self.search_in(grids, self.sector.opposite(), cuts.max_chi2, |_| true);
+    pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Match {
+        let found = self.search_in(grids, self.sector, cuts.max_chi2);
+        if !found.is_hit() && self.is_timed & (self.z * self.sector.side() < cuts.electrode_cm) {
+            return self.search_in(grids, self.sector.opposite(), cuts.max_chi2);
         }
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rough_root_is_never_too_small_and_never_much_too_large() {
+        for value in (1e-6f32.to_bits()..1e6f32.to_bits()).step_by(4099).map(f32::from_bits) {
+            assert!(
+                (1.0..1.061).contains(&(f64::from(root_or_more(value)) / f64::from(value).sqrt())),
+                "{value}"
+            );
+        }
     }
 }

@@ -5,8 +5,7 @@ use std::f64::consts::{PI, TAU};
 use isokern::maths::double;
 
 use crate::Geometry;
-use crate::detector::Sector;
-use crate::fit::kalman::Fitted;
+use crate::fit::output::Fitted;
 use crate::looper::Leg;
 use crate::model::TrackState;
 use crate::position::Position;
@@ -122,9 +121,7 @@ impl Track {
             q: self.curvature,
             ..TrackState::line(self.x, self.y, self.z, self.sin_phi, self.tan_lambda)
         };
-        let approach =
-            Position { state, sector: Sector { index: 0 }, row: 0, time_offset: 0.0, is_timed: true }
-                .approach(1.0);
+        let approach = state.approach(1.0);
         [approach.distance, self.z - self.tan_lambda * approach.path]
     }
 }

@@ -55,50 +55,39 @@ impl Tracklet {
         (self.first_row as usize, self.last_row as usize + 1)
     }
 
-    /// A bid for a hit; the greatest wins. A later vote beats an earlier one, so claims need no
+    /// A bid for a hit; the greatest wins, and none is zero. A later round beats an earlier one, so claims need no
     /// clearing. Then the score counts, and then the earlier key hit, so no two bids are equal.
-    pub fn claim(&self, vote: u32) -> u64 {
+    pub fn claim(&self, round: u32) -> u64 {
         let score = ((self.score * SCORE_STEPS) as u64).min(0xff_ffff);
-        ((vote as u64 + 1) << 56) | (score << 32) | (NONE - self.key_hit) as u64
+        ((round as u64 + 1) << 56) | (score << 32) | (NONE - self.key_hit) as u64
     }
-}
 
-/// The vote in which a claim was made, or `NONE`.
-#[device]
-pub fn vote_of(claim: u64) -> u32 {
-    ((claim >> 56) as u32).wrapping_sub(1)
+    /// This thread's share of its rows, which the block covers once.
+    pub fn block_rows<S>(&self, t: Thread<S>) -> impl Iterator<Item = usize> {
+        let (first, end) = self.rows();
+        t.block_stride(end - first).map(move |offset| first + offset)
+    }
+
+    /// Bids for each of its hits, with the whole block.
+    pub fn bid(&self, t: Thread, round: u32, path: &[u32], claims: &[Atomic<u64>]) {
+        let claim = self.claim(round);
+        for row in self.block_rows(t) {
+            if path[row] != NONE {
+                claims[path[row] as usize].max(claim);
+            }
+        }
+    }
 }
 
 /// Scores are compared in steps of one over this.
 const SCORE_STEPS: f32 = 1024.0;
-/// A claim has room for this many votes.
-pub const MAX_VOTES: usize = 255;
+/// A claim has room for this many rounds.
+pub const MAX_ROUNDS: usize = 254;
 
-/// The hit of one tracklet in each row, or `NONE`.
-pub type Path = [u32; MAX_ROWS];
-
-/// Where a tracklet's hit of a row is kept, in the table of all tracklets' paths.
+/// A tracklet's part of a table that has an entry for each row of each tracklet.
+///
+/// One such table is that of the paths: the hit in each row, or `NONE`. Outside a tracklet's rows it means nothing.
 #[device]
-pub fn slot(tracklet: usize, row: usize) -> usize {
-    tracklet * MAX_ROWS + row
-}
-
-/// Stores a tracklet's path, and bids for each of its hits.
-#[device]
-pub fn store_path(
-    path: &Path,
-    tracklet: &Tracklet,
-    index: usize,
-    vote: u32,
-    paths: &[Scatter<u32>],
-    claims: &[Atomic<u64>],
-) {
-    let claim = tracklet.claim(vote);
-    let (first, end) = tracklet.rows();
-    for row in first..end {
-        paths[slot(index, row)].set(path[row]);
-        if path[row] != NONE {
-            claims[path[row] as usize].max(claim);
-        }
-    }
+pub fn by_row<T>(table: &[T], tracklet: usize) -> &[T] {
+    &table[tracklet * MAX_ROWS..][..MAX_ROWS]
 }

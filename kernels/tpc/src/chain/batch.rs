@@ -8,7 +8,7 @@ use isokern_chain::{Lane, Result};
 use super::Tracker;
 use crate::detector::Conditions;
 use crate::frame::Piece;
-use crate::input::{NO_CHARGE, check_count};
+use crate::input::{MAX_CLUSTERS, NO_CHARGE, check_count};
 use crate::looper::Slabs;
 use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
@@ -32,7 +32,7 @@ impl<'a> Batch<'a> {
     pub fn new(tracker: &Tracker, events: &'a [Piece<'a>]) -> crate::Result<Self> {
         let mut event_starts = vec![0];
         events.iter().for_each(|event| event_starts.push(event_starts[event_starts.len() - 1] + event.len()));
-        check_count("clusters", event_starts[events.len()])?;
+        check_count("clusters", event_starts[events.len()], MAX_CLUSTERS)?;
         let (start_us, span_us) = (events[0].clusters.start_us, events[0].span_us);
         Ok(Self {
             events,
@@ -76,18 +76,38 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Queues the upload of a lane's clusters and charges, and of the start of each of its rows among them.
+    /// Whether it is a piece of a frame that has others.
+    pub fn is_cut(&self) -> bool {
+        !self.events[0].is_whole()
+    }
+
+    /// Divides some sectors into groups of about `most` clusters, or of one sector.
+    pub fn groups(
+        &self,
+        sectors: Range<usize>,
+        most: usize,
+    ) -> impl Iterator<Item = Range<usize>> + Clone + use<> {
+        let size = sectors.len().div_ceil(self.clusters(&sectors).len().div_ceil(most).max(1));
+        sectors.clone().step_by(size).map(move |first| first..sectors.end.min(first + size))
+    }
+
+    /// Queues the upload of some sectors' clusters and charges.
     pub fn upload(
         &self,
         lane: &Lane,
+        sectors: &Range<usize>,
         clusters: ViewMut<RawCluster>,
         charges: ViewMut<f32>,
-        row_starts: ViewMut<u32>,
     ) -> Result<()> {
-        self.upload_column(lane, clusters, |all| &all.positions, RawCluster::default())?;
+        self.upload_column(lane, sectors, clusters, |all| &all.positions, RawCluster::default())?;
         if self.has_charges {
-            self.upload_column(lane, charges, |all| &all.charges, NO_CHARGE)?;
+            self.upload_column(lane, sectors, charges, |all| &all.charges, NO_CHARGE)?;
         }
+        Ok(())
+    }
+
+    /// Queues the upload of the start of each of a lane's rows among its clusters.
+    pub fn upload_row_starts(&self, lane: &Lane, row_starts: ViewMut<u32>) -> Result<()> {
         lane.send(row_starts, |starts| {
             starts[0] = 0;
             let mut first = 0;
@@ -102,12 +122,13 @@ impl<'a> Batch<'a> {
     fn upload_column<T: Data>(
         &self,
         lane: &Lane,
+        sectors: &Range<usize>,
         mut to: ViewMut<T>,
         column: fn(&Clusters) -> &Pinned<T>,
         missing: T,
     ) -> Result<()> {
         let mut filled = 0;
-        for (event, rows) in self.parts(lane.items()) {
+        for (event, rows) in self.parts(sectors.clone()) {
             let (from, own) = (
                 column(event.clusters),
                 event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize,

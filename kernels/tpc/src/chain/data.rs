@@ -8,7 +8,7 @@ use isokern_primitives::Scratch;
 
 use super::{Batch, Tracker};
 use crate::detector::{Conditions, MAX_ROWS, RowPlane};
-use crate::hits::{GridsArgs, Hit, NONE, RowGrid};
+use crate::hits::{GridsArgs, Hit, MAX_TRACKLETS, NONE, RowGrid};
 use crate::input::check_count;
 use crate::merger::list::LiveArgs;
 use crate::occupancy::{TimeBins, Widening};
@@ -96,8 +96,6 @@ pub struct Found<'r> {
     pub conditions: Conditions,
     pub parts: Vec<Part>,
     pub hits: Hits<'r>,
-    /// The tracklet that has each hit.
-    pub owners: Array<'r, u32>,
     pub tracklets: Array<'r, Tracklet>,
     pub paths: Array<'r, u32>,
     /// Sorting by these puts the live tracklets first in `order`, by sector.
@@ -154,7 +152,7 @@ impl<'r> Found<'r> {
                 capacity,
             });
         }
-        check_count("tracklets", tracklets.end)?;
+        check_count("tracklets", tracklets.end, MAX_TRACKLETS)?;
 
         let mut initial = vec![0; counts.end];
         initial[count::CROWDED].fill(NONE);
@@ -171,7 +169,6 @@ impl<'r> Found<'r> {
                 time_bins: batch.time_bins,
                 widenings: step.array("hits.widenings", 0)?,
             },
-            owners: step.array("owners", hits)?,
             tracklets: step.array("tracklets", tracklets.end)?,
             paths: step.array("tracklets.paths", tracklets.end * MAX_ROWS)?,
             keys: step.array("tracklets.keys", tracklets.end)?,

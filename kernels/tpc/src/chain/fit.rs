@@ -9,8 +9,9 @@ use super::data::{count, filled, live};
 use super::{Batch, Found, Merged, Tracker};
 use crate::Settings;
 use crate::fit::attach::AttachClusters;
-use crate::fit::kalman::{FitTracks, Fitted, MisfitsArgs};
-use crate::fit::output::WriteTracks;
+use crate::fit::dedx::EnergyLoss;
+use crate::fit::kalman::{CandidatesArgs, Fit, FitTracks};
+use crate::fit::output::{Fitted, ListsArgs, WriteTracks};
 use crate::looper::{LIST, Leg, Loopers, MATCH, ORDER};
 use crate::merger::list::LiveArgs;
 
@@ -18,6 +19,7 @@ pub fn kernels(settings: &Settings) -> Vec<Entry> {
     let always = [
         entry!(FitTracks),
         entry!(WriteTracks),
+        entry!(EnergyLoss),
         entry!(Loopers[LIST]),
         entry!(Loopers[MATCH]),
         entry!(Loopers[ORDER]),
@@ -27,16 +29,16 @@ pub fn kernels(settings: &Settings) -> Vec<Entry> {
 
 /// A fit, and its part of the output, for each live tracklet.
 pub struct Fits<'a> {
-    fitted: Array<'a, Fitted>,
+    fits: Array<'a, Fit>,
     sizes: Array<'a, u64>,
+    /// For each hit, if there are charges.
+    ways: Array<'a, u32>,
 }
 
 /// The good tracks and their `hit_id`s, without gaps.
 pub struct Packed<'a> {
     pub tracks: Array<'a, Fitted>,
     pub hit_ids: Array<'a, u32>,
-    /// Where each live tracklet's part of them ends.
-    ends: Array<'a, u64>,
 }
 
 /// The links between the packed tracks' ends, and what they make of each track.
@@ -53,7 +55,9 @@ impl Tracker {
         merged: &Merged,
     ) -> Result<Fits<'a>> {
         let (planes, len) = (self.planes(lane)?, found.tracklets.len());
-        let (mut fitted, mut sizes) = (lane.scratch(len)?, lane.scratch(len)?);
+        let (mut fits, mut sizes) = (lane.scratch(len)?, lane.scratch(len)?);
+        let mut ways = lane.scratch(found.hits.charges.len())?;
+        let Merged { misfits, runner_up } = merged;
         launch!(
             lane,
             FitTracks,
@@ -62,41 +66,61 @@ impl Tracker {
                 &self.settings.tracks,
                 &found.conditions,
                 found.hits.grids(&planes),
-                &found.hits.charges,
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
-                MisfitsArgs { own: &merged.misfits, runner_up: &merged.runner_up },
-                &mut found.paths,
-                &mut fitted,
+                CandidatesArgs { paths: &mut found.paths, misfits, runner_up, ways: &mut ways },
+                &mut fits,
                 &mut sizes,
             )
         )?;
-        lane.dump("fitted.tracks", &fitted)?;
+        lane.dump("fitted.tracks", &fits)?;
         lane.dump("fitted.sizes", &sizes)?;
-        Ok(Fits { fitted, sizes })
+        lane.dump("fitted.ways", &ways)?;
+        Ok(Fits { fits, sizes, ways })
     }
 
     pub(super) fn pack_tracks<'a>(
         &self,
         lane: &'a Lane,
         found: &mut Found,
-        Fits { fitted, sizes }: &Fits,
+        Merged { misfits, .. }: &Merged,
+        Fits { fits, sizes, .. }: &Fits,
     ) -> Result<Packed<'a>> {
         let (mut ends, mut tracks) = (lane.scratch(sizes.len())?, lane.scratch(sizes.len())?);
-        let mut hit_ids = lane.scratch(found.hits.ids.len())?;
-        let (before, output) =
+        let (cuts, mut hit_ids) = (&self.settings.tracks, lane.scratch(found.hits.ids.len())?);
+        let (before, lengths) =
             found.counts.slice_mut(..count::OUTPUT.end)?.split_at_mut(count::OUTPUT.start)?;
         let live = LiveArgs { order: &found.order, count: before.slice(count::LIVE)? };
         lane.state::<Scratch>().on(lane).first(live.count).inclusive_scan(Sum, sizes, &mut ends)?;
+        let lists = ListsArgs { tracks: &mut tracks, hit_ids: &mut hit_ids, lengths };
         launch!(
             lane,
             WriteTracks,
             Grid::auto(),
-            (live, &ends, fitted, &found.paths, &found.hits.ids, &mut tracks, &mut hit_ids, output)
+            (cuts, live, &ends, fits, &found.tracklets, misfits, &found.hits.ids, &mut found.paths, lists)
         )?;
         lane.dump("packed.tracks", &tracks)?;
         lane.dump("packed.hit_ids", &hit_ids)?;
-        Ok(Packed { tracks, hit_ids, ends })
+        Ok(Packed { tracks, hit_ids })
+    }
+
+    pub(super) fn measure_energy_loss(
+        &self,
+        lane: &Lane,
+        found: &Found,
+        Fits { ways, .. }: &Fits,
+        Packed { tracks, .. }: &mut Packed,
+    ) -> Result<()> {
+        if !ways.is_empty() {
+            let (cuts, count) = (&self.settings.tracks, found.counts.slice(count::TRACKS)?);
+            launch!(
+                lane,
+                EnergyLoss,
+                Grid::auto(),
+                (cuts, count, &found.paths, &found.hits.charges, ways, &mut *tracks)
+            )?;
+        }
+        lane.dump("dedx", &*tracks)
     }
 
     pub(super) fn join_loopers<'a>(
@@ -117,7 +141,18 @@ impl Tracker {
             lane,
             Loopers[LIST],
             Grid::auto(),
-            (cuts, bend, slabs, count, tracks, &mut circles, &mut keys, &mut order, &mut end_count)
+            (
+                cuts,
+                bend,
+                slabs,
+                count,
+                tracks,
+                &mut circles,
+                &mut keys,
+                &mut order,
+                &mut end_count,
+                &mut offers
+            )
         )?;
         lane.dump("loopers.circles", &circles)?;
         lane.state::<Scratch>()
@@ -132,7 +167,7 @@ impl Tracker {
             (cuts, slabs, &end_count, tracks, &circles, &keys, &order, &mut offers)
         )?;
         lane.dump("loopers.offers", &offers)?;
-        launch!(lane, Loopers[ORDER], Grid::auto(), (count, tracks, &offers, &mut legs))?;
+        launch!(lane, Loopers[ORDER], Grid::auto(), (cuts, count, tracks, &offers, &mut legs))?;
         lane.dump("loopers.legs", &legs)?;
         Ok(Legs { offers, legs })
     }
@@ -155,12 +190,12 @@ impl Tracker {
             Grid::auto(),
             (
                 &self.settings.labels,
+                self.settings.loopers.overlap,
                 &found.conditions,
                 found.hits.grids(&planes),
-                live(&found.order, &found.counts)?,
+                found.counts.slice(count::TRACKS)?,
                 &found.tracklets,
                 &found.paths,
-                &packed.ends,
                 &packed.tracks,
                 &legs.offers,
                 &claims,

@@ -12,8 +12,8 @@ use crate::detector::RowPlane;
 use crate::hits::NONE;
 use crate::merger::link::LinkTracklets;
 use crate::merger::refine::RefineTracks;
-use crate::merger::resolve::{ChooseLeaders, ReleaseOrphans};
-use crate::merger::share::DropDuplicates;
+use crate::merger::resolve::{JoinChains, ReleaseOrphans};
+use crate::merger::share::{ClaimHits, DropDuplicates};
 use crate::occupancy::{FILL, FOLD, Occupancy};
 
 pub fn kernels() -> Vec<Entry> {
@@ -21,8 +21,9 @@ pub fn kernels() -> Vec<Entry> {
         entry!(Occupancy[FILL]),
         entry!(Occupancy[FOLD]),
         entry!(LinkTracklets),
-        entry!(ChooseLeaders),
+        entry!(JoinChains),
         entry!(RefineTracks),
+        entry!(ClaimHits),
         entry!(ReleaseOrphans),
         entry!(DropDuplicates),
     ]
@@ -38,9 +39,6 @@ pub struct Merger<'a, 'r> {
     misfits: Array<'r, u8>,
 }
 
-/// The only vote among whole tracks.
-const VOTE: u32 = 0;
-
 impl Tracker {
     pub(super) fn sort_tracklets<'a, 'r>(
         &'a self,
@@ -50,7 +48,7 @@ impl Tracker {
         let key_bits = 0..(found.dropped_key() | 1).ilog2() + 1;
         lane.state::<Scratch>().on(lane).key_bits(key_bits).sort_by_key(&mut found.keys, &mut found.order)?;
         lane.dump("sorted", &found.order)?;
-        let claims = filled(lane, lane.scratch(found.owners.len())?, 0)?;
+        let claims = filled(lane, lane.scratch(found.hits.ids.len())?, 0)?;
         let misfits = lane.array("misfits", found.paths.len())?;
         Ok(Merger { tracker: self, lane, found, planes: self.planes(lane)?, claims, misfits })
     }
@@ -86,7 +84,6 @@ impl<'a, 'r> Merger<'a, 'r> {
                 found.hits.grids(&self.planes),
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
-                &found.owners,
                 &offers,
             )
         )?;
@@ -94,57 +91,67 @@ impl<'a, 'r> Merger<'a, 'r> {
         Ok(offers)
     }
 
-    pub fn choose_leaders(&self, offers: &Array<u64>) -> Result<Array<'a, u32>> {
+    /// Whether each tracklet is the leader of its chain.
+    pub fn join_chains(&mut self, offers: &Array<u64>) -> Result<Array<'a, bool>> {
         let Self { lane, found, .. } = self;
-        let (live, mut heads) = (live(&found.order, &found.counts)?, lane.scratch(found.tracklets.len())?);
-        launch!(lane, ChooseLeaders, Grid::auto(), (live, &found.tracklets, offers, &mut heads))?;
-        lane.dump("leaders", &heads)?;
-        Ok(heads)
+        let (live, mut leaders) = (live(&found.order, &found.counts)?, lane.scratch(found.tracklets.len())?);
+        launch!(
+            lane,
+            JoinChains,
+            Grid::auto(),
+            (live, offers, &mut found.tracklets, &mut found.paths, &mut leaders)
+        )?;
+        lane.dump("leaders.flags", &leaders)?;
+        lane.dump("leaders.tracks", &found.tracklets)?;
+        lane.dump("leaders.paths", &found.paths)?;
+        Ok(leaders)
     }
 
-    /// Without `offers`, each head is a chain by itself.
-    pub fn refine_tracks(&mut self, heads: &Array<u32>, offers: Option<&Array<u64>>) -> Result<()> {
+    /// Makes tracks of some tracklets, which then bid for their hits.
+    pub fn refine_tracks(&mut self, due: &Array<bool>) -> Result<()> {
         let Self { lane, found, .. } = self;
+        let live = live(&found.order, &found.counts)?;
         launch!(
             lane,
             RefineTracks,
             Grid::auto(),
             (
-                VOTE,
                 &found.conditions,
                 found.hits.grids(&self.planes),
-                live(&found.order, &found.counts)?,
-                heads,
-                offers.map_or_else(|| self.claims.slice(..0), |offers| Ok(offers.view()))?,
+                live,
+                due,
                 &mut found.tracklets,
                 &mut found.paths,
                 &mut self.misfits,
-                &self.claims,
             )
         )?;
+        launch!(lane, ClaimHits, Grid::auto(), (live, due, &found.tracklets, &found.paths, &self.claims))?;
         lane.dump("refined.tracks", &found.tracklets)?;
         lane.dump("refined.paths", &found.paths)?;
         lane.dump("refined.misfits", &self.misfits)?;
         lane.dump("refined.claims", &self.claims)
     }
 
-    pub fn release_orphans(&mut self, heads: &mut Array<u32>) -> Result<()> {
+    /// Whether each tracklet is an orphan.
+    pub fn release_orphans(&mut self, leaders: &Array<bool>) -> Result<Array<'a, bool>> {
         let Self { tracker, lane, found, .. } = self;
+        let mut orphans = lane.scratch(leaders.len())?;
         launch!(
             lane,
             ReleaseOrphans,
             Grid::auto(),
             (
-                VOTE,
                 tracker.settings.tracks.max_shared_fraction,
                 live(&found.order, &found.counts)?,
-                &found.paths,
+                leaders,
                 &self.claims,
                 &mut found.tracklets,
-                &mut *heads,
+                &mut found.paths,
+                &mut orphans,
             )
         )?;
-        lane.dump("orphans", &*heads)
+        lane.dump("orphans", &orphans)?;
+        Ok(orphans)
     }
 
     pub fn drop_duplicates(self) -> Result<Merged<'r>> {
@@ -156,7 +163,6 @@ impl<'a, 'r> Merger<'a, 'r> {
             DropDuplicates,
             Grid::auto(),
             (
-                VOTE,
                 &tracker.settings.tracks,
                 live(&found.order, &found.counts)?,
                 &found.paths,

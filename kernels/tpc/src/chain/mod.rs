@@ -90,10 +90,10 @@ impl Tracker {
         let mut merger = self.sort_tracklets(&step, found)?;
         merger.map_occupancy()?;
         let links = merger.link_tracklets()?;
-        let mut heads = merger.choose_leaders(&links)?;
-        merger.refine_tracks(&heads, Some(&links))?;
-        merger.release_orphans(&mut heads)?;
-        merger.refine_tracks(&heads, None)?;
+        let leaders = merger.join_chains(&links)?;
+        merger.refine_tracks(&leaders)?;
+        let orphans = merger.release_orphans(&leaders)?;
+        merger.refine_tracks(&orphans)?;
         merger.drop_duplicates()
     }
 
@@ -106,7 +106,8 @@ impl Tracker {
     ) -> Result<Vec<Output>> {
         let step = run.step(FIT)?;
         let fits = self.fit_tracks(&step, &mut found, &merged)?;
-        let packed = self.pack_tracks(&step, &mut found, &fits)?;
+        let mut packed = self.pack_tracks(&step, &mut found, &merged, &fits)?;
+        self.measure_energy_loss(&step, &found, &fits, &mut packed)?;
         let loopers = self.join_loopers(&step, batch, &found, &packed)?;
         let labels = self.attach_clusters(&step, &found, &packed, &loopers)?;
         let counts = found.confirm(self, run, &step).await?;
@@ -143,12 +144,8 @@ impl Chain for Tracker {
     type Output = Tracks;
 
     const STEPS: &[Step] = &[
-        Step::new(SECTOR).writes(&["hits", "owners", "tracklets", "counts"]),
-        Step::new(MERGE).reads(&["hits", "owners", "tracklets", "counts"]).writes(&[
-            "hits",
-            "tracklets",
-            "misfits",
-        ]),
+        Step::new(SECTOR).writes(&["hits", "tracklets", "counts"]),
+        Step::new(MERGE).reads(&["hits", "tracklets", "counts"]).writes(&["hits", "tracklets", "misfits"]),
         Step::new(FIT).reads(&["hits", "tracklets", "misfits", "counts"]).writes(&["tracklets", "counts"]),
     ];
 
@@ -171,6 +168,7 @@ impl Chain for Tracker {
         "duplicates",
         "fitted",
         "packed",
+        "dedx",
         "loopers",
         "labels",
     ];
@@ -184,7 +182,7 @@ impl Chain for Tracker {
         if pieces.len() == 1 {
             return Ok(self.reconstruct(run, &pieces).await?.remove(0).tracks);
         }
-        let mut stitcher = Stitcher::default();
+        let mut stitcher = Stitcher::new(self.settings.tracks.max_shared_fraction);
         for (index, piece) in pieces.iter().enumerate() {
             let Output { tracks, spans_us } =
                 self.reconstruct(run, std::slice::from_ref(piece)).await?.remove(0);

@@ -17,7 +17,7 @@ use crate::sector::constructor::TrackletConstructor;
 use crate::sector::grid::{BuildRowGrids, NewHitsArgs};
 use crate::sector::neighbours::{NeighboursCleaner, NeighboursFinder};
 use crate::sector::renumber::{Offsets, Renumber};
-use crate::sector::selector::TrackletSelector;
+use crate::sector::selector::{BID, KEEP, TrackletSelector};
 use crate::sector::start_hits::{Seed, StartHitsFinder, StartHitsSorter};
 
 pub fn kernels() -> Vec<Entry> {
@@ -28,7 +28,8 @@ pub fn kernels() -> Vec<Entry> {
         entry!(StartHitsFinder),
         entry!(StartHitsSorter),
         entry!(TrackletConstructor),
-        entry!(TrackletSelector),
+        entry!(TrackletSelector[BID]),
+        entry!(TrackletSelector[KEEP]),
         entry!(Renumber),
         entry!(ListTracklets),
     ]
@@ -50,8 +51,8 @@ pub struct Links<'a> {
     up: Array<'a, u32>,
 }
 
-fn sector_range(lane: &Lane) -> SectorRange {
-    SectorRange { first: lane.items().start as u32, count: lane.items().len() as u32 }
+fn sector_range(sectors: Range<usize>) -> SectorRange {
+    SectorRange { first: sectors.start as u32, count: sectors.len() as u32 }
 }
 
 impl Part {
@@ -74,7 +75,7 @@ impl Part {
 
 impl Tracker {
     pub(super) fn rounds(&self, lane: &Lane) -> impl Iterator<Item = Round> {
-        let (sectors, rounds) = (sector_range(lane), self.settings.rounds.iter());
+        let (sectors, rounds) = (sector_range(lane.items()), self.settings.rounds.iter());
         (0..).zip(rounds).map(move |(number, cuts)| Round {
             number,
             sectors,
@@ -90,39 +91,49 @@ impl Tracker {
     ) -> Result<Sectors<'a, 'r>> {
         let part =
             found.parts[found.parts.partition_point(|part| part.sectors.start < lane.items().start)].clone();
-        let (len, hits, planes) = (part.hits.len(), &mut found.hits, self.planes(lane)?);
-        let (mut tickets, mut binned, mut claims) =
-            (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(len)?);
-        let (mut clusters, mut row_starts) = (lane.scratch(len)?, lane.scratch(part.rows.len() + 1)?);
-        let charged = if batch.has_charges { part.hits.clone() } else { 0..0 };
-        let mut charges = lane.scratch(charged.len())?;
-        batch.upload(lane, clusters.view_mut(), charges.view_mut(), row_starts.view_mut())?;
-        let new = NewHitsArgs {
-            hits: hits.positions.slice_mut(part.hits.clone())?,
-            hit_ids: hits.ids.slice_mut(part.hits.clone())?,
-            charges: hits.charges.slice_mut(charged.clone())?,
-            owners: found.owners.slice_mut(part.hits.clone())?,
-            claims: &mut claims,
+        let (hits, planes) = (&mut found.hits, self.planes(lane)?);
+        let groups = batch.groups(lane.items(), self.settings.clusters_per_upload as usize);
+        // A lane's part is rounded up, so that events of about one size have the same launches.
+        let len = match groups.clone().count() {
+            1 => part.hits.len(),
+            _ => groups.clone().map(|group| batch.clusters(&group).len()).max().unwrap_or_default(),
         };
-        launch!(
-            lane,
-            BuildRowGrids,
-            Grid::auto(),
-            (
-                sector_range(lane),
-                &planes,
-                &clusters,
-                &charges,
-                &row_starts,
-                self.settings.max_clusters_per_bin,
-                &mut tickets,
-                &mut binned,
-                hits.rows.slice_mut(part.rows.clone())?,
-                hits.bins.slice(part.bins.clone())?,
-                new,
-                found.counts.slice(count::CROWDED)?,
-            )
-        )?;
+        let (mut tickets, mut binned, mut clusters) =
+            (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(len)?);
+        let (mut claims, mut row_starts) =
+            (lane.scratch(part.hits.len())?, lane.scratch(part.rows.len() + 1)?);
+        let charged = if batch.has_charges { part.hits.clone() } else { 0..0 };
+        let mut charges = lane.scratch(len.min(charged.len()))?;
+        batch.upload_row_starts(lane, row_starts.view_mut())?;
+        for group in groups {
+            batch.upload(lane, &group, clusters.view_mut(), charges.view_mut())?;
+            let new = NewHitsArgs {
+                hits: hits.positions.slice_mut(part.hits.clone())?,
+                hit_ids: hits.ids.slice_mut(part.hits.clone())?,
+                charges: hits.charges.slice_mut(charged.clone())?,
+                claims: &mut claims,
+            };
+            launch!(
+                lane,
+                BuildRowGrids,
+                Grid::auto(),
+                (
+                    sector_range(group),
+                    part.sectors.start as u32,
+                    &planes,
+                    &clusters,
+                    &charges,
+                    &row_starts,
+                    self.settings.max_clusters_per_bin,
+                    &mut tickets,
+                    &mut binned,
+                    hits.rows.slice_mut(part.rows.clone())?,
+                    hits.bins.slice(part.bins.clone())?,
+                    new,
+                    found.counts.slice(count::CROWDED)?,
+                )
+            )?;
+        }
         let grids = part.grids(hits, &planes)?;
         lane.dump("grids.rows", grids.rows)?;
         lane.dump("grids.bins", grids.bins)?;
@@ -149,9 +160,8 @@ impl<'a> Sectors<'a, '_> {
     pub fn link_neighbours(&self, round: Round) -> Result<Links<'a>> {
         let Self { lane, found, part, .. } = self;
         let (mut down, mut up) = (lane.scratch(part.hits.len())?, lane.scratch(part.hits.len())?);
-        let (grids, owners) =
-            (part.grids(&found.hits, &self.planes)?, found.owners.slice(part.hits.clone())?);
-        launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, owners, &mut down, &mut up))?;
+        let grids = part.grids(&found.hits, &self.planes)?;
+        launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, &mut down, &mut up))?;
         self.dump("links", round, "down", down.view())?;
         self.dump("links", round, "up", up.view())?;
         launch!(lane, NeighboursCleaner, Grid::auto(), (round, grids, &down, &up))?;
@@ -190,10 +200,8 @@ impl<'a> Sectors<'a, '_> {
                 seeds,
                 totals,
                 &links.up,
-                found.owners.slice(part.hits.clone())?,
                 found.tracklets.slice_mut(part.tracklets.clone())?,
                 found.paths.slice_mut(part.paths())?,
-                &self.claims,
                 &mut passes,
             )
         )?;
@@ -201,27 +209,31 @@ impl<'a> Sectors<'a, '_> {
             let (first, end) = round.tracklets(&Stream::download(lane, totals)?, seeds.len());
             self.dump("passes", round, "rows", passes.slice(first..end)?)?;
         }
-        self.dump("constructed", round, "claims", self.claims.view())?;
         self.dump_tracklets("constructed", round)
     }
 
     pub fn select_tracklets(&mut self, round: Round) -> Result<()> {
         let Self { lane, found, part, .. } = self;
+        let totals = found.counts.slice(part.totals.clone())?;
+        let (tracklets, paths) =
+            (found.tracklets.slice(part.tracklets.clone())?, found.paths.slice(part.paths())?);
+        launch!(lane, TrackletSelector[BID], Grid::auto(), (round, totals, tracklets, paths, &self.claims))?;
         launch!(
             lane,
-            TrackletSelector,
+            TrackletSelector[KEEP],
             Grid::auto(),
             (
                 round,
                 self.tracker.settings.tracks.max_shared_fraction,
-                found.counts.slice(part.totals.clone())?,
+                totals,
                 &self.claims,
                 found.tracklets.slice_mut(part.tracklets.clone())?,
                 found.paths.slice_mut(part.paths())?,
-                found.owners.slice_mut(part.hits.clone())?,
+                found.hits.positions.slice_mut(part.hits.clone())?,
             )
         )?;
-        self.dump("selected", round, "owners", self.found.owners.slice(self.part.hits.clone())?)?;
+        self.dump("selected", round, "claims", self.claims.view())?;
+        self.dump("selected", round, "hits", self.found.hits.positions.slice(self.part.hits.clone())?)?;
         self.dump_tracklets("selected", round)
     }
 
@@ -245,7 +257,7 @@ impl<'a> Sectors<'a, '_> {
                     total,
                     found.hits.rows.slice_mut(part.rows.clone())?,
                     found.hits.bins.slice_mut(part.bins.clone())?,
-                    found.owners.slice_mut(part.hits.clone())?,
+                    found.hits.positions.slice_mut(part.hits.clone())?,
                     found.tracklets.slice_mut(part.tracklets.clone())?,
                     found.paths.slice_mut(part.paths())?,
                 )
@@ -266,7 +278,7 @@ impl<'a> Sectors<'a, '_> {
             )
         )?;
         lane.dump("listed.keys", found.keys.slice(part.tracklets.clone())?)?;
-        lane.dump("listed.owners", found.owners.slice(part.hits.clone())?)?;
+        lane.dump("listed.hits", found.hits.positions.slice(part.hits.clone())?)?;
         lane.dump("listed.paths", found.paths.slice(part.paths())?)
     }
 }

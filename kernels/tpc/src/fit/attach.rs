@@ -5,21 +5,20 @@
 
 use isokern::prelude::*;
 
-use super::kalman::{Fitted, inward_walk, unpack_size};
+use super::kalman::inward_walk;
+use super::output::Fitted;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::looper::{Circle, partner};
-use crate::merger::list::Live;
 use crate::position::Position;
+use crate::search::Known;
 use crate::settings::LabelSettings;
-use crate::tracklet::{Tracklet, slot};
+use crate::tracklet::{Tracklet, by_row};
 
 /// How a cluster belongs to a track, in the top two bits of a claim.
 pub const ON_ARC: u64 = 1;
 pub const IN_TUBE: u64 = 2;
 pub const FITTED: u64 = 3;
-/// An arc is followed in steps of this, in cm, which is less than any row's height.
-const STEP_CM: f32 = 0.7;
 
 /// In the same role the stiffer track wins, and then the later one.
 #[device]
@@ -38,42 +37,44 @@ pub struct AttachClusters;
 impl Kernel for AttachClusters {
     const BLOCK: BlockSize = BlockSize::preferred(32);
 
-    /// `ends` is the inclusive scan of the tracks' sizes, and `tracks` are the packed ones. `claims` starts as zeros.
+    /// `count[0]` is the number of `tracks`, and `overlap` that of the loopers' settings. `claims` starts as zeros.
     fn thread(
         t: Thread,
         cuts: &LabelSettings,
+        overlap: f32,
         conditions: &Conditions,
         grids: Grids,
-        live: Live,
+        count: &[u32],
         tracklets: &[Tracklet],
         paths: &[u32],
-        ends: &[u64],
         tracks: &[Fitted],
         offers: &[u64],
         claims: &[Atomic<u64>],
     ) {
-        for item in t.stride(live.len()) {
-            let track = unpack_size(if item == 0 { 0 } else { ends[item - 1] }).0;
-            if unpack_size(ends[item]).0 == track {
-                continue;
-            }
-            let (index, fitted) = (live.tracklet(item), &tracks[track]);
-            let (first, end) = tracklets[index].rows();
-            for row in first.max(fitted.position.row as usize)..end {
-                if paths[slot(index, row)] != NONE {
-                    claims[paths[slot(index, row)] as usize].max(claim(FITTED, fitted, track));
+        for track in t.stride(count[0] as usize) {
+            let fitted = &tracks[track];
+            let (index, first_row) = (fitted.tracklet as usize, fitted.position.row);
+            let (own, path) = (Tracklet { first_row, ..tracklets[index] }, by_row(paths, index));
+            for &hit in &path[first_row as usize..own.rows().1] {
+                if hit != NONE {
+                    claims[hit as usize].max(claim(FITTED, fitted, track));
                 }
             }
 
-            let mut walk = inward_walk(&tracklets[index], 1.0, conditions);
-            while let Some(prediction) = walk.advance(&grids, conditions) {
+            let mut walk = inward_walk(&own, 1.0, conditions);
+            while walk.advance(&grids, conditions) {
+                let prediction = walk.prediction(conditions);
+                let compare = |hit: u32, max_chi2: f32| {
+                    prediction.confirm(&Known::load(&grids, hit, own.key_hit), max_chi2)
+                };
                 let (from, to) = prediction.window(&grids, prediction.sector, cuts.max_chi2);
-                for (offset, best) in claims[from..to].iter().enumerate() {
-                    if prediction.confirm(&grids, (from + offset) as u32, cuts.max_chi2).is_some() {
-                        best.max(claim(IN_TUBE, fitted, track));
+                for hit in from..to {
+                    if compare(hit, cuts.max_chi2).is_hit() {
+                        claims[hit as usize].max(claim(IN_TUBE, fitted, track));
                     }
                 }
-                if let Some(found) = prediction.confirm(&grids, paths[slot(index, walk.row())], f32::MAX) {
+                let found = compare(path[walk.row()], f32::MAX);
+                if found.is_hit() {
                     walk.update(&prediction, &found, conditions);
                 }
             }
@@ -88,16 +89,8 @@ impl Kernel for AttachClusters {
                         (fitted.position, neighbour.position)
                     };
                     let circle = Circle::leaving(&from, outer, fitted.position.state.q, conditions.bend);
-                    let length = (0.5 * circle.path_to(&to) + STEP_CM).min(cuts.max_arc_cm);
-                    follow_arc(
-                        &from,
-                        &circle,
-                        length,
-                        cuts.arc_reach_cm,
-                        &grids,
-                        claims,
-                        claim(ON_ARC, fitted, track),
-                    );
+                    let length = (0.5 * circle.path_to(&to, overlap) + cuts.arc_step_cm).min(cuts.max_arc_cm);
+                    follow_arc(&from, &circle, length, cuts, &grids, claims, claim(ON_ARC, fitted, track));
                 }
             }
         }
@@ -110,23 +103,25 @@ fn follow_arc(
     from: &Position,
     circle: &Circle,
     length: f32,
-    reach: f32,
+    cuts: &LabelSettings,
     grids: &Grids,
     claims: &[Atomic<u64>],
     claim: u64,
 ) {
-    for step in 0..(length / STEP_CM) as u32 {
-        let (x, y, z) = circle.after(step as f32 * STEP_CM);
+    let reach = cuts.arc_reach_cm;
+    for step in 0..(length / cuts.arc_step_cm) as u32 {
+        let (x, y, z) = circle.after(step as f32 * cuts.arc_step_cm);
         let sector = from.sector.at_azimuth(y.atan2(x));
         let (sin, cos) = sector.turn();
         let (x, y) = (x * cos + y * sin, y * cos - x * sin);
         let mut row = grids.planes.partition_point(|plane| plane.x < x - reach);
         while row < grids.planes.len() && grids.planes[row].x < x + reach {
             let (first, end) = grids.near(&grids.row(sector, row), z, reach);
-            for (hit, best) in grids.hits[first..end].iter().zip(&claims[first..end]) {
+            for index in first as usize..end as usize {
+                let hit = grids.hits[index];
                 let (dx, dy, dz) = (hit.x - x, hit.y - y, hit.z - z);
                 if dx * dx + dy * dy + dz * dz < reach * reach {
-                    best.max(claim);
+                    claims[index].max(claim);
                 }
             }
             row += 1;

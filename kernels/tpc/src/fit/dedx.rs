@@ -1,60 +1,99 @@
 //! A track's energy loss, as a truncated mean of its charges per length.
+//!
+//! One block takes one track. Each sample finds its rank by counting the lower ones, which has no branch to mispredict
+//! and no wait for another thread. The sum is taken in the order of the ranks.
+
+use std::cell::Cell;
 
 use isokern::prelude::*;
 
+use super::output::Fitted;
 use crate::detector::MAX_ROWS;
-use crate::search::Prediction;
+use crate::hits::NONE;
 use crate::settings::TrackSettings;
+use crate::tracklet::by_row;
 
-#[device]
+/// The key of a row without a sample.
+const NO_SAMPLE: i32 = i32::MAX;
+
+#[derive(Shared)]
 pub struct Samples {
-    values: [f32; MAX_ROWS],
-    count: usize,
+    /// A sample's bits, which are in its order, with the last byte replaced by its place, so that no two are equal.
+    keys: [Cell<i32>; MAX_ROWS],
+    ranked: [Cell<f32>; MAX_ROWS],
 }
 
-#[device]
-impl Samples {
-    pub fn new() -> Samples {
-        Samples { values: [0.0; MAX_ROWS], count: 0 }
-    }
+pub struct EnergyLoss;
 
-    /// Adds the charge of a track's way over one pad row, unless it is negative, which stands for none.
-    pub fn add(&mut self, charge: f32, pad_height: f32, at: &Prediction) {
-        if charge >= 0.0 {
-            self.values[self.count] =
-                charge / (pad_height * (1.0 + at.dy_dx * at.dy_dx + at.dz_dx * at.dz_dx).sqrt());
-            self.count += 1;
-        }
-    }
+#[kernel]
+impl Kernel for EnergyLoss {
+    type Shared = Samples;
+    const BLOCK: BlockSize = BlockSize::preferred(64);
 
-    /// Negative if there are no samples.
-    pub fn truncated_mean(&mut self, cuts: &TrackSettings) -> f32 {
-        if self.count == 0 {
-            return -1.0;
+    /// `count[0]` is the number of tracks. A negative charge stands for none. `ways` is as the fit left it.
+    fn thread(
+        t: Thread<Self::Shared>,
+        cuts: &TrackSettings,
+        count: &[u32],
+        paths: &[u32],
+        charges: &[f32],
+        ways: &[u32],
+        tracks: &[Scatter<Fitted>],
+    ) {
+        for index in t.block_items(count[0] as usize) {
+            let track = tracks[index].get();
+            let path = &by_row(paths, track.tracklet as usize)
+                [track.position.row as usize..=track.outer.row as usize];
+            let dedx = truncated_mean(t, path.len(), cuts, |row| {
+                let hit = path[row];
+                if hit == NONE {
+                    -1.0
+                } else {
+                    charges[hit as usize] / f32::from_bits(ways[hit as usize]).sqrt()
+                }
+            });
+            if t.thread_index() == 0 {
+                tracks[index].set(Fitted { dedx, ..track });
+            }
         }
-        let first = (cuts.dedx_skip_low * self.count as f32) as usize;
-        let end = self.count - (cuts.dedx_skip_high * self.count as f32) as usize;
-        put_lowest_first(&mut self.values[..self.count], end);
-        put_lowest_first(&mut self.values[..end], first);
-        self.values[first..end].iter().sum::<f32>() / (end - first) as f32
     }
 }
 
-/// Moves the `count` lowest values to the front, by quickselect. Its partition has no branch to mispredict.
+/// The first thread gets that of the samples that are not negative, or a negative number if there are none.
 #[device]
-fn put_lowest_first(values: &mut [f32], count: usize) {
-    let (mut low, mut high) = (0, values.len());
-    while low < count && count < high {
-        values.swap(low, (low + high) / 2);
-        let (pivot, mut split) = (values[low], low + 1);
-        for next in low + 1..high {
-            let is_lower = values[next] < pivot;
-            values.swap(split, next);
-            split += is_lower as usize;
-        }
-        values.swap(low, split - 1);
-        if split <= count { low = split } else { high = split - 1 }
+fn truncated_mean(
+    t: Thread<Samples>,
+    len: usize,
+    cuts: &TrackSettings,
+    sample: impl Fn(usize) -> f32,
+) -> f32 {
+    let (keys, ranked, mut count) = (&t.shared().keys[..len], &t.shared().ranked, 0u32);
+    for place in t.block_stride(len) {
+        let value = sample(place);
+        keys[place].set(if value >= 0.0 {
+            (value.abs().to_bits() & !0xff | place as u32) as i32
+        } else {
+            NO_SAMPLE
+        });
+        count += (value >= 0.0) as u32;
     }
+    let count = t.block_reduce(count, |a, b| a + b) as usize;
+    for place in t.block_stride(len) {
+        let (own, mut rank) = (keys[place].get(), 0u32);
+        for other in keys {
+            rank += (other.get() < own) as u32;
+        }
+        if own != NO_SAMPLE {
+            ranked[rank as usize].set(f32::from_bits(own as u32 & !0xff));
+        }
+    }
+    t.sync();
+    if count == 0 || t.thread_index() > 0 {
+        return -1.0;
+    }
+    let first = (cuts.dedx_skip_low * count as f32) as usize;
+    let end = count - (cuts.dedx_skip_high * count as f32) as usize;
+    ranked[first..end].iter().map(|value| value.get()).sum::<f32>() / (end - first) as f32
 }
 
 #[cfg(test)]
@@ -64,15 +103,34 @@ mod tests {
     use super::*;
     use crate::{Geometry, Settings};
 
+    struct Mean;
+
+    #[kernel]
+    impl Kernel for Mean {
+        type Shared = Samples;
+
+        fn thread(t: Thread<Self::Shared>, cuts: &TrackSettings, samples: &[f32], mean: &[Scatter<f32>]) {
+            let found = truncated_mean(t, samples.len(), cuts, |place| samples[place]);
+            if t.thread_index() == 0 {
+                mean[0].set(found);
+            }
+        }
+    }
+
     #[test]
     fn the_mean_is_that_of_the_sorted_samples_between_the_cuts() {
-        proptest!(isokern_testkit::config(), |(charges in prop::collection::vec(0..40u8, 1..=MAX_ROWS))| {
-            let (mut samples, mut sorted) = (Samples { count: charges.len(), ..Samples::new() }, charges.clone());
-            samples.values.iter_mut().zip(charges).for_each(|(value, charge)| *value = charge.into());
-            sorted.sort();
+        let (device, cuts) = (Device::from_env().unwrap(), Settings::new(&Geometry::run3()).tracks);
+        let (stream, samples) = (device.stream().unwrap(), prop::collection::vec(-3..40i8, 1..=MAX_ROWS));
+        proptest!(isokern_testkit::config(), |(samples in samples, threads in 1..70usize)| {
+            let mut sorted: Vec<_> = samples.iter().filter(|&&it| it >= 0).map(|&it| f32::from(it)).collect();
+            sorted.sort_by(f32::total_cmp);
             let kept = &sorted[sorted.len() * 2 / 128..sorted.len() - sorted.len() * 51 / 128];
-            let expected = kept.iter().map(|&charge| f32::from(charge)).sum::<f32>() / kept.len() as f32;
-            prop_assert_eq!(samples.truncated_mean(&Settings::new(&Geometry::run3()).tracks), expected);
+            let expected = if kept.is_empty() { -1.0 } else { kept.iter().sum::<f32>() / kept.len() as f32 };
+
+            let samples = device.upload(&Vec::from_iter(samples.into_iter().map(f32::from)))?;
+            let mut mean = device.zeros(1)?;
+            launch!(stream, Mean, Grid::blocks(1).with_block(threads), (&cuts, &samples, &mut mean))?;
+            prop_assert_eq!(stream.download(&mean)?, [expected]);
         });
     }
 }

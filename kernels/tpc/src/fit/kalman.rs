@@ -1,33 +1,28 @@
 //! The final fit: one inward pass of the Kalman filter over each track's own clusters.
 //!
-//! One thread takes one track, and writes only that track's results. It first gives up the hits that
+//! One thread takes one track, and writes only that track's results. It gives up the hits that
 //! fit badly or might be another track's, so the parameters and χ² rest on exactly the clusters reported.
 //! A fit that fails is retried with the badly fitting hits, and held closer to the search's result.
 
 use isokern::prelude::*;
 
-use super::dedx::Samples;
-use crate::detector::{Conditions, MAX_ROWS};
+use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
-use crate::search::hit_of;
+use crate::search::Known;
 use crate::settings::TrackSettings;
-use crate::tracklet::{Path, Tracklet, slot};
+use crate::tracklet::{Tracklet, by_row};
 use crate::walk::{Route, Walk};
 
-/// A fitted track.
+/// A track's fit.
 #[derive(Clone, Copy, Debug, Data)]
-pub struct Fitted {
+pub struct Fit {
     /// At the innermost cluster.
     pub position: Position,
-    /// At the outer end, from the search.
-    pub outer: Position,
     pub chi2: f32,
     pub clusters: u32,
-    /// Negative if no cluster has a charge.
-    pub dedx: f32,
     pub was_retried: bool,
 }
 
@@ -43,13 +38,23 @@ pub fn unpack_size(size: u64) -> (usize, usize) {
     ((size >> 32) as usize, size as u32 as usize)
 }
 
-/// The merger's verdict on each hit.
+/// Whether a fit leaves out a hit with this misfit.
+#[device]
+pub fn is_outlier(misfit: u8, is_retry: bool, cuts: &TrackSettings) -> bool {
+    !is_retry & (misfit as u32 > (cuts.max_cluster_chi2 * CHI2_STEPS) as u32)
+}
+
+/// What the fit reads and writes besides the grids.
 #[derive(Args)]
-pub struct Misfits<'a> {
+pub struct Candidates<'a> {
+    /// Hits that might be another track's, or lie in another frame than the track, are erased.
+    pub paths: &'a [Scatter<u32>],
     /// For each place in a path.
-    pub own: &'a [u8],
-    /// For each hit, on the track that it fits second best.
+    pub misfits: &'a [u8],
+    /// For each hit, its misfit on the track that it fits second best.
     pub runner_up: &'a [u32],
+    /// Receives, for each fitted hit, the bits of the square of the track's way over its pads. Empty without charges.
+    pub ways: &'a [Scatter<u32>],
 }
 
 pub struct FitTracks;
@@ -58,57 +63,31 @@ pub struct FitTracks;
 impl Kernel for FitTracks {
     const BLOCK: BlockSize = BlockSize::preferred(32);
 
-    /// `fitted` and `sizes` have an entry for each item of `live`; the size of a dropped track is zero.
+    /// `fits` and `sizes` have an entry for each item of `live`; the size of a dropped track is zero.
     fn thread(
         t: Thread,
         cuts: &TrackSettings,
         conditions: &Conditions,
         grids: Grids,
-        charges: &[f32],
         live: Live,
         tracklets: &[Tracklet],
-        misfits: Misfits,
-        paths: &[Scatter<u32>],
-        fitted: &[Scatter<Fitted>],
+        candidates: Candidates,
+        fits: &[Scatter<Fit>],
         sizes: &[Scatter<u64>],
     ) {
         for item in t.stride(live.len()) {
             let index = live.tracklet(item);
-            let (track, stored) = (&tracklets[index], &paths[slot(index, 0)..slot(index + 1, 0)]);
-            let (first, end) = track.rows();
-            let mut size = 0;
-            for attempt in 0..if track.is_alive() { 2 } else { 0 } {
-                let mut path = [NONE; MAX_ROWS];
-                for row in first..end {
-                    path[row] = misfits.keep(stored[row].get(), slot(index, row), attempt == 0, cuts);
-                }
-                let result = fit(track, attempt > 0, &mut path, &grids, charges, cuts, conditions);
+            let (track, mut size, mut attempt) = (&tracklets[index], 0, 0);
+            while track.is_alive() && size == 0 && attempt < 2 {
+                let result = fit(track, index, attempt > 0, &candidates, &grids, cuts, conditions);
                 if result.clusters >= cuts.min_clusters && result.position.state.is_sound() {
-                    for row in first..end {
-                        stored[row].set(path[row]);
-                    }
-                    fitted[item].set(result);
+                    fits[item].set(result);
                     size = pack_size(1, result.clusters);
-                    break;
                 }
+                attempt += 1;
             }
             sizes[item].set(size);
         }
-    }
-}
-
-#[device]
-impl Misfits<'_> {
-    /// The hit at a place in a path, or `NONE` if it is contested or, where outliers are rejected, fits badly.
-    fn keep(&self, hit: u32, place: usize, rejects: bool, cuts: &TrackSettings) -> u32 {
-        if hit == NONE {
-            return NONE;
-        }
-        let misfit = self.own[place] as u32;
-        let is_outlier = rejects && misfit > (cuts.max_cluster_chi2 * CHI2_STEPS) as u32;
-        let is_contested =
-            misfit + (cuts.contest_margin_chi2 * CHI2_STEPS) as u32 >= self.runner_up[hit as usize];
-        if is_outlier || is_contested { NONE } else { hit }
     }
 }
 
@@ -125,34 +104,44 @@ pub fn inward_walk(track: &Tracklet, factor: f32, conditions: &Conditions) -> Wa
     Walk::new(track.outer.loosened(factor), route, conditions)
 }
 
-/// Fits a track from its outer end, and erases from `path` the hits passed over on the way.
+/// Fits a track from its outer end.
 #[device]
 fn fit(
     track: &Tracklet,
+    index: usize,
     was_retried: bool,
-    path: &mut Path,
+    candidates: &Candidates,
     grids: &Grids,
-    charges: &[f32],
     cuts: &TrackSettings,
     conditions: &Conditions,
-) -> Fitted {
+) -> Fit {
+    let (path, misfits) = (by_row(candidates.paths, index), by_row(candidates.misfits, index));
+    let load = |row: usize| {
+        let hit = path[row].get();
+        let runner_up = candidates.runner_up[if hit == NONE { track.key_hit } else { hit } as usize];
+        (Known::load(grids, hit, track.key_hit), misfits[row], runner_up)
+    };
     let factor =
         if was_retried { conditions.following.turn_variance_factor } else { cuts.restart_variance_factor };
-    let (mut walk, mut samples) = (inward_walk(track, factor, conditions), Samples::new());
-    let mut result =
-        Fitted { position: track.outer, outer: track.outer, chi2: 0.0, clusters: 0, dedx: 0.0, was_retried };
-    while let Some(prediction) = walk.advance(grids, conditions) {
-        let found = prediction.confirm(grids, path[walk.row()], f32::MAX);
-        path[walk.row()] = hit_of(found);
-        if let Some(found) = found {
+    let mut walk = inward_walk(track, factor, conditions);
+    let mut result = Fit { position: track.outer, chi2: 0.0, clusters: 0, was_retried };
+    let mut next = load(walk.row());
+    while walk.advance(grids, conditions) {
+        let (prediction, (known, misfit, runner_up)) = (walk.prediction(conditions), next);
+        let found = prediction.confirm(&known, f32::MAX);
+        next = load(walk.row().max(track.first_row as usize + 1) - 1);
+        let is_contested = misfit as u32 + (cuts.contest_margin_chi2 * CHI2_STEPS) as u32 >= runner_up;
+        if is_contested | !found.is_hit() {
+            path[walk.row()].set(NONE);
+        } else if !is_outlier(misfit, was_retried, cuts) {
+            if !candidates.ways.is_empty() {
+                candidates.ways[found.hit as usize].set(walk.way_squared().to_bits());
+            }
             result.chi2 += walk.update(&prediction, &found, conditions);
             result.clusters += 1;
             result.position = walk.now;
-            walk.watch_for_kink(Some(found), conditions);
-            if !charges.is_empty() {
-                samples.add(charges[found.hit as usize], grids.planes[walk.row()].pad_height, &prediction);
-            }
+            walk.watch_for_kink(&found, conditions);
         }
     }
-    Fitted { dedx: samples.truncated_mean(cuts), ..result }
+    result
 }

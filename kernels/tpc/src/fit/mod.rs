@@ -1,6 +1,6 @@
 //! The final fit, and the lists that go back to the host.
 
 pub mod attach;
-mod dedx;
+pub mod dedx;
 pub mod kalman;
 pub mod output;

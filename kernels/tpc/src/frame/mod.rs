@@ -116,7 +116,7 @@ impl<'a> Rows<'a> {
     fn new(clusters: &Clusters, positions: &'a [RawCluster]) -> Self {
         let per_sector = clusters.geometry().rows().len() as u32;
         let row = |(row, ends): (u32, &[u32])| {
-            (Sector { index: row / per_sector }, ends[0], &positions[ends[0] as usize..ends[1] as usize])
+            (Sector::new(row / per_sector), ends[0], &positions[ends[0] as usize..ends[1] as usize])
         };
         Self((0..).zip(clusters.row_starts.windows(2)).map(row).collect())
     }

@@ -5,25 +5,27 @@ use std::ops::Range;
 
 use crate::{Label, Tracks};
 
-/// A track with more than this share of its clusters on one of an earlier piece is that track.
-const SAME_TRACK_SHARE: f32 = 0.5;
-
-#[derive(Default)]
 pub struct Stitcher {
+    /// A track with more than this share of its clusters on one of an earlier piece is that track.
+    max_shared_fraction: f32,
     whole: Tracks,
     /// The track of each cluster that a later piece may meet again.
     taken: HashMap<u32, u32>,
 }
 
 impl Stitcher {
+    pub fn new(max_shared_fraction: f32) -> Self {
+        Self { max_shared_fraction, whole: Tracks::default(), taken: HashMap::new() }
+    }
+
     /// Adds the next piece's tracks. `spans_us` are the times of each one's first and last cluster, and the next
     /// piece has no cluster before `next_us`.
     pub fn add(&mut self, piece: &Tracks, spans_us: &[[f32; 2]], reports_us: Range<f32>, next_us: f32) {
-        let Self { whole, taken } = self;
+        let Self { max_shared_fraction, whole, taken } = self;
         let (first_new, mut places) = (whole.len(), Vec::with_capacity(piece.len()));
         for ((track, hit_ids), &[start, end]) in piece.iter().zip(spans_us) {
             let known: Vec<_> = hit_ids.iter().filter_map(|id| taken.get(id).copied()).collect();
-            if known.len() as f32 > SAME_TRACK_SHARE * hit_ids.len() as f32 {
+            if known.len() as f32 > *max_shared_fraction * hit_ids.len() as f32 {
                 places.push(Some(known[known.len() / 2]));
             } else if reports_us.contains(&start) {
                 let place = whole.len() as u32;

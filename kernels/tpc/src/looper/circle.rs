@@ -6,9 +6,6 @@ use isokern::prelude::*;
 
 use crate::position::Position;
 
-/// Two legs may overlap by this angle, in radians, before one counts as a whole turn ahead.
-const OVERLAP: f32 = 0.2;
-
 /// In the global frame, and in apparent z.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Circle {
@@ -39,20 +36,21 @@ impl Circle {
         }
     }
 
-    fn path_to_angle(&self, angle: f32) -> f32 {
-        let turn = (angle - self.angle) * self.radius.signum() + OVERLAP;
-        (turn - TAU * (turn / TAU).floor() - OVERLAP) * self.radius.abs()
+    /// An angle that is behind the end by less than `overlap` gives a negative path, and not a whole turn.
+    fn path_to_angle(&self, angle: f32, overlap: f32) -> f32 {
+        let turn = (angle - self.angle) * self.radius.signum() + overlap;
+        (turn - TAU * (turn / TAU).floor() - overlap) * self.radius.abs()
     }
 
     /// The transverse path to where it first passes a position.
-    pub fn path_to(&self, to: &Position) -> f32 {
+    pub fn path_to(&self, to: &Position, overlap: f32) -> f32 {
         let (x, y) = to.global();
-        self.path_to_angle((y - self.centre_y).atan2(x - self.centre_x))
+        self.path_to_angle((y - self.centre_y).atan2(x - self.centre_x), overlap)
     }
 
     /// The same to the start of a circle with about the same centre.
-    pub fn path_to_start(&self, other: &Circle) -> f32 {
-        self.path_to_angle(other.angle)
+    pub fn path_to_start(&self, other: &Circle, overlap: f32) -> f32 {
+        self.path_to_angle(other.angle, overlap)
     }
 
     /// The point after this much transverse path.

@@ -13,24 +13,16 @@ use isokern::prelude::*;
 pub use circle::Circle;
 
 use crate::detector::{DRIFT_US, Sector};
-use crate::fit::kalman::Fitted;
+use crate::fit::output::Fitted;
 use crate::hits::NONE;
 use crate::settings::LooperSettings;
 
-/// A key has a slab in its high bits, and an azimuth in these.
-pub const AZIMUTH_BITS: u32 = 9;
-const AZIMUTHS: u32 = 1 << AZIMUTH_BITS;
+/// A key has a slab, then whether the end is outer, then whether it turns toward greater azimuth, and last one of
+/// this many azimuths.
+const AZIMUTHS: u32 = 512;
+const KEYS_PER_SLAB: u32 = 4 * AZIMUTHS;
 /// A frame is cut into slabs of one drift time, so that a longer one has no more candidates for each end.
 const SLAB_US: f32 = DRIFT_US;
-/// A particle is followed through at most this many legs.
-const MAX_LEGS: u32 = 200;
-/// A link that takes a whole turn costs this much χ² more than one that takes none, so that no leg is passed over.
-const TURN_CHI2: f32 = 4.0;
-
-/// In telling which end of a looper is the older, this distance from the electrode weighs as much as ...
-const VERTEX_SPREAD_CM: f32 = 10.0;
-/// ... this share of its momentum.
-const MOMENTUM_SPREAD: f32 = 0.02;
 
 /// A track's place in its looper. A track that is in none is its own first leg.
 #[derive(Clone, Copy, Debug, Data)]
@@ -72,7 +64,7 @@ impl Slabs {
 
     /// The key of an end that takes no part.
     pub fn no_key(&self) -> u32 {
-        self.count << AZIMUTH_BITS
+        self.count * KEYS_PER_SLAB
     }
 }
 
@@ -90,7 +82,7 @@ pub const ORDER: u32 = 2;
 
 #[kernel]
 impl Kernel<LIST> for Loopers {
-    /// `count[0]` is the number of tracks. `end_count[0]` receives that of their ends.
+    /// `count[0]` is the number of tracks. `end_count[0]` receives that of their ends, which get no `offers` yet.
     fn thread(
         t: Thread,
         cuts: &LooperSettings,
@@ -102,6 +94,7 @@ impl Kernel<LIST> for Loopers {
         keys: &[Scatter<u32>],
         order: &[Scatter<u32>],
         end_count: &[Scatter<u32>],
+        offers: &[Scatter<u64>],
     ) {
         if t.global_index() == 0 {
             end_count[0].set(2 * count[0]);
@@ -114,20 +107,24 @@ impl Kernel<LIST> for Loopers {
                 let circle = Circle::leaving(&at, outer, q, bend);
                 let azimuth =
                     ((circle.centre_y.atan2(circle.centre_x) + PI) * (AZIMUTHS as f32 / TAU)) as u32;
-                key = slabs.of(at.sector, circle.z) << AZIMUTH_BITS | azimuth.min(AZIMUTHS - 1);
+                let kind = 2 * outer as u32 + (circle.radius > 0.0) as u32;
+                key = slabs.of(at.sector, circle.z) * KEYS_PER_SLAB
+                    + kind * AZIMUTHS
+                    + azimuth.min(AZIMUTHS - 1);
                 circles[end].set(circle);
             }
             keys[end].set(key);
             order[end].set(end as u32);
+            offers[end].set(u64::MAX);
         }
     }
 }
 
 #[kernel]
 impl Kernel<MATCH> for Loopers {
-    const BLOCK: BlockSize = BlockSize::preferred(64);
+    const BLOCK: BlockSize = BlockSize::preferred(32);
 
-    /// `keys` are sorted. Each end's offer is the χ² and the number of the end that it meets best.
+    /// One block takes one end. `keys` are sorted. Each end's offer is the χ² and the number of the end that it meets best.
     fn thread(
         t: Thread,
         cuts: &LooperSettings,
@@ -140,29 +137,35 @@ impl Kernel<MATCH> for Loopers {
         offers: &[Scatter<u64>],
     ) {
         let keys = &keys[..end_count[0] as usize];
-        for place in t.stride(keys.len()) {
+        let keys = &keys[..keys.partition_point(|&key| key < slabs.no_key())];
+        for place in t.block_items(keys.len()) {
             let (end, key, mut best) = (order[place] as usize, keys[place], u64::MAX);
-            if key != slabs.no_key() {
-                let (own, slab) = (circles[end], key >> AZIMUTH_BITS);
-                let reach =
-                    cuts.max_chi2.sqrt() * centre_spread(own.radius, cuts) / own.centre_x.hypot(own.centre_y);
-                let width = (2 * (reach.min(PI) * (AZIMUTHS as f32 / TAU)) as u32 + 3).min(AZIMUTHS);
-                let (start, others) = ((key + AZIMUTHS - width / 2) % AZIMUTHS, slabs.is_frame as u32);
-                for slab in slab.saturating_sub(others)..(slab + others + 1).min(slabs.count) {
-                    // The window may wrap round.
-                    for (from, to) in [
-                        (start, (start + width).min(AZIMUTHS)),
-                        (0, (start + width).saturating_sub(AZIMUTHS)),
-                    ] {
-                        let mut next = keys.partition_point(|&key| key < (slab << AZIMUTH_BITS) + from);
-                        while next < keys.len() && keys[next] < (slab << AZIMUTH_BITS) + to {
-                            best = best.min(offer(end, order[next] as usize, circles, tracks, slabs, cuts));
-                            next += 1;
-                        }
+            let (own, slab) = (circles[end], key / KEYS_PER_SLAB);
+            let reach =
+                cuts.max_chi2.sqrt() * centre_spread(own.radius, cuts) / own.centre_x.hypot(own.centre_y);
+            let width = (2 * (reach.min(PI) * (AZIMUTHS as f32 / TAU)) as u32 + 3).min(AZIMUTHS);
+            let (start, others) = ((key + AZIMUTHS - width / 2) % AZIMUTHS, slabs.is_frame as u32);
+            // Two ends that lead into each other are both inner or both outer, and turn in opposite ways.
+            let kind = (key % KEYS_PER_SLAB / AZIMUTHS) ^ 1;
+            for slab in slab.saturating_sub(others)..(slab + others + 1).min(slabs.count) {
+                let base = slab * KEYS_PER_SLAB + kind * AZIMUTHS;
+                // The window may wrap round.
+                for (from, to) in
+                    [(start, (start + width).min(AZIMUTHS)), (0, (start + width).saturating_sub(AZIMUTHS))]
+                {
+                    let first =
+                        if from < to { keys.partition_point(|&key| key < base + from) } else { keys.len() };
+                    let mut next = first + t.thread_index();
+                    while next < keys.len() && keys[next] < base + to {
+                        best = best.min(offer(end, order[next] as usize, circles, tracks, slabs, cuts));
+                        next += t.block_size();
                     }
                 }
             }
-            offers[end].set(best);
+            let best = t.block_reduce(best, |a, b| a.min(b));
+            if t.thread_index() == 0 {
+                offers[end].set(best);
+            }
         }
     }
 }
@@ -172,7 +175,7 @@ fn centre_spread(radius: f32, cuts: &LooperSettings) -> f32 {
     cuts.centre_spread_cm + cuts.radius_spread * radius.abs()
 }
 
-/// Two ends that lead into each other are of one kind, and turn and climb in opposite ways.
+/// The χ² and the number of an end that turns the other way, if the two lead into each other.
 #[device]
 fn offer(
     end: usize,
@@ -183,9 +186,6 @@ fn offer(
     cuts: &LooperSettings,
 ) -> u64 {
     let (a, b) = (&circles[end], &circles[other]);
-    if other % 2 != end % 2 || a.radius * b.radius > 0.0 {
-        return u64::MAX;
-    }
     let (radius, slope) = (0.5 * (a.radius - b.radius), 0.5 * (a.slope - b.slope));
     let (dx, dy, spread) = (a.centre_x - b.centre_x, a.centre_y - b.centre_y, centre_spread(radius, cuts));
     let (dr, dt) =
@@ -194,11 +194,11 @@ fn offer(
     if shape >= cuts.max_chi2 {
         return u64::MAX;
     }
-    let path = 0.5 * (a.path_to_start(b) + b.path_to_start(a));
+    let path = 0.5 * (a.path_to_start(b, cuts.overlap) + b.path_to_start(a, cuts.overlap));
     let z_spread =
         cuts.z_spread_cm + 0.5 * (cuts.tan_lambda_spread + cuts.radius_spread * slope.abs()) * path.abs();
     let dz = (b.z - a.z - slope * path) / z_spread;
-    let chi2 = shape + dz * dz + TURN_CHI2 * path.abs() / (TAU * radius.abs());
+    let chi2 = shape + dz * dz + cuts.turn_chi2 * path.abs() / (TAU * radius.abs());
     // Apparent z on the two sides of a frame cannot be compared. And two inner ends on different sides are most
     // likely two particles that leave the vertex back to back.
     let may_change_side = !slabs.is_frame && end % 2 == 1;
@@ -213,17 +213,24 @@ fn offer(
 #[kernel]
 impl Kernel<ORDER> for Loopers {
     /// The particle starts at the free end that is nearer the electrode and has lost less momentum. Legs that close a ring are left apart.
-    fn thread(t: Thread, count: &[u32], tracks: &[Fitted], offers: &[u64], legs: &[Scatter<Leg>]) {
+    fn thread(
+        t: Thread,
+        cuts: &LooperSettings,
+        count: &[u32],
+        tracks: &[Fitted],
+        offers: &[u64],
+        legs: &[Scatter<Leg>],
+    ) {
         for track in t.stride(count[0] as usize) {
             let ((inner, inward_legs), (outer, outward_legs)) =
-                (free_end(offers, 2 * track), free_end(offers, 2 * track + 1));
+                (free_end(offers, 2 * track, cuts.max_legs), free_end(offers, 2 * track + 1, cuts.max_legs));
             let age = |end: usize| {
                 let at = if end % 2 == 1 { tracks[end / 2].outer } else { tracks[end / 2].position };
-                at.sector.side() * at.apparent_z() / VERTEX_SPREAD_CM
-                    + tracks[end / 2].position.state.q.abs().ln() / MOMENTUM_SPREAD
+                at.sector.side() * at.apparent_z() / cuts.vertex_spread_cm
+                    + tracks[end / 2].position.state.q.abs().ln() / cuts.momentum_spread
             };
             let count = inward_legs + outward_legs + 1;
-            legs[track].set(if count == 1 || count > MAX_LEGS {
+            legs[track].set(if count == 1 || count > cuts.max_legs {
                 Leg { first: track as u32, number: 0, count: 1, is_inward: false }
             } else if (age(outer), outer) < (age(inner), inner) {
                 Leg { first: outer as u32 / 2, number: outward_legs, count, is_inward: true }
@@ -236,9 +243,9 @@ impl Kernel<ORDER> for Loopers {
 
 /// Follows links from an end to the last leg's far end, and counts the legs on the way.
 #[device]
-fn free_end(offers: &[u64], start: usize) -> (usize, u32) {
+fn free_end(offers: &[u64], start: usize, max_legs: u32) -> (usize, u32) {
     let (mut end, mut legs) = (start, 0);
-    while legs < MAX_LEGS && partner(offers, end) != NONE {
+    while legs < max_legs && partner(offers, end) != NONE {
         (end, legs) = (partner(offers, end) as usize ^ 1, legs + 1);
     }
     (end, legs)

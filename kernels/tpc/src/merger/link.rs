@@ -15,9 +15,6 @@ use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
 use crate::walk::{Route, Walk};
 
-/// A track that seems to lead away from the electrode by less than this χ² may be level with it.
-const LEVEL_CHI2: f32 = 9.0;
-
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
 fn end_of(tracklet: usize, outer: bool) -> usize {
@@ -37,7 +34,7 @@ pub struct LinkTracklets;
 
 #[kernel]
 impl Kernel for LinkTracklets {
-    const BLOCK: BlockSize = BlockSize::preferred(64);
+    const BLOCK: BlockSize = BlockSize::preferred(32);
 
     /// `offers` has two entries for each tracklet, and starts as zeros.
     fn thread(
@@ -47,7 +44,6 @@ impl Kernel for LinkTracklets {
         grids: Grids,
         live: Live,
         tracklets: &[Tracklet],
-        owners: &[u32],
         offers: &[Atomic<u64>],
     ) {
         for end in t.stride(2 * live.len()) {
@@ -55,7 +51,7 @@ impl Kernel for LinkTracklets {
             let own = &tracklets[index];
             let (mut start, mut partner) = (Some(if outward { own.outer } else { own.inner }), None);
             while let (Some(from), None) = (start, partner) {
-                partner = extrapolate(own, from, outward, cuts, conditions, &grids, tracklets, owners);
+                partner = extrapolate(own, from, outward, cuts, conditions, &grids, tracklets);
                 start = across_electrode(&from, outward, conditions);
             }
             let Some(partner) = partner else { continue };
@@ -71,7 +67,7 @@ impl Kernel for LinkTracklets {
 #[device]
 fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> Option<Position> {
     let climb = end.sector.side() * if outward { end.state.t } else { -end.state.t };
-    if end.is_timed || (climb > 0.0 && climb * climb > LEVEL_CHI2 * end.state.tt) {
+    if end.is_timed || (climb > 0.0 && climb * climb > conditions.frames.level_chi2 * end.state.tt) {
         return None;
     }
     let spread = climb * conditions.frames.crossing_spread_cm;
@@ -84,7 +80,6 @@ fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> O
 
 /// The tracklet that one end of another runs into.
 #[device]
-#[allow(clippy::too_many_arguments)]
 fn extrapolate(
     own: &Tracklet,
     start: Position,
@@ -93,7 +88,6 @@ fn extrapolate(
     conditions: &Conditions,
     grids: &Grids,
     tracklets: &[Tracklet],
-    owners: &[u32],
 ) -> Option<usize> {
     let route = Route {
         outward,
@@ -103,15 +97,19 @@ fn extrapolate(
         scattering: conditions.material.search_scattering_factor,
     };
     let mut walk = Walk::new(start, route, conditions);
-    // The state already includes the hit of its own row.
-    walk.advance(grids, conditions)?;
     let (mut leader, mut lead, mut hits) = (NONE, 0, 0);
-    while hits < cuts.max_hits {
-        let prediction = walk.advance(grids, conditions)?;
+    while hits < cuts.max_hits && walk.advance(grids, conditions) {
+        // The state already includes the hit of its own row.
+        if walk.steps == 1 {
+            continue;
+        }
+        let prediction = walk.prediction(conditions);
         let found = prediction.search(grids, &conditions.following);
-        walk.record(&prediction, found, conditions);
-        let Some(found) = found else { continue };
-        let owner = owners[found.hit as usize];
+        walk.record(&prediction, &found, conditions);
+        if !found.is_hit() {
+            continue;
+        }
+        let owner = grids.hits[found.hit as usize].owner();
         hits += 1;
         // A majority vote that needs no list: a hit of another tracklet cancels one of the leader's.
         if owner == NONE {
@@ -152,5 +150,5 @@ fn merit(inner: &Tracklet, outer: &Tracklet) -> u32 {
 /// however the sectors were divided among lanes.
 #[device]
 fn offer(merit: u32, partner: usize, tracklets: &[Tracklet]) -> u64 {
-    ((merit as u64) << 40) | ((tracklets[partner].inner.sector.number() as u64) << 32) | partner as u64
+    ((merit as u64) << 40) | ((tracklets[partner].inner.sector.place() as u64) << 32) | partner as u64
 }

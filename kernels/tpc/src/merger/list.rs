@@ -43,13 +43,15 @@ impl Kernel for ListTracklets {
         order: &[Scatter<u32>],
         count: &[Atomic<u32>],
     ) {
+        let mut alive = 0;
         for index in t.stride(tracklets.len()) {
             let is_alive = index < total[0] as usize && tracklets[index].is_alive();
-            keys[index].set(if is_alive { tracklets[index].inner.sector.index } else { dropped });
+            keys[index].set(if is_alive { tracklets[index].inner.sector.index() } else { dropped });
             order[index].set(first + index as u32);
-            if is_alive {
-                count[0].add(1);
-            }
+            alive += is_alive as u32;
+        }
+        if alive > 0 {
+            count[0].add(alive);
         }
     }
 }

@@ -1,37 +1,96 @@
 //! Decides which tracklets become tracks.
 //!
-//! At first that is the leader of each chain: its tracklet with the most hits. A link can be wrong, or
+//! At first that is the leader of each chain of links: its tracklet with the most hits. A link can be wrong, or
 //! lead round a kink that the track does not follow, so afterwards each other tracklet whose hits are
-//! still free becomes a track of its own. Every tracklet is written by one thread only.
+//! still free becomes a track of its own. One block takes one chain or tracklet, and no other block touches it.
 
 use isokern::prelude::*;
 
 use super::link::linked;
 use super::list::Live;
+use crate::detector::MAX_ROWS;
 use crate::hits::NONE;
-use crate::tracklet::{Tracklet, slot, vote_of};
+use crate::position::{Position, crossing_time};
+use crate::tracklet::{Tracklet, by_row};
 
-pub struct ChooseLeaders;
+pub struct JoinChains;
 
 #[kernel]
-impl Kernel for ChooseLeaders {
-    /// Sets `heads` to the chain's innermost tracklet for each leader, and to `NONE` for the rest.
-    fn thread(t: Thread, live: Live, tracklets: &[Tracklet], offers: &[u64], heads: &[Scatter<u32>]) {
-        for item in t.stride(live.len()) {
+impl Kernel for JoinChains {
+    const BLOCK: BlockSize = BlockSize::preferred(32);
+
+    /// Gives each leader its chain's rows, hits and time. The leaders, and only they, are `due` to be refined.
+    fn thread(
+        t: Thread,
+        live: Live,
+        offers: &[u64],
+        tracklets: &[Scatter<Tracklet>],
+        paths: &[Scatter<u32>],
+        due: &[Scatter<bool>],
+    ) {
+        for item in t.block_items(live.len()) {
             let innermost = live.tracklet(item);
             if linked(offers, innermost, false) != NONE {
                 continue;
             }
-            let (mut leader, mut next) = (innermost, innermost as u32);
+            let leader = leader_of(innermost, offers, tracklets);
+            let (mut track, path) = (tracklets[leader].get(), by_row(paths, leader));
+            clear_other_rows(t, &track, path);
+            let (mut next, mut before) = (innermost as u32, tracklets[innermost].get().inner);
             while next != NONE {
                 let index = next as usize;
-                heads[index].set(NONE);
-                if tracklets[index].hits > tracklets[leader].hits {
-                    leader = index;
+                let piece = tracklets[index].get();
+                if index != leader {
+                    fill_gaps(t, path, &piece, by_row(paths, index));
                 }
-                next = linked(offers, index, true);
+                if !track.inner.is_timed && before.sector.side() != piece.inner.sector.side() {
+                    let time = crossing_time(&before, &piece.inner);
+                    track.inner = Position { is_timed: true, ..track.inner.at_time(time) };
+                }
+                (track.first_row, track.last_row) = (track.first_row.min(piece.first_row), piece.last_row);
+                if t.thread_index() == 0 {
+                    due[index].set(index == leader);
+                }
+                (next, before) = (linked(offers, index, true), piece.outer);
             }
-            heads[leader].set(innermost as u32);
+            t.sync();
+            if t.thread_index() == 0 {
+                tracklets[leader].set(track);
+            }
+        }
+    }
+}
+
+#[device]
+fn leader_of(innermost: usize, offers: &[u64], tracklets: &[Scatter<Tracklet>]) -> usize {
+    let (mut leader, mut most, mut next) = (innermost, 0, innermost as u32);
+    while next != NONE {
+        let hits = tracklets[next as usize].get().hits;
+        if hits > most {
+            (leader, most) = (next as usize, hits);
+        }
+        next = linked(offers, next as usize, true);
+    }
+    leader
+}
+
+/// Makes a path hold in every row. This and `fill_gaps` give a row to the same thread.
+#[device]
+fn clear_other_rows(t: Thread, tracklet: &Tracklet, path: &[Scatter<u32>]) {
+    let (first, end) = tracklet.rows();
+    for row in t.block_stride(MAX_ROWS) {
+        if row < first || row >= end {
+            path[row].set(NONE);
+        }
+    }
+}
+
+#[device]
+fn fill_gaps(t: Thread, path: &[Scatter<u32>], piece: &Tracklet, its_path: &[Scatter<u32>]) {
+    let (first, end) = piece.rows();
+    for row in t.block_stride(end) {
+        if row >= first && path[row].get() == NONE {
+            path[row].set(its_path[row].get());
         }
     }
 }
@@ -40,35 +99,37 @@ pub struct ReleaseOrphans;
 
 #[kernel]
 impl Kernel for ReleaseOrphans {
-    /// Drops the tracklets that tracks have absorbed, and leaves in `heads` only the orphans, each as its own chain.
+    const BLOCK: BlockSize = BlockSize::preferred(32);
+
+    /// Drops the tracklets that the `leaders` have absorbed. The others are `due` to be refined.
     fn thread(
         t: Thread,
-        vote: u32,
         max_shared_fraction: f32,
         live: Live,
-        paths: &[u32],
+        leaders: &[bool],
         claims: &[u64],
         tracklets: &[Scatter<Tracklet>],
-        heads: &[Scatter<u32>],
+        paths: &[Scatter<u32>],
+        due: &[Scatter<bool>],
     ) {
-        for item in t.stride(live.len()) {
-            let index = live.tracklet(item);
-            if heads[index].get() != NONE {
-                heads[index].set(NONE);
-                continue;
+        for item in t.block_items(live.len()) {
+            let (index, mut is_orphan) = (live.tracklet(item), false);
+            if !leaders[index] {
+                let (tracklet, path, mut taken) = (tracklets[index].get(), by_row(paths, index), 0u32);
+                for row in tracklet.block_rows(t) {
+                    let hit = path[row].get();
+                    taken += (hit != NONE && claims[hit as usize] != 0) as u32;
+                }
+                is_orphan =
+                    t.block_reduce(taken, |a, b| a + b) as f32 <= max_shared_fraction * tracklet.hits as f32;
+                if is_orphan {
+                    clear_other_rows(t, &tracklet, path);
+                } else if t.thread_index() == 0 {
+                    tracklets[index].set(Tracklet { hits: 0, ..tracklet });
+                }
             }
-            let mut tracklet = tracklets[index].get();
-            let (first, end) = tracklet.rows();
-            let mut taken = 0u32;
-            for row in first..end {
-                let hit = paths[slot(index, row)];
-                taken += (hit != NONE && vote_of(claims[hit as usize]) == vote) as u32;
-            }
-            if taken as f32 > max_shared_fraction * tracklet.hits as f32 {
-                tracklet.hits = 0;
-                tracklets[index].set(tracklet);
-            } else {
-                heads[index].set(index as u32);
+            if t.thread_index() == 0 {
+                due[index].set(is_orphan);
             }
         }
     }

@@ -1,14 +1,39 @@
 //! Drops duplicate tracks, and finds how well each hit fits the best two of the tracks that remain.
 //!
-//! One thread takes one track. It reads claims that are final and lowers each hit's best misfit by an
-//! atomic minimum. Every misfit but the least loses one such comparison, in whatever order they come.
+//! One block takes one track. All bid for their hits first, by an atomic maximum. Then each reads claims that are
+//! final, and lowers each hit's best misfit by an atomic minimum. Every misfit but the least loses one such
+//! comparison, in whatever order they come.
 
 use isokern::prelude::*;
 
 use super::list::Live;
 use crate::hits::NONE;
 use crate::settings::TrackSettings;
-use crate::tracklet::{Tracklet, slot};
+use crate::tracklet::{Tracklet, by_row};
+
+pub struct ClaimHits;
+
+#[kernel]
+impl Kernel for ClaimHits {
+    const BLOCK: BlockSize = BlockSize::preferred(64);
+
+    /// Takes the tracks that have just been `refined`. `claims` starts as zeros.
+    fn thread(
+        t: Thread,
+        live: Live,
+        refined: &[bool],
+        tracks: &[Tracklet],
+        paths: &[u32],
+        claims: &[Atomic<u64>],
+    ) {
+        for item in t.block_items(live.len()) {
+            let index = live.tracklet(item);
+            if refined[index] && tracks[index].is_alive() {
+                tracks[index].bid(t, 0, by_row(paths, index), claims);
+            }
+        }
+    }
+}
 
 pub struct DropDuplicates;
 
@@ -19,7 +44,6 @@ impl Kernel for DropDuplicates {
     /// `best` and `runner_up` have an entry for each hit, and start at their greatest value.
     fn thread(
         t: Thread,
-        vote: u32,
         cuts: &TrackSettings,
         live: Live,
         paths: &[u32],
@@ -29,31 +53,30 @@ impl Kernel for DropDuplicates {
         best: &[Atomic<u32>],
         runner_up: &[Atomic<u32>],
     ) {
-        for item in t.stride(live.len()) {
+        for item in t.block_items(live.len()) {
             let index = live.tracklet(item);
-            let mut track = tracklets[index].get();
+            let (track, path, misfits) =
+                (tracklets[index].get(), by_row(paths, index), by_row(misfits, index));
             if !track.is_alive() {
                 continue;
             }
-            let claim = track.claim(vote);
-            let (first, end) = track.rows();
-            let mut lost = 0u32;
-            for row in first..end {
-                let hit = paths[slot(index, row)];
-                lost += (hit != NONE && claims[hit as usize] != claim) as u32;
+            let (claim, mut lost) = (track.claim(0), 0u32);
+            for row in track.block_rows(t) {
+                lost += (path[row] != NONE && claims[path[row] as usize] != claim) as u32;
             }
+            let lost = t.block_reduce(lost, |a, b| a + b);
             if track.hits < cuts.min_clusters || lost as f32 > cuts.max_shared_fraction * track.hits as f32 {
-                track.hits = 0;
-                tracklets[index].set(track);
+                if t.thread_index() == 0 {
+                    tracklets[index].set(Tracklet { hits: 0, ..track });
+                }
                 continue;
             }
-            for row in first..end {
-                let hit = paths[slot(index, row)];
-                if hit != NONE {
-                    let misfit = misfits[slot(index, row)] as u32;
-                    let earlier = best[hit as usize].min(misfit);
+            for row in track.block_rows(t) {
+                if path[row] != NONE {
+                    let (hit, misfit) = (path[row] as usize, misfits[row] as u32);
+                    let earlier = best[hit].min(misfit);
                     if earlier != NONE {
-                        runner_up[hit as usize].min(earlier.max(misfit));
+                        runner_up[hit].min(earlier.max(misfit));
                     }
                 }
             }

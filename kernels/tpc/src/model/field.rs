@@ -28,11 +28,13 @@ fn quadratic(k: &[f32; 10], x: f32, y: f32, z: f32) -> f32 {
 
 #[device]
 impl LocalField {
+    pub fn uniform(bend: f32) -> LocalField {
+        LocalField { bend, dip: 0.0 }
+    }
+
     /// `bend` is that of the nominal field.
     pub fn new(track: &TrackState, sector: Sector, map: &FieldSettings, bend: f32) -> LocalField {
-        let ((sin, cos), c) = (sector.turn(), (1.0 - track.s * track.s).sqrt());
-        let (x, y) = (track.x * cos - track.y * sin, track.x * sin + track.y * cos);
-        let (along_x, along_y) = (c * cos - track.s * sin, c * sin + track.s * cos);
+        let ((x, y), (along_y, along_x)) = (track.global(sector), track.heading(sector));
         let (bx, by) = (quadratic(&map.x, x, y, track.z), quadratic(&map.y, x, y, track.z));
         let bz = quadratic(&map.z, x, y, track.z);
         LocalField {

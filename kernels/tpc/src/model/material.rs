@@ -60,13 +60,11 @@ impl Medium {
 
     /// Applies the gas along the step that ended in `crossing`.
     pub fn apply(&self, track: &mut TrackState, crossing: &Crossing) {
+        // One step changes q by too little to matter to its covariance.
         let path = crossing.path.abs();
-        let scale = 1.0 + self.slowing * crossing.path;
-        track.q *= scale;
-        track.yq *= scale;
-        track.sq *= scale;
-        track.qq = track.qq * scale * scale + self.q_variance * path;
-        track.ss += self.phi_variance * path * crossing.cos_phi * crossing.cos_phi;
-        track.tt += self.t_variance * path;
+        track.q *= self.slowing.mul_add(crossing.path, 1.0);
+        track.qq = self.q_variance.mul_add(path, track.qq);
+        track.ss = (self.phi_variance * path).mul_add(crossing.cos_phi * crossing.cos_phi, track.ss);
+        track.tt = self.t_variance.mul_add(path, track.tt);
     }
 }

@@ -5,6 +5,8 @@
 
 use isokern::prelude::*;
 
+use crate::detector::Sector;
+
 const SIN_SECTOR: f32 = 0.342_020_14;
 const COS_SECTOR: f32 = 0.939_692_6;
 
@@ -42,6 +44,23 @@ pub struct Crossing {
     pub dz_dx: f32,
 }
 
+/// Where a track's circle comes closest to the beam line.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Approach {
+    /// In cm; positive if the beam line is on the right of the outward track.
+    pub distance: f32,
+    /// The transverse path from there to the track's position, in cm.
+    pub path: f32,
+}
+
+/// Two for the price of one division, which is the slowest operation of a step on a GPU.
+#[device]
+pub fn reciprocals(a: f32, b: f32) -> (f32, f32) {
+    let over_both = 1.0 / (a * b);
+    (over_both * b, over_both * a)
+}
+
 #[device]
 impl TrackState {
     /// A straight line with no errors.
@@ -50,47 +69,49 @@ impl TrackState {
         TrackState { x, y, z, s, t, q: 0.0, yy, ys, yq, ss, sq, qq, zz, zt, tt }
     }
 
-    /// Moves along the helix to the plane `x`; the curvature is `bend · q`. If |sin φ| would pass
-    /// `max_sin_phi`, nothing changes. A step may turn by up to about 30°.
-    pub fn propagate(&mut self, x: f32, bend: f32, max_sin_phi: f32) -> Option<Crossing> {
+    /// Whether |sin φ| stays within `max_sin_phi` on the way to the plane `x`; the curvature is `bend · q`.
+    pub fn reaches(&self, x: f32, bend: f32, max_sin_phi: f32) -> bool {
+        (self.s.abs() <= max_sin_phi) & ((bend * (x - self.x)).mul_add(self.q, self.s).abs() <= max_sin_phi)
+    }
+
+    /// Moves along the helix to a plane that it [`reaches`](Self::reaches). A step may turn by up to about 30°.
+    pub fn propagate(&mut self, x: f32, bend: f32) -> Crossing {
         let dx = x - self.x;
         let ds_dq = bend * dx;
-        let (s0, s1) = (self.s, self.s + ds_dq * self.q);
-        let in_range = s0.abs() <= max_sin_phi && s1.abs() <= max_sin_phi;
-        if !in_range {
-            return None;
-        }
-        let (c0, c1) = ((1.0 - s0 * s0).sqrt(), (1.0 - s1 * s1).sqrt());
+        let (s0, s1) = (self.s, ds_dq.mul_add(self.q, self.s));
+        let (c0, c1) = (s0.mul_add(-s0, 1.0).sqrt(), s1.mul_add(-s1, 1.0).sqrt());
         // One division yields all three reciprocals.
-        let reciprocal = 1.0 / (c0 * c1 * (c0 + c1));
-        let (over_sum, over_c1) = (reciprocal * (c0 * c1), reciprocal * (c0 * (c0 + c1)));
+        let (product, sum) = (c0 * c1, c0 + c1);
+        let reciprocal = 1.0 / (product * sum);
+        let (over_sum, over_c1) = (reciprocal * product, reciprocal * (c0 * sum));
         // With u the tangent of half the turn, the arc is the two tangents' length times atan(u) / u.
-        let u = (s1 - s0) * over_sum;
-        let path = 2.0 * dx * over_sum * (1.0 - u * u * (1.0 / 3.0 - 0.2 * u * u));
-        let dy_ds = dx * (1.0 + s0 * s1 + c0 * c1) * reciprocal;
-        let dy_dq = dy_ds * ds_dq * c0 * over_sum;
+        let (u, tangent) = ((s1 - s0) * over_sum, dx * over_sum);
+        let path = tangent * (u * u).mul_add((u * u).mul_add(0.4, -2.0 / 3.0), 2.0);
+        let dy_ds = dx * s0.mul_add(s1, 1.0 + product) * reciprocal;
+        let dy_dq = dy_ds * (ds_dq * c0 * over_sum);
 
         self.x = x;
-        self.y += dx * (s0 + s1) * over_sum;
-        self.z += self.t * path;
+        self.y = tangent.mul_add(s0 + s1, self.y);
+        self.z = self.t.mul_add(path, self.z);
         self.s = s1;
         self.transport_covariance(dy_ds, dy_dq, ds_dq, path);
-        Some(Crossing { path, cos_phi: c1, dy_dx: s1 * over_c1, dz_dx: self.t * over_c1 })
+        Crossing { path, cos_phi: c1, dy_dx: s1 * over_c1, dz_dx: self.t * over_c1 }
     }
 
     fn transport_covariance(&mut self, dy_ds: f32, dy_dq: f32, ds_dq: f32, dz_dt: f32) {
-        let with_y = self.yy + dy_ds * self.ys + dy_dq * self.yq;
-        let with_s = self.ys + dy_ds * self.ss + dy_dq * self.sq;
-        let with_q = self.yq + dy_ds * self.sq + dy_dq * self.qq;
-        let sq = self.sq + ds_dq * self.qq;
-        self.yy = with_y + dy_ds * with_s + dy_dq * with_q;
-        self.ys = with_s + ds_dq * with_q;
+        let carried = |y: f32, s: f32, q: f32| dy_dq.mul_add(q, dy_ds.mul_add(s, y));
+        let with_y = carried(self.yy, self.ys, self.yq);
+        let with_s = carried(self.ys, self.ss, self.sq);
+        let with_q = carried(self.yq, self.sq, self.qq);
+        let sq = ds_dq.mul_add(self.qq, self.sq);
+        self.yy = carried(with_y, with_s, with_q);
+        self.ys = ds_dq.mul_add(with_q, with_s);
         self.yq = with_q;
-        self.ss += ds_dq * (self.sq + sq);
+        self.ss = ds_dq.mul_add(self.sq + sq, self.ss);
         self.sq = sq;
 
-        let zt = self.zt + dz_dt * self.tt;
-        self.zz += dz_dt * (self.zt + zt);
+        let zt = dz_dt.mul_add(self.tt, self.zt);
+        self.zz = dz_dt.mul_add(self.zt + zt, self.zz);
         self.zt = zt;
     }
 
@@ -120,30 +141,57 @@ impl TrackState {
         Some(())
     }
 
-    /// Takes in a measurement that lies (`dy`, `dz`) from the track and has these variances. Returns its χ².
-    pub fn update(&mut self, dy: f32, dz: f32, variance_y: f32, variance_z: f32) -> f32 {
-        let (weight_y, weight_z) = (1.0 / (self.yy + variance_y), 1.0 / (self.zz + variance_z));
+    /// The reciprocals of the variances of a measurement's residuals in y and z.
+    pub fn weights(&self, (variance_y, variance_z): (f32, f32)) -> (f32, f32) {
+        reciprocals(self.yy + variance_y, self.zz + variance_z)
+    }
+
+    /// Takes in a measurement at (`y`, `z`) with these variances and their [`weights`](Self::weights). Returns its χ².
+    pub fn update(&mut self, y: f32, z: f32, variances: (f32, f32), weights: (f32, f32)) -> f32 {
+        let (dy, dz, (variance_y, variance_z), (weight_y, weight_z)) =
+            (y - self.y, z - self.z, variances, weights);
 
         let (gain_y, gain_s, gain_q) = (self.yy * weight_y, self.ys * weight_y, self.yq * weight_y);
-        self.y += gain_y * dy;
-        self.s += gain_s * dy;
-        self.q += gain_q * dy;
-        self.ss -= gain_s * self.ys;
-        self.sq -= gain_s * self.yq;
-        self.qq -= gain_q * self.yq;
+        self.y = gain_y.mul_add(dy, self.y);
+        self.s = gain_s.mul_add(dy, self.s);
+        self.q = gain_q.mul_add(dy, self.q);
+        self.ss = gain_s.mul_add(-self.ys, self.ss);
+        self.sq = gain_s.mul_add(-self.yq, self.sq);
+        self.qq = gain_q.mul_add(-self.yq, self.qq);
         // Products in place of differences, which cancel while the track is still uncertain.
         self.yy = gain_y * variance_y;
         self.ys = gain_s * variance_y;
         self.yq = gain_q * variance_y;
 
         let (gain_z, gain_t) = (self.zz * weight_z, self.zt * weight_z);
-        self.z += gain_z * dz;
-        self.t += gain_t * dz;
-        self.tt -= gain_t * self.zt;
+        self.z = gain_z.mul_add(dz, self.z);
+        self.t = gain_t.mul_add(dz, self.t);
+        self.tt = gain_t.mul_add(-self.zt, self.tt);
         self.zz = gain_z * variance_z;
         self.zt = gain_t * variance_z;
 
-        dy * dy * weight_y + dz * dz * weight_z
+        (dy * dy).mul_add(weight_y, dz * dz * weight_z)
+    }
+
+    /// Its x and y in the global frame, if its own is that of `sector`.
+    pub fn global(&self, sector: Sector) -> (f32, f32) {
+        let (sin, cos) = sector.turn();
+        (self.x * cos - self.y * sin, self.x * sin + self.y * cos)
+    }
+
+    /// Likewise the sine and cosine of its outward direction.
+    pub fn heading(&self, sector: Sector) -> (f32, f32) {
+        let ((sin, cos), c) = (sector.turn(), (1.0 - self.s * self.s).sqrt());
+        (c * sin + self.s * cos, c * cos - self.s * sin)
+    }
+
+    /// These forms stay accurate as the curvature goes to zero.
+    pub fn approach(&self, bend: f32) -> Approach {
+        let (TrackState { x, y, s, q, .. }, c) = (*self, (1.0 - self.s * self.s).sqrt());
+        let (curvature, along, across) = (bend * q, x * c + y * s, y * c - x * s);
+        let (sin, cos) = (curvature * along, 1.0 + curvature * across);
+        let distance = (2.0 * across + curvature * (x * x + y * y)) / (1.0 + (sin * sin + cos * cos).sqrt());
+        Approach { distance, path: if curvature == 0.0 { along } else { sin.atan2(cos) / curvature } }
     }
 
     /// Whether the parameters are finite and describe a direction, and no variance is negative.

@@ -60,7 +60,7 @@ fn assert_covariance_follows(track: TrackState, step: impl Fn(&mut TrackState)) 
 fn propagation_follows_the_exact_helix() {
     for (start, dx) in tracks().flat_map(|track| [(track, 8.0), (track, -8.0)]) {
         let mut track = start;
-        let crossing = track.propagate(start.x + dx, BEND, LIMIT).unwrap();
+        let crossing = track.propagate(start.x + dx, BEND);
         let (curvature, phi0, dx) = (f64::from(BEND * start.q), f64::from(start.s).asin(), f64::from(dx));
         let phi1 = (phi0.sin() + curvature * dx).asin();
         let path = if curvature == 0.0 { dx / phi0.cos() } else { (phi1 - phi0) / curvature };
@@ -78,7 +78,7 @@ fn propagation_follows_the_exact_helix() {
 fn the_jacobian_of_propagation_matches_numerical_derivatives() {
     for track in tracks() {
         for x in [112.0, 121.0, 128.0] {
-            assert_covariance_follows(track, |track| assert!(track.propagate(x, BEND, LIMIT).is_some()));
+            assert_covariance_follows(track, |track| _ = track.propagate(x, BEND));
         }
     }
 }
@@ -89,17 +89,17 @@ fn the_jacobian_of_a_change_of_sector_matches_numerical_derivatives() {
         for y in [-21.0, 21.0] {
             assert_covariance_follows(TrackState { y, ..track }, |track| {
                 track.enter_neighbour(y > 0.0, BEND, LIMIT).unwrap();
-                track.propagate(121.0, BEND, LIMIT).unwrap();
+                track.propagate(121.0, BEND);
             });
         }
     }
 }
 
 #[test]
-fn a_step_that_would_turn_the_track_back_changes_nothing() {
+fn a_step_that_would_turn_the_track_back_is_refused() {
     let start = TrackState { q: -10.0, ..TrackState::line(100.0, 0.0, 0.0, 0.95, 0.0) };
     let mut track = start;
-    assert!(track.propagate(110.0, BEND, LIMIT).is_none());
+    assert!(track.reaches(101.0, BEND, LIMIT) && !track.reaches(110.0, BEND, LIMIT));
     assert!(track.enter_neighbour(false, BEND, LIMIT).is_none());
     assert_eq!(format!("{track:?}"), format!("{start:?}"));
 }
@@ -110,8 +110,8 @@ fn updates_give_the_least_squares_line() {
     track.set_errors(10.0, 1.0, 0.0);
     let mut chi2 = 0.0;
     for (x, z) in [(0.0, 1.0), (10.0, 2.3), (20.0, 3.0)] {
-        track.propagate(x, 0.0, LIMIT).unwrap();
-        chi2 += track.update(0.0, z - track.z, 0.01, 0.01);
+        track.propagate(x, 0.0);
+        chi2 += track.update(track.y, z, (0.01, 0.01), track.weights((0.01, 0.01)));
     }
     // The line is z = 2.1 + 0.1 (x - 10), with residuals of -0.1, 0.2 and -0.1.
     assert_close(track.z, 3.1, 1e-3);
@@ -128,7 +128,7 @@ fn a_pion_scatters_and_slows_as_expected_and_regains_it_inward() {
     let medium = Medium::new(&start, &gas, true, 1.0);
     let mut track = start;
     let mut step_to = |x| {
-        let crossing = track.propagate(x, 0.0, LIMIT).unwrap();
+        let crossing = track.propagate(x, 0.0);
         medium.apply(&mut track, &crossing);
         track
     };

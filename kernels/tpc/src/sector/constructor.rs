@@ -1,24 +1,23 @@
 //! Tracklet constructor: grows each seed into a tracklet within its sector.
 //!
-//! One thread takes one seed. It fits the chain and searches on outward, then turns round, fits those
-//! hits again and searches the rows that have none. Only hits that earlier rounds left free are taken.
-//! Each tracklet then bids for its hits by an atomic maximum, which no order of threads can change.
+//! One thread takes one seed, and writes only its tracklet. It fits the chain and searches on outward. Then it goes
+//! back to where the track had become well known, and searches inward from there. Only hits that earlier rounds left
+//! free are taken. Both ways share one loop, so a thread that turns early does not wait for the rest of its warp.
 
 use isokern::prelude::*;
 
 use super::Round;
 use super::start_hits::Seed;
 use crate::Geometry;
-use crate::detector::{Conditions, MAX_ROWS};
+use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::model::TrackState;
 use crate::position::Position;
-use crate::search::hit_of;
-use crate::tracklet::{Path, Tracklet, store_path};
+use crate::tracklet::{Tracklet, by_row};
 use crate::walk::{End, Route, Walk};
 
-/// On the way out a seed's momentum is still being found, so the gas's effect is reviewed this often.
-const ROWS_PER_MEDIUM: usize = 16;
+/// A seed's momentum is still being found, so the gas's effect is reviewed this often.
+const ROWS_PER_MEDIUM: u32 = 16;
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -31,7 +30,7 @@ pub struct TrackletConstructor;
 
 #[kernel]
 impl Kernel for TrackletConstructor {
-    const BLOCK: BlockSize = BlockSize::preferred(64);
+    const BLOCK: BlockSize = BlockSize::preferred(32);
 
     /// `passes` has an entry for each seed, or is empty.
     fn thread(
@@ -42,124 +41,124 @@ impl Kernel for TrackletConstructor {
         seeds: &[Seed],
         totals: &[u32],
         up: &[u32],
-        owners: &[u32],
         tracklets: &[Scatter<Tracklet>],
         paths: &[Scatter<u32>],
-        claims: &[Atomic<u64>],
         passes: &[Scatter<Passes>],
     ) {
         let (first, end) = round.tracklets(totals, seeds.len());
         for offset in t.stride(end - first) {
             let index = first + offset;
-            let mut path = [NONE; MAX_ROWS];
-            let seed = seeds[index];
-            let chain_end = read_chain(&seed, up, round.step(), conditions.seeding.max_chain_hits, &mut path);
-            let start = start_of_chain(&seed, path[chain_end], &grids, conditions);
-            let (End { position: outer, .. }, outward) =
-                follow(start, true, chain_end as u32, &mut path, &grids, owners, conditions);
-            let (inner, inward) = follow(
-                outer.loosened(conditions.following.turn_variance_factor),
-                false,
-                seed.row,
-                &mut path,
-                &grids,
-                owners,
-                conditions,
-            );
-            let mut tracklet = Tracklet::new(&inner, outer, seed.hit, conditions);
+            let chain = Chain::new(seeds[index], up, round.cuts.row_step, conditions.seeding.max_chain_hits);
+            let (mut tracklet, rows) = follow(&chain, by_row(paths, index), &grids, conditions);
             if tracklet.hits < round.cuts.min_hits {
                 tracklet.hits = 0;
             }
             tracklets[index].set(tracklet);
             if !passes.is_empty() {
-                passes[index].set(Passes { outward, inward });
-            }
-            if tracklet.is_alive() {
-                store_path(&path, &tracklet, index, round.number, paths, claims);
+                passes[index].set(rows);
             }
         }
     }
 }
 
-/// Puts the seed's chain in `path`, and returns its last row.
+/// The linked hits that are trusted.
 #[device]
-fn read_chain(seed: &Seed, up: &[u32], step: usize, max_hits: u32, path: &mut Path) -> usize {
-    let mut row = seed.row as usize;
-    path[row] = seed.hit;
-    for _ in 1..max_hits {
-        let next = up[path[row] as usize];
-        if next == NONE {
-            break;
+struct Chain<'a> {
+    seed: Seed,
+    up: &'a [u32],
+    row_step: u32,
+    last_hit: u32,
+    last_row: u32,
+}
+
+#[device]
+impl<'a> Chain<'a> {
+    fn new(seed: Seed, up: &'a [u32], row_step: u32, max_hits: u32) -> Chain<'a> {
+        let (mut last_hit, mut hits) = (seed.hit, 1);
+        while hits < max_hits && up[last_hit as usize] != NONE {
+            (last_hit, hits) = (up[last_hit as usize], hits + 1);
         }
-        row += step;
-        path[row] = next;
+        Chain { seed, up, row_step, last_hit, last_row: seed.row + (hits - 1) * row_step }
     }
-    row
+
+    /// The straight line from its first hit to its last. In a frame it is first taken to come from z = 0.
+    fn start(&self, grids: &Grids, conditions: &Conditions) -> Position {
+        let Seed { hit, row, sector } = self.seed;
+        let (from, to) = (grids.hits[hit as usize], grids.hits[self.last_hit as usize]);
+        let (dx, dy) = (to.x - from.x, to.y - from.y);
+        let length = (dx * dx + dy * dy).sqrt();
+        let z = from.z - sector.z_shift(conditions.collision_time);
+        let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
+        let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
+        let q_error =
+            if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
+        state.set_errors(prior.position_cm, prior.angle, q_error);
+        let start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
+        if start.is_timed {
+            return start;
+        }
+        let height = (sector.side() * state.t * from.x).max(0.0);
+        start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
+    }
 }
 
-/// The straight line from a chain's first hit to its last. In a frame it is first taken to come from z = 0.
-#[device]
-fn start_of_chain(seed: &Seed, last_hit: u32, grids: &Grids, conditions: &Conditions) -> Position {
-    let (from, to) = (grids.hits[seed.hit as usize], grids.hits[last_hit as usize]);
-    let (dx, dy) = (to.x - from.x, to.y - from.y);
-    let length = (dx * dx + dy * dy).sqrt();
-    let z = from.z - seed.sector.z_shift(conditions.collision_time);
-    let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
-    let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
-    let q_error = if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
-    state.set_errors(prior.position_cm, prior.angle, q_error);
-    let start = Position {
-        state,
-        sector: seed.sector,
-        row: seed.row,
-        time_offset,
-        is_timed: !conditions.is_continuous,
-    };
-    if start.is_timed {
-        return start;
-    }
-    let height = (seed.sector.side() * state.t * from.x).max(0.0);
-    start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
-}
-
-/// One pass. Hits of `path` that fit are kept, and other rows are searched, except between the hits
-/// of the chain on the way out, where the track is not yet known well enough. Also counts the rows.
+/// Writes the hits to `path`. On the way out, the rows between the chain's hits are passed over, as the track is not
+/// yet known well enough to search them.
 #[device]
 fn follow(
-    start: Position,
-    outward: bool,
-    known_to_row: u32,
-    path: &mut Path,
+    chain: &Chain,
+    path: &[Scatter<u32>],
     grids: &Grids,
-    owners: &[u32],
     conditions: &Conditions,
-) -> (End, u32) {
-    let cuts = &conditions.following;
+) -> (Tracklet, Passes) {
+    let (seed, cuts) = (chain.seed, &conditions.following);
     let route = Route {
-        outward,
+        outward: true,
         leaves_sector: false,
-        at_least_to_row: known_to_row,
+        at_least_to_row: chain.last_row,
         max_missed_rows: cuts.max_missed_rows,
         scattering: conditions.material.search_scattering_factor,
     };
-    let mut walk = Walk::new(start, route, conditions);
-    let mut rows = 0;
-    while let Some(prediction) = walk.advance(grids, conditions) {
-        rows += 1;
-        let row = walk.row();
-        let in_chain = outward && prediction.row <= known_to_row;
-        if in_chain && path[row] == NONE {
+    let mut walk = Walk::new(chain.start(grids, conditions), route, conditions);
+    // At first the place to turn at, and then what lies beyond it.
+    let (mut other, mut outward) = (walk.best, 0);
+    let (mut linked_hit, mut linked_row) = (seed.hit, seed.row);
+    loop {
+        let goes_on = walk.advance(grids, conditions);
+        if !goes_on {
+            if !walk.route.outward {
+                break;
+            }
+            let turn = if other.hits > 0 && other.hits < walk.best.hits { other } else { walk.best };
+            other =
+                End { hits: walk.best.hits - turn.hits, score: walk.best.score - turn.score, ..walk.best };
+            (outward, linked_row) = (walk.steps, NONE);
+            walk.turn_inward(turn.position.loosened(cuts.turn_variance_factor), seed.row);
             continue;
         }
-        let mut found = prediction.confirm(grids, path[row], cuts.max_chi2);
-        if found.is_none() {
-            found = prediction.search_in(grids, start.sector, cuts.max_chi2, |hit| owners[hit] == NONE);
+        let mut prediction = walk.prediction(conditions);
+        let mut run = prediction.window(grids, seed.sector, cuts.max_chi2);
+        if linked_row <= chain.last_row {
+            let is_linked = prediction.row == linked_row;
+            (run, prediction.over_pads) = ((linked_hit, linked_hit + is_linked as u32), is_linked);
+            if is_linked {
+                (linked_hit, linked_row) = (chain.up[linked_hit as usize], linked_row + chain.row_step);
+            }
         }
-        path[row] = hit_of(found);
-        walk.record(&prediction, found, conditions);
-        if outward && row.is_multiple_of(ROWS_PER_MEDIUM) {
+        let found = prediction.best_in(grids, seed.sector, run, cuts.max_chi2, |hit| hit.is_free());
+        path[walk.row()].set(found.hit);
+        walk.record(&prediction, &found, conditions);
+        if walk.route.outward & found.is_hit() & (walk.end().hits == conditions.seeding.turn_hits) {
+            other = walk.end();
+        }
+        if walk.steps % ROWS_PER_MEDIUM == ROWS_PER_MEDIUM / 2 {
             walk.review_medium(conditions);
         }
     }
-    (walk.best, rows)
+    let inward = Tracklet::new(&walk.best, other.position, seed.hit, conditions);
+    let hits = if inward.is_alive() { inward.hits + other.hits } else { 0 };
+    (
+        Tracklet { hits, score: inward.score + other.score, ..inward },
+        Passes { outward, inward: walk.steps - outward },
+    )
 }

@@ -6,7 +6,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{RowPlane, SectorRange};
-use crate::hits::{Hit, NONE, RowGrid};
+use crate::hits::{Hit, RowGrid};
 
 /// A row's bins are at least this wide in total, in cm.
 const MIN_EXTENT_CM: f32 = 1.0;
@@ -30,8 +30,6 @@ pub struct NewHits<'a> {
     pub hit_ids: &'a [Scatter<u32>],
     /// Empty if there are none.
     pub charges: &'a [Scatter<f32>],
-    /// Set to no owner.
-    pub owners: &'a [Scatter<u32>],
     /// Set to no claim.
     pub claims: &'a [Scatter<u64>],
 }
@@ -42,11 +40,13 @@ pub struct BuildRowGrids;
 impl Kernel for BuildRowGrids {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
-    /// `tickets` and `binned` are scratch, of one entry per cluster. `crowded` is lowered to the number,
+    /// `clusters` and `charges` are those of `sectors`, which are some of the lane's, and `tickets` and `binned` are
+    /// scratch of that length. The rest are the whole lane's, which starts at `first_sector`. `crowded` is lowered to the number,
     /// in the whole batch, of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
     fn thread(
         t: Thread,
         sectors: SectorRange,
+        first_sector: u32,
         planes: &[RowPlane],
         clusters: &[RawCluster],
         charges: &[f32],
@@ -59,10 +59,13 @@ impl Kernel for BuildRowGrids {
         new: NewHits,
         crowded: &[Atomic<u32>],
     ) {
-        for row in t.block_items(sectors.len() * planes.len()) {
-            let sector = sectors.sector(row / planes.len());
+        let first_row = (sectors.first - first_sector) as usize * planes.len();
+        for item in t.block_items(sectors.len() * planes.len()) {
+            let (sector, row) = (sectors.sector(item / planes.len()), first_row + item);
             let first = row_starts[row] as usize;
-            let own = &clusters[first..row_starts[row + 1] as usize];
+            let (from, len) = (first - row_starts[first_row] as usize, row_starts[row + 1] as usize - first);
+            let (own, tickets, binned) =
+                (&clusters[from..][..len], &tickets[from..][..len], &binned[from..][..len]);
             let first_bin = first + EXTRA_BINS_PER_ROW * row;
             // Most rows of a small event are empty, and need no barrier.
             if own.is_empty() {
@@ -90,35 +93,34 @@ impl Kernel for BuildRowGrids {
             let mut too_full = false;
             for i in t.block_stride(own.len()) {
                 let ticket = bins[grid.bin(own[i].z)].add(1);
-                tickets[first + i].set(ticket);
+                tickets[i].set(ticket);
                 too_full |= ticket >= max_per_bin;
-                new.owners[first + i].set(NONE);
                 new.claims[first + i].set(0);
             }
             t.sync();
             if t.block_any(too_full) {
-                crowded[0].min((sectors.first as usize * planes.len() + row) as u32);
+                crowded[0].min((first_sector as usize * planes.len() + row) as u32);
                 fill_bins(t, own_bins, first as u32);
                 continue;
             }
             counts_to_starts(t, own_bins, first as u32);
 
             for i in t.block_stride(own.len()) {
-                let place = bins[grid.bin(own[i].z)].get() + tickets[first + i].get();
-                binned[place as usize].set(own[i].hit_id);
+                let place = bins[grid.bin(own[i].z)].get() + tickets[i].get();
+                binned[place as usize - first].set(own[i].hit_id);
             }
             t.sync();
             for i in t.block_stride(own.len()) {
                 let RawCluster { x, y, z, hit_id } = own[i];
                 let (start, end) = (bins[grid.bin(z)].get() as usize, bins[grid.bin(z) + 1].get() as usize);
                 let mut place = start;
-                for other in &binned[start..end] {
+                for other in &binned[start - first..end - first] {
                     place += (other.get() < hit_id) as usize;
                 }
-                new.hits[place].set(Hit { x, y, z, sector });
+                new.hits[place].set(Hit::new(x, y, z, sector));
                 new.hit_ids[place].set(hit_id);
                 if !charges.is_empty() {
-                    new.charges[place].set(charges[first + i]);
+                    new.charges[place].set(charges[from + i]);
                 }
             }
         }

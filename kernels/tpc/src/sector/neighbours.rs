@@ -44,17 +44,16 @@ impl Window {
     }
 
     /// Lists the free hits in the window of `hit`, and counts them.
-    fn gather(&self, grids: &Grids, owners: &[u32], hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
+    fn gather(&self, grids: &Grids, hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
         let (first, end) = grids.near(&self.grid, hit.z, self.reach_z);
         let centre_y = hit.y * self.scale;
         let mut count = 0;
-        for (offset, other) in grids.hits[first..end].iter().enumerate() {
-            let index = first + offset;
+        for (offset, other) in grids.hits[first as usize..end as usize].iter().enumerate() {
             let inside =
                 ((other.y - centre_y).abs() < self.reach_y) & ((other.z - hit.z).abs() < self.reach_z);
             // Storing every hit and counting only the good ones spares an unpredictable branch.
-            found[count] = index as u32;
-            count += (inside & (owners[index] == NONE)) as usize;
+            found[count] = first + offset as u32;
+            count += (inside & other.is_free()) as usize;
             if count == MAX_CANDIDATES {
                 break;
             }
@@ -76,14 +75,7 @@ pub struct NeighboursFinder;
 impl Kernel for NeighboursFinder {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
-    fn thread(
-        t: Thread,
-        round: Round,
-        grids: Grids,
-        owners: &[u32],
-        down: &[Scatter<u32>],
-        up: &[Scatter<u32>],
-    ) {
+    fn thread(t: Thread, round: Round, grids: Grids, down: &[Scatter<u32>], up: &[Scatter<u32>]) {
         let mut lower = [NONE; MAX_CANDIDATES];
         let mut upper = [NONE; MAX_CANDIDATES];
         for item in t.block_items(round.rows()) {
@@ -102,10 +94,10 @@ impl Kernel for NeighboursFinder {
             for offset in t.block_stride(end - first) {
                 let index = first + offset;
                 let mut best = (NONE, NONE);
-                if owners[index] == NONE {
-                    let hit = grids.hits[index];
-                    let uppers = above.gather(&grids, owners, &hit, &mut upper);
-                    let lowers = if uppers > 0 { below.gather(&grids, owners, &hit, &mut lower) } else { 0 };
+                let hit = grids.hits[index];
+                if hit.is_free() {
+                    let uppers = above.gather(&grids, &hit, &mut upper);
+                    let lowers = if uppers > 0 { below.gather(&grids, &hit, &mut lower) } else { 0 };
                     let mut least = max_kink * max_kink;
                     for &down in &lower[..lowers] {
                         let a = below.candidate(&grids, &hit, down);

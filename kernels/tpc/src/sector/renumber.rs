@@ -4,8 +4,8 @@
 
 use isokern::prelude::*;
 
-use crate::hits::{NONE, RowGrid};
-use crate::tracklet::{Tracklet, slot};
+use crate::hits::{Hit, NONE, RowGrid};
+use crate::tracklet::{Tracklet, by_row};
 
 /// Where a lane's parts of the batch's arrays start.
 #[derive(Clone, Copy, Debug, Data)]
@@ -26,7 +26,7 @@ impl Kernel for Renumber {
         total: &[u32],
         rows: Out<RowGrid>,
         bins: Out<u32>,
-        owners: Out<u32>,
+        hits: Out<Hit>,
         tracklets: &[Scatter<Tracklet>],
         paths: &[Scatter<u32>],
     ) {
@@ -37,8 +37,8 @@ impl Kernel for Renumber {
         for (_, hit) in t.own(bins) {
             *hit += first.hit;
         }
-        for (_, owner) in t.own(owners) {
-            *owner = shifted(*owner, first.tracklet);
+        for (_, hit) in t.own(hits) {
+            *hit = hit.with_owner(shifted(hit.owner(), first.tracklet));
         }
         for index in t.stride((total[0] as usize).min(tracklets.len())) {
             let mut tracklet = tracklets[index].get();
@@ -46,7 +46,7 @@ impl Kernel for Renumber {
                 tracklet.key_hit += first.hit;
                 tracklets[index].set(tracklet);
                 let (first_row, end_row) = tracklet.rows();
-                for hit in &paths[slot(index, first_row)..slot(index, end_row)] {
+                for hit in &by_row(paths, index)[first_row..end_row] {
                     hit.set(shifted(hit.get(), first.hit));
                 }
             }

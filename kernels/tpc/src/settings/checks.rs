@@ -1,7 +1,7 @@
 //! Refuses settings that the kernels cannot work with, naming the first.
 
 use crate::settings::RoundSettings;
-use crate::tracklet::MAX_VOTES;
+use crate::tracklet::MAX_ROUNDS;
 use crate::{Error, Geometry, Result, Settings};
 
 /// In a stronger field, in kG, tracks turn too far between rows.
@@ -28,7 +28,7 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ..
     } = settings;
     let rows = geometry.rows().len() as f32;
-    within("the number of rounds", settings.rounds.len() as f32, 1.0, MAX_VOTES as f32 - 1.0)?;
+    within("the number of rounds", settings.rounds.len() as f32, 1.0, MAX_ROUNDS as f32)?;
     for round in &settings.rounds {
         check_round(round, geometry)?;
     }
@@ -36,10 +36,12 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         within("a coefficient of the field", coefficient, -10.0, 10.0)?;
     }
     let ranges = [
+        ("seeding.turn_hits", seeding.turn_hits as f32, 3.0, rows),
         ("seeding.max_chain_hits", seeding.max_chain_hits as f32, 2.0, rows),
         ("seeding.position_cm", seeding.position_cm, 0.01, 100.0),
         ("seeding.angle", seeding.angle, 0.001, 10.0),
         ("seeding.curvature_per_cm", seeding.curvature_per_cm, 1e-5, 1.0),
+        ("errors.prior_hits", errors.prior_hits, 1.0, 1e6),
         ("errors.crowding", errors.crowding, 0.0, 1.0),
         ("errors.occupancy_bin_us", errors.occupancy_bin_us, 0.5, 1e3),
         ("errors.occupancy_fold_bins", errors.occupancy_fold_bins as f32, 0.0, 100.0),
@@ -50,15 +52,22 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("tracks.restart_variance_factor", tracks.restart_variance_factor, 1.0, 1e4),
         ("tracks.dedx_skip_low", tracks.dedx_skip_low, 0.0, 0.3),
         ("tracks.dedx_skip_high", tracks.dedx_skip_high, 0.0, 0.6),
+        ("loopers.turn_chi2", loopers.turn_chi2, 0.0, 100.0),
+        ("loopers.overlap", loopers.overlap, 0.0, 3.0),
+        ("loopers.vertex_spread_cm", loopers.vertex_spread_cm, 0.1, 1e4),
+        ("loopers.momentum_spread", loopers.momentum_spread, 1e-4, 10.0),
+        ("loopers.max_legs", loopers.max_legs as f32, 2.0, 1e4),
         ("loopers.max_radius_cm", loopers.max_radius_cm, 0.0, 250.0),
         ("loopers.centre_spread_cm", loopers.centre_spread_cm, 0.01, 10.0),
         ("loopers.radius_spread", loopers.radius_spread, 0.001, 0.2),
         ("loopers.tan_lambda_spread", loopers.tan_lambda_spread, 1e-4, 1.0),
         ("loopers.z_spread_cm", loopers.z_spread_cm, 0.01, 100.0),
         ("loopers.max_chi2", loopers.max_chi2, 0.0, 100.0),
+        ("labels.arc_step_cm", labels.arc_step_cm, 0.1, 10.0),
         ("labels.max_chi2", labels.max_chi2, 0.0, 1e3),
         ("labels.arc_reach_cm", labels.arc_reach_cm, 0.0, 10.0),
         ("labels.max_arc_cm", labels.max_arc_cm, 0.0, 1e3),
+        ("frames.level_chi2", frames.level_chi2, 0.0, 1e6),
         ("frames.max_pointing_cm", frames.max_pointing_cm, 0.0, 250.0),
         ("frames.usual_tan_lambda", frames.usual_tan_lambda, 0.0, 3.0),
         ("frames.crossing_spread_cm", frames.crossing_spread_cm, 0.0, 100.0),
@@ -97,6 +106,7 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("tracks.max_cluster_chi2", tracks.max_cluster_chi2, 1.0, MAX_CHI2),
         ("collision_time_us", settings.collision_time_us, -100.0, 100.0),
         ("max_clusters_per_bin", settings.max_clusters_per_bin as f32, 1.0, f32::INFINITY),
+        ("clusters_per_upload", settings.clusters_per_upload as f32, 1.0, f32::INFINITY),
         ("tracklets_per_cluster", settings.tracklets_per_cluster, 0.0, 1.0),
     ];
     ranges.into_iter().try_for_each(|(name, value, min, max)| within(name, value, min, max))

@@ -28,6 +28,7 @@ impl Settings {
             rounds: vec![band(100, 116), band(30, 46), rest, steep],
             seeding: SeedSettings {
                 max_chain_hits: 8,
+                turn_hits: 32,
                 position_cm: 1.0,
                 angle: 0.3,
                 curvature_per_cm: 0.015,
@@ -79,17 +80,30 @@ impl Settings {
                 tan_lambda_spread: 0.02,
                 z_spread_cm: 0.7,
                 max_chi2: 20.0,
+                turn_chi2: 4.0,
+                overlap: 0.2,
+                vertex_spread_cm: 10.0,
+                momentum_spread: 0.02,
+                max_legs: 200,
             },
-            labels: LabelSettings { enabled: false, max_chi2: 36.0, arc_reach_cm: 1.5, max_arc_cm: 100.0 },
+            labels: LabelSettings {
+                enabled: false,
+                max_chi2: 36.0,
+                arc_reach_cm: 1.5,
+                arc_step_cm: 0.7,
+                max_arc_cm: 100.0,
+            },
             frames: FrameSettings {
                 max_pointing_cm: 15.0,
                 usual_tan_lambda: 0.52,
                 crossing_spread_cm: 3.0,
+                level_chi2: 9.0,
                 seam_us: 10.0,
             },
             collision_time_us: 0.0,
             max_clusters_per_bin: 1024,
-            tracklets_per_cluster: 0.05,
+            tracklets_per_cluster: 0.024,
+            clusters_per_upload: 1 << 20,
         }
     }
 }
@@ -130,6 +144,7 @@ impl ErrorSettings {
             occupancy_bin_us: 3.2,
             occupancy_fold_bins: 1,
             max_variance_scale: 9.0,
+            prior_hits: 400.0,
         };
         if *geometry == Geometry::run2() {
             Self {

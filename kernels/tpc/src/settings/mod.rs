@@ -48,6 +48,8 @@ pub struct Settings {
     pub max_clusters_per_bin: u32,
     /// Room for this many tracklets per cluster is made at first. It grows if an event needs more.
     pub tracklets_per_cluster: f32,
+    /// Clusters go to the device in groups of sectors with about this many, which share their scratch memory.
+    pub clusters_per_upload: u32,
 }
 
 /// One round of seeding, following and selecting.
@@ -78,6 +80,8 @@ pub struct RoundSettings {
 pub struct SeedSettings {
     /// A chain is trusted for this many hits; after them the filter chooses better than the links do.
     pub max_chain_hits: u32,
+    /// The search inward starts from where the track had this many hits on its way out.
+    pub turn_hits: u32,
     /// Uncertainty of its position, in cm.
     pub position_cm: f32,
     /// Uncertainty of its direction, in radians.
@@ -115,6 +119,8 @@ pub struct ErrorSettings {
     pub occupancy_fold_bins: u32,
     /// If an event's residuals are wider than its errors, the variances grow to match, by at most this factor.
     pub max_variance_scale: f32,
+    /// For that, an event is taken to have this many more hits with the right errors, so that chance does not widen a small one's.
+    pub prior_hits: f32,
 }
 
 /// The field, as a factor on the nominal one.
@@ -201,7 +207,8 @@ pub struct MergeSettings {
 pub struct TrackSettings {
     /// A track needs this many clusters.
     pub min_clusters: u32,
-    /// A tracklet or track is a duplicate if better ones hold more than this share of its hits.
+    /// A tracklet or track is a duplicate if better ones hold more than this share of its hits, or an earlier
+    /// piece of a frame does.
     pub max_shared_fraction: f32,
     /// A cluster on several tracks stays on the one that it fits best, if its χ² for the next is this much higher.
     pub contest_margin_chi2: f32,
@@ -231,6 +238,16 @@ pub struct LooperSettings {
     pub z_spread_cm: f32,
     /// Largest χ² of those four differences.
     pub max_chi2: f32,
+    /// A link that takes a whole turn costs this much more χ² than one that takes none, so that no leg is passed over.
+    pub turn_chi2: f32,
+    /// Two legs may overlap by this angle, in radians, before one counts as a whole turn ahead.
+    pub overlap: f32,
+    /// In telling which end of a looper is the older, this distance from the electrode, in cm, weighs as much as `momentum_spread`.
+    pub vertex_spread_cm: f32,
+    /// The share of its momentum that weighs as much as `vertex_spread_cm`.
+    pub momentum_spread: f32,
+    /// A particle is followed through at most this many legs.
+    pub max_legs: u32,
 }
 
 /// Labelled clusters are put down to a track, but not fitted.
@@ -245,6 +262,8 @@ pub struct LabelSettings {
     pub arc_reach_cm: f32,
     /// An arc is followed for at most this far from each leg, in cm.
     pub max_arc_cm: f32,
+    /// It is followed in steps of this, in cm, which should be less than any row's height.
+    pub arc_step_cm: f32,
 }
 
 /// In a time frame, each track has to find its own collision time.
@@ -257,6 +276,8 @@ pub struct FrameSettings {
     pub usual_tan_lambda: f32,
     /// A piece that is tried as crossing the electrode does so within about this distance along x of its end, in cm.
     pub crossing_spread_cm: f32,
+    /// It is tried unless it leads away from the electrode by more than this χ².
+    pub level_chi2: f32,
     /// Where a frame is cut, both pieces have the tracks that start within this time of the cut, in µs.
     pub seam_us: f32,
 }
