@@ -128,6 +128,10 @@ pub enum Op {
     Meet(Meeting),
     /// The numbered one of [`Code::failures`].
     Fail(u32),
+    /// The numbered one of [`Code::prints`].
+    Print(u32),
+    /// The start of a phase of a kernel that prints.
+    Phase,
     End,
 }
 
@@ -155,6 +159,8 @@ pub struct Code {
     pub shapes: Vec<Arc<Shape>>,
     /// The number of a site, and the slots of its values.
     pub failures: Vec<(usize, Vec<Slot>)>,
+    /// The same for prints.
+    pub prints: Vec<(usize, Vec<Slot>)>,
     /// The slot of each parameter, and the shape of its value or elements.
     pub parameters: Vec<(Slot, Arc<Shape>)>,
     /// The element and length of each part of shared memory that is not sized at the launch.

@@ -11,7 +11,7 @@ use crate::check;
 /// A hold on a device's primary context, which other CUDA libraries in the process share.
 pub struct Primary {
     device: sys::CUdevice,
-    raw: sys::CUcontext,
+    pub raw: sys::CUcontext,
 }
 
 // SAFETY: the driver's contexts may be used from any thread.
@@ -37,8 +37,12 @@ impl Context for Primary {
     }
 
     fn make_current(&self) -> CUresult {
-        // SAFETY: the context is retained.
-        unsafe { sys::cuCtxSetCurrent(self.raw) }
+        let mut current = std::ptr::null_mut();
+        // SAFETY: the pointer is valid, and the context is retained.
+        unsafe {
+            sys::cuCtxGetCurrent(&mut current);
+            if current == self.raw { CUresult::CUDA_SUCCESS } else { sys::cuCtxSetCurrent(self.raw) }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The driver's calls, limited to those that CUDA 12.0 has.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use isokern_core::{DeviceInfo, Error, Result};
 
 use crate::Nvrtc;
 use crate::context::Primary;
+use crate::stream::Stream;
 
 pub struct Cuda {
     pub info: DeviceInfo,
@@ -23,7 +25,7 @@ pub struct Cuda {
 type Function = runtime::Function<Primary, sys::CUmodule, sys::CUfunction>;
 
 impl Driver for Cuda {
-    type Stream = Handle<Primary, sys::CUstream>;
+    type Stream = Stream;
     type Event = Handle<Primary, sys::CUevent>;
     type Function = Function;
     type Graph = Handle<Primary, sys::CUgraphExec>;
@@ -90,7 +92,11 @@ impl Driver for Cuda {
         let create = |stream: &mut _| unsafe {
             sys::cuStreamCreate(stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32)
         };
-        self.context.create("make a stream", null_mut(), create, sys::cuStreamDestroy_v2)
+        self.context.create("make a stream", null_mut(), create, sys::cuStreamDestroy_v2).map(Stream::Own)
+    }
+
+    fn adopt(&self, stream: &dyn Any) -> Result<Stream> {
+        Stream::shared(&self.context, stream)
     }
 
     unsafe fn launch(
@@ -101,6 +107,7 @@ impl Driver for Cuda {
         parameters: &mut [*mut c_void],
     ) -> Result<()> {
         let Dimensions { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes } = grid;
+        stream.check_running(&self.context)?;
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         self.context.call("launch a kernel", || unsafe {
             sys::cuLaunchKernel(
@@ -112,7 +119,7 @@ impl Driver for Cuda {
                 ty,
                 tz,
                 shared_bytes,
-                stream.raw,
+                stream.raw(),
                 parameters.as_mut_ptr(),
                 null_mut(),
             )
@@ -123,9 +130,9 @@ impl Driver for Cuda {
         // In the other modes, calls that have nothing to do with this stream would fail meanwhile.
         let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the stream exists.
-        let begin = || unsafe { sys::cuStreamBeginCapture_v2(stream.raw, mode) };
+        let begin = || unsafe { sys::cuStreamBeginCapture_v2(stream.raw(), mode) };
         // SAFETY: the stream exists, and the pointer is valid.
-        let end = |graph: &mut _| unsafe { sys::cuStreamEndCapture(stream.raw, graph) };
+        let end = |graph: &mut _| unsafe { sys::cuStreamEndCapture(stream.raw(), graph) };
         let graph = self.context.capture(begin, launch, null_mut(), end, sys::cuGraphDestroy)?;
         // SAFETY: the graph exists, and the pointer is valid.
         let prepare = |ready: &mut _| unsafe { sys::cuGraphInstantiateWithFlags(ready, graph.raw, 0) };
@@ -134,25 +141,26 @@ impl Driver for Cuda {
 
     unsafe fn replay(&self, stream: &Self::Stream, graph: &Self::Graph) -> Result<()> {
         // SAFETY: the caller's promise, and both exist.
-        self.context.call("launch a graph", || unsafe { sys::cuGraphLaunch(graph.raw, stream.raw) })
+        self.context.call("launch a graph", || unsafe { sys::cuGraphLaunch(graph.raw, stream.raw()) })
     }
 
     unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
+        stream.check_running(&self.context)?;
         // SAFETY: the caller's promise. With unified addressing, the driver knows where each side is.
         self.context.call("copy", || unsafe {
-            sys::cuMemcpyAsync(to.address as u64, from.address as u64, bytes, stream.raw)
+            sys::cuMemcpyAsync(to.address as u64, from.address as u64, bytes, stream.raw())
         })
     }
 
     unsafe fn set_word(&self, stream: &Self::Stream, address: usize, word: u32) -> Result<()> {
         // SAFETY: the caller's promise.
-        let store = || unsafe { sys::cuMemsetD32Async(address as u64, word, 1, stream.raw) };
+        let store = || unsafe { sys::cuMemsetD32Async(address as u64, word, 1, stream.raw()) };
         self.context.call("store a word", store)
     }
 
     fn finish(&self, stream: &Self::Stream) -> Result<()> {
         // SAFETY: the stream exists.
-        self.context.call("finish a stream", || unsafe { sys::cuStreamSynchronize(stream.raw) })
+        self.context.call("finish a stream", || unsafe { sys::cuStreamSynchronize(stream.raw()) })
     }
 
     fn record(&self, stream: &Self::Stream) -> Result<Self::Event> {
@@ -160,13 +168,14 @@ impl Driver for Cuda {
         let create = |event: &mut _| unsafe { sys::cuEventCreate(event, 0) };
         let event = self.context.create("make an event", null_mut(), create, sys::cuEventDestroy_v2)?;
         // SAFETY: both exist.
-        self.context.call("record an event", || unsafe { sys::cuEventRecord(event.raw, stream.raw) })?;
+        self.context.call("record an event", || unsafe { sys::cuEventRecord(event.raw, stream.raw()) })?;
         Ok(event)
     }
 
     fn follow(&self, stream: &Self::Stream, event: &Self::Event) -> Result<()> {
         // SAFETY: both exist.
-        self.context.call("order two streams", || unsafe { sys::cuStreamWaitEvent(stream.raw, event.raw, 0) })
+        self.context
+            .call("order two streams", || unsafe { sys::cuStreamWaitEvent(stream.raw(), event.raw, 0) })
     }
 
     fn wait(&self, event: &Self::Event) -> Result<()> {

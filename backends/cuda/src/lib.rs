@@ -3,16 +3,20 @@
 mod context;
 mod driver;
 mod nvrtc;
+mod sharing;
+mod stream;
 
 use std::ffi::CStr;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use isokern_codegen::Cache;
 use isokern_codegen::runtime::{self, Gpu};
+use isokern_codegen::{Cache, Mode};
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
 
+pub use cudarc;
 pub use nvrtc::Nvrtc;
+pub use sharing::{Lent, LentMut, SharedStream};
 
 const NAME: &str = "cuda";
 
@@ -61,8 +65,12 @@ fn start() -> Result<i32> {
         return Err(unavailable("libcuda.so.1 was not found", "Install the NVIDIA driver"));
     }
     let mut version = 0;
-    // SAFETY: the library is present, and the pointer is valid.
-    let (started, _) = unsafe { (sys::cuInit(0), sys::cuDriverGetVersion(&mut version)) };
+    let (started, _) = std::thread::scope(|scope| {
+        // The driver is slow to start and NVRTC to load, so they overlap. Any failure to load comes again later.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, nvrtc::version);
+        // SAFETY: the library is present, and the pointer is valid.
+        unsafe { (sys::cuInit(0), sys::cuDriverGetVersion(&mut version)) }
+    });
     match (started, version / 1000) {
         (CUresult::CUDA_SUCCESS, major) if major >= OLDEST_CUDA => Ok(major),
         (CUresult::CUDA_SUCCESS, major) => Err(unavailable(
@@ -122,11 +130,11 @@ pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
 }
 
 /// Opens the numbered GPU.
-pub fn open(index: usize) -> Result<impl Backend> {
+pub fn open(index: usize, mode: Mode) -> Result<impl Backend> {
     let (info, device, compiler) = inspect(index, start()?)?;
     let context = context::Primary::retain(device).map_err(|error| match error {
         Error::Spoiled(_) => error,
         _ => unavailable(error, "Choose another GPU"),
     })?;
-    Ok(Gpu::new(driver::Cuda { info, context, compiler }, Cache::from_env()))
+    Ok(Gpu::new(driver::Cuda { info, context, compiler }, mode, Cache::from_env()))
 }

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 use cudarc::nvrtc::{result, sys};
-use isokern_codegen::{Compiler, Dialect};
+use isokern_codegen::{Compiler, Dialect, Mode};
 use isokern_core::Result;
 use once_cell::sync::OnceCell;
 
@@ -17,14 +17,17 @@ const INSTALL: &str =
 /// Before this architecture, the threads of a warp could not end one by one.
 const OLDEST_ARCHITECTURE: usize = 70;
 
+const OPTIONS: [&str; 2] = ["--std=c++17", "-w"];
+
 /// The same bits as the CPU: nothing fused, flushed or approximated.
-const OPTIONS: [&str; 6] =
-    ["--std=c++17", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true", "-w"];
+const STRICT: &[&str] = &["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+const FAST: &[&str] = &["--use_fast_math"];
 
 /// NVRTC, set to one architecture.
 pub struct Nvrtc {
     version: [i32; 2],
     architecture: usize,
+    mode: Mode,
 }
 
 /// Opens the libraries in a folder, so that cudarc's search by name finds them already loaded.
@@ -65,6 +68,12 @@ fn load() -> Result<[i32; 2]> {
     Ok([major, minor])
 }
 
+/// Loads NVRTC unless that has been done, and gives its version.
+pub(crate) fn version() -> Result<[i32; 2]> {
+    static VERSION: OnceCell<[i32; 2]> = OnceCell::new();
+    VERSION.get_or_try_init(load).copied()
+}
+
 fn supported_architectures() -> Vec<i32> {
     let mut count = 0;
     // SAFETY: the library is loaded, and the list has room for the count that it gave.
@@ -79,8 +88,7 @@ fn supported_architectures() -> Vec<i32> {
 impl Nvrtc {
     /// The compiler for an architecture such as 90, which is `sm_90`.
     pub fn new(architecture: usize) -> Result<Self> {
-        static VERSION: OnceCell<[i32; 2]> = OnceCell::new();
-        let version @ [major, minor] = *VERSION.get_or_try_init(load)?;
+        let version @ [major, minor] = version()?;
         if architecture < OLDEST_ARCHITECTURE {
             return Err(unavailable(
                 format!("sm_{architecture} is older than sm_{OLDEST_ARCHITECTURE}"),
@@ -91,7 +99,7 @@ impl Nvrtc {
             let cause = format!("NVRTC {major}.{minor} cannot compile for sm_{architecture}");
             return Err(unavailable(cause, "Install a version that supports this GPU"));
         }
-        Ok(Self { version, architecture })
+        Ok(Self { version, architecture, mode: Mode::default() })
     }
 
     /// Machine code loads on any driver of the compiler's major version or a later one.
@@ -107,6 +115,8 @@ impl Nvrtc {
     fn options(&self) -> Vec<String> {
         OPTIONS
             .iter()
+            .chain(if self.mode.fast_maths { FAST } else { STRICT })
+            .chain(self.mode.lines.then_some(&"--generate-line-info"))
             .map(|&option| option.into())
             .chain([format!("--gpu-architecture=sm_{}", self.architecture)])
             .collect()
@@ -140,6 +150,10 @@ impl Compiler for Nvrtc {
         Dialect::CUDA
     }
 
+    fn in_mode(&self, mode: Mode) -> Box<dyn Compiler> {
+        Box::new(Self { mode, ..*self })
+    }
+
     fn identity(&self) -> String {
         format!("NVRTC {}.{} {}", self.version[0], self.version[1], self.options().join(" "))
     }
@@ -153,18 +167,25 @@ impl Compiler for Nvrtc {
 mod tests {
     use super::*;
 
+    fn compiler(version: [i32; 2], architecture: usize) -> Nvrtc {
+        Nvrtc { version, architecture, mode: Mode::default() }
+    }
+
     #[test]
     fn the_identity_names_version_architecture_and_options() {
-        let identity = |version, architecture| Nvrtc { version, architecture }.identity();
+        let identity = |version, architecture| compiler(version, architecture).identity();
         assert_ne!(identity([13, 0], 90), identity([13, 1], 90));
         assert_ne!(identity([13, 0], 90), identity([13, 0], 80));
-        assert!(OPTIONS.iter().all(|option| identity([13, 0], 90).contains(option)));
+        assert!(OPTIONS.iter().chain(STRICT).all(|option| identity([13, 0], 90).contains(option)));
+        for mode in [Mode { fast_maths: true, lines: false }, Mode { fast_maths: false, lines: true }] {
+            assert_ne!(identity([13, 0], 90), compiler([13, 0], 90).in_mode(mode).identity());
+        }
     }
 
     #[test]
     fn only_a_driver_of_an_older_major_version_is_refused() {
-        assert!(Nvrtc { version: [12, 9], architecture: 90 }.check_driver(12).is_ok());
-        let refusal = Nvrtc { version: [13, 0], architecture: 90 }.check_driver(12).unwrap_err().to_string();
+        assert!(compiler([12, 9], 90).check_driver(12).is_ok());
+        let refusal = compiler([13, 0], 90).check_driver(12).unwrap_err().to_string();
         assert!(refusal.contains("Update the driver or install NVRTC 12"), "{refusal}");
     }
 }

@@ -3,23 +3,21 @@
 use std::ffi::{CString, c_char, c_int};
 use std::ptr::{null, null_mut};
 
-use isokern_codegen::{Compiler, Dialect};
+use isokern_codegen::{Compiler, Dialect, Mode};
 use isokern_core::Result;
 
 use crate::ffi::rtc::*;
 use crate::ffi::{self, AMD_COMGR_STATUS_SUCCESS, HIPRTC_SUCCESS, comgr, hiprtcProgram, hiprtcResult};
 use crate::{check, unavailable};
 
+const OPTIONS: [&str; 4] = ["-std=c++17", "-O3", "-fno-strict-aliasing", "-w"];
+
 /// The same bits as the CPU: nothing fused, flushed or approximated.
-const OPTIONS: [&str; 7] = [
-    "-std=c++17",
-    "-O3",
-    "-ffp-contract=off",
-    "-fno-gpu-flush-denormals-to-zero",
-    "-fhip-fp32-correctly-rounded-divide-sqrt",
-    "-fno-strict-aliasing",
-    "-w",
-];
+const STRICT: [&str; 3] =
+    ["-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt"];
+/// Not `-ffast-math`, under which a NaN is undefined behaviour and could pass a bounds check.
+const FAST: [&str; 3] =
+    ["-ffp-contract=fast", "-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"];
 
 /// From this version, as `hipRuntimeGetVersion` counts, hiprtc is known to be able to leave out HIP's headers.
 const HEADERS_OPTIONAL: c_int = 60_300_000;
@@ -29,6 +27,7 @@ pub struct Hiprtc {
     /// That of the runtime: hiprtc gives one version for many releases.
     version: c_int,
     architecture: String,
+    mode: Mode,
 }
 
 /// The architectures that the installed compiler knows, such as `gfx90a`.
@@ -71,7 +70,7 @@ impl Hiprtc {
         if generation(architecture) < Some(9) {
             return Err(unavailable(format!("{architecture} is not gfx900 or later"), "Choose a newer GPU"));
         }
-        Ok(Self { version, architecture: architecture.into() })
+        Ok(Self { version, architecture: architecture.into(), mode: Mode::default() })
     }
 
     /// The lanes of a wave in the code that it makes.
@@ -81,6 +80,8 @@ impl Hiprtc {
 
     fn options(&self) -> Vec<String> {
         let mut options = OPTIONS.map(String::from).to_vec();
+        options.extend(if self.mode.fast_maths { FAST } else { STRICT }.map(String::from));
+        options.extend(self.mode.lines.then(|| "-gline-tables-only".into()));
         options.push(format!("--offload-arch={}", self.architecture));
         options.push(format!("-DIK_WARP_SIZE={}u", self.wave_size()));
         options.extend((self.version >= HEADERS_OPTIONAL).then(|| "--hiprtc-no-builtin-header".into()));
@@ -150,6 +151,10 @@ impl Compiler for Hiprtc {
         Dialect::HIP
     }
 
+    fn in_mode(&self, mode: Mode) -> Box<dyn Compiler> {
+        Box::new(Self { version: self.version, architecture: self.architecture.clone(), mode })
+    }
+
     fn identity(&self) -> String {
         format!("hiprtc {} {}", self.version, self.options().join(" "))
     }
@@ -164,7 +169,7 @@ mod tests {
     use super::*;
 
     fn compiler(version: c_int, architecture: &str) -> Hiprtc {
-        Hiprtc { version, architecture: architecture.into() }
+        Hiprtc { version, architecture: architecture.into(), mode: Mode::default() }
     }
 
     #[test]
@@ -172,7 +177,7 @@ mod tests {
         let identity = compiler(60_342_134, "gfx90a").identity();
         assert_ne!(identity, compiler(60_342_135, "gfx90a").identity());
         assert_ne!(identity, compiler(60_342_134, "gfx942").identity());
-        assert!(OPTIONS.iter().all(|option| identity.contains(option)));
+        assert!(OPTIONS.iter().chain(&STRICT).all(|option| identity.contains(option)));
     }
 
     #[test]

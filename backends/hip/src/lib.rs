@@ -9,8 +9,8 @@ mod hiprtc;
 use std::ffi::{CStr, c_int};
 use std::sync::Arc;
 
-use isokern_codegen::Cache;
 use isokern_codegen::runtime::{self, Gpu};
+use isokern_codegen::{Cache, Mode};
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
 
@@ -85,9 +85,9 @@ pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
 }
 
 /// Opens the numbered GPU.
-pub fn open(index: usize) -> Result<impl Backend> {
+pub fn open(index: usize, mode: Mode) -> Result<impl Backend> {
     start()?;
     let (info, compiler) = inspect(index)?;
     let device = Arc::new(driver::Numbered(index as c_int));
-    Ok(Gpu::new(driver::Hip { info, device, compiler }, Cache::from_env()))
+    Ok(Gpu::new(driver::Hip { info, device, compiler }, mode, Cache::from_env()))
 }

@@ -72,7 +72,7 @@ impl Cache {
 }
 
 /// Other processes see the whole entry or none of it.
-fn store(folder: &Path, name: &str, entry: &[u8]) -> std::io::Result<()> {
+pub(crate) fn store(folder: &Path, name: &str, entry: &[u8]) -> std::io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(entry)?;
@@ -84,13 +84,17 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use super::*;
-    use crate::Dialect;
+    use crate::{Dialect, Mode};
 
     struct Counting(&'static str, AtomicUsize);
 
     impl Compiler for Counting {
         fn dialect(&self) -> Dialect {
             Dialect("")
+        }
+
+        fn in_mode(&self, _: Mode) -> Box<dyn Compiler> {
+            unreachable!("the cache takes its compiler as it is")
         }
 
         fn identity(&self) -> String {

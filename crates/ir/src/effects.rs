@@ -9,6 +9,8 @@ use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Stat
 pub struct Effects {
     /// Whether the threads of a block wait for each other outside the block form.
     pub has_barriers: bool,
+    /// Whether the kernel is in the block form.
+    pub has_phases: bool,
     /// Whether a kernel in the block form reads writable memory between its phases.
     pub reads_between_phases: bool,
     /// For each function, whether it or one that it calls observes other running threads.
@@ -17,7 +19,7 @@ pub struct Effects {
 
 impl Effects {
     pub(crate) fn of(functions: &[Function], block_form: bool) -> Result<Self, LowerError> {
-        let mut effects = Self::default();
+        let mut effects = Self { has_phases: block_form, ..Self::default() };
         for function in functions {
             let observes = effects.observes_others(&function.body);
             effects.observers.push(observes);
@@ -98,6 +100,9 @@ impl Phases<'_> {
                 }
                 Some(op @ (PhaseBegin | PhaseEnd)) => in_phase = op == PhaseBegin,
                 Some(_) if in_phase => {}
+                None if !in_phase && matches!(located.statement, Statement::Print(..)) => {
+                    return refuse("code between phases cannot print; move this into `each_thread`");
+                }
                 Some(Load | AtomicLoad | AtomicLoadAcquire) => self.reads_between = true,
                 Some(op)
                     if is_atomic_update(op) || matches!(op, Store | AtomicStore | AtomicStoreRelease) =>

@@ -34,11 +34,14 @@
 //! **Failure** ends the thread and records the first [`Site`] with its values. The other threads of the
 //! block end at their next barrier, and a loop that waits for another thread ends once any has failed.
 //!
+//! **Prints** of one launch are put in order by block, then phase of the block form, then thread.
+//!
 //! Each [`Intrinsic`] is specified where it is declared.
 
 mod effects;
 mod intrinsic;
 mod lower;
+mod print;
 mod program;
 mod scalar;
 pub mod source;
@@ -48,6 +51,7 @@ mod types;
 pub use effects::Effects;
 pub use intrinsic::Intrinsic;
 pub use lower::{LowerError, lower};
+pub use print::{Format, MAX_PRINT_VALUES, Print, Shown};
 pub use program::*;
 pub use scalar::{Literal, Scalar};
 pub use types::{Field, Identity, Layout, Record, Type, Variant};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Intrinsic, Literal, Scalar, Type};
+use crate::{Effects, Intrinsic, Literal, Print, Scalar, Type};
 
 /// An index into [`Function::locals`].
 pub type LocalId = usize;
@@ -31,6 +31,8 @@ pub struct Program {
     pub statics: Vec<(Type, Constant)>,
     /// The places where a thread can fail.
     pub sites: Vec<Site>,
+    /// The places where a thread prints.
+    pub prints: Vec<Print>,
     /// What the kernel does besides computing.
     pub effects: Effects,
 }
@@ -171,6 +173,8 @@ pub enum Statement {
     Break(Label),
     /// Ends the thread at the numbered [`Site`], with these scalar values.
     Fail(usize, Vec<Operand>),
+    /// Records these scalar values for the numbered [`Print`].
+    Print(usize, Vec<Operand>),
 }
 
 /// An input of an operation.

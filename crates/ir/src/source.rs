@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::{BinaryOp, Constant, Parameter, Type, UnaryOp};
+use crate::{BinaryOp, Constant, Format, Parameter, Type, UnaryOp};
 
 /// One instance of a marked function, with all its generic parameters chosen.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,8 @@ pub enum Fact {
     Callee(Callee),
     /// A comparison that goes field by field.
     Derived,
+    /// The format string of a print whose arguments have no named type.
+    Format(Format),
 }
 
 /// The references that a type starts with: all that implicit conversions depend on.

@@ -133,6 +133,12 @@ pub enum ExprKind {
     Try(Box<Expr>, Slot),
     /// A message made of text with a value between each two pieces.
     Fail(Vec<String>, Vec<Expr>),
+    /// The slot holds the format.
+    Print {
+        format: Slot,
+        to_stderr: bool,
+        arguments: Vec<Expr>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

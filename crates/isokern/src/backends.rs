@@ -19,13 +19,13 @@ pub const DRIVERS: &[Driver] = &[
         name: "cuda",
         automatic: true,
         list: isokern_cuda::list,
-        open: |index, _| isokern_cuda::open(index).map(Context::new),
+        open: |index, options| isokern_cuda::open(index, options.mode).map(Context::new),
     },
     Driver {
         name: "hip",
         automatic: true,
         list: isokern_hip::list,
-        open: |index, _| isokern_hip::open(index).map(Context::new),
+        open: |index, options| isokern_hip::open(index, options.mode).map(Context::new),
     },
     Driver {
         name: "cpu",

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Deref;
 use std::time::Duration;
 
+use isokern_codegen::Mode;
 use isokern_core::{Context, DeviceInfo, Error, Result};
 
 use crate::backends::{DRIVERS, Driver};
@@ -21,6 +22,7 @@ pub struct Options {
     pub(crate) block_size: Option<usize>,
     pub(crate) graphs: bool,
     pub(crate) folds: bool,
+    pub(crate) mode: Mode,
     timeout: Option<Duration>,
 }
 
@@ -49,6 +51,18 @@ impl Options {
     /// Lets a GPU compile the values of `&T` parameters into kernels. Each new value costs a compile.
     pub fn fold_constants(self, folds: bool) -> Self {
         Self { folds, ..self }
+    }
+
+    /// Treats every kernel as if it declared [`FAST_MATHS`](crate::Kernel::FAST_MATHS). A GPU then no longer gives
+    /// the same bits as other devices.
+    pub fn fast_maths(self, fast_maths: bool) -> Self {
+        Self { mode: Mode { fast_maths, ..self.mode }, ..self }
+    }
+
+    /// Makes a GPU's code name its lines of Rust, for profilers and sanitizers. An edit that only moves a kernel
+    /// then costs a compile too.
+    pub fn line_info(self, lines: bool) -> Self {
+        Self { mode: Mode { lines, ..self.mode }, ..self }
     }
 
     /// How long any one call may wait for the device, not counting compilation. After that the device is
@@ -170,6 +184,9 @@ impl Device {
     fn new(context: Context, options: &Options, why: &str) -> Self {
         let info = context.info();
         let choice = match (info.is_gpu, info.processors) {
+            (true, _) if options.mode.fast_maths => {
+                format!("{} ({}, fast maths), {why}", selector(info), info.name)
+            }
             (true, _) => format!("{} ({}), {why}", selector(info), info.name),
             _ if info.warp_size > 1 => format!("{} ({}), {why}", info.backend, info.name),
             (false, 1) => format!("{} ({}, 1 thread), {why}", info.backend, info.name),

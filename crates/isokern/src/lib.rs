@@ -31,11 +31,23 @@ struct Manual;
 
 mod backends;
 mod device;
+#[cfg(feature = "clap")]
+mod flags;
 mod selector;
+mod source;
 mod watchdog;
 
 pub use device::{Device, Listing, Options};
+#[cfg(feature = "clap")]
+pub use flags::DeviceArgs;
 pub use isokern_core::*;
+pub use source::{Language, source};
+
+/// Sharing streams and memory with code that uses cudarc, without a copy. It needs the feature `cudarc`.
+#[cfg(feature = "cudarc")]
+pub mod cuda {
+    pub use isokern_cuda::{Lent, LentMut, SharedStream, cudarc};
+}
 
 /// What most programs need.
 pub mod prelude {

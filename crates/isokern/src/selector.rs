@@ -6,7 +6,7 @@ use crate::Options;
 use crate::backends::{DRIVERS, Driver};
 
 /// The settings that every backend takes.
-const KEYS: &[&str] = &["block", "graphs", "fold"];
+const KEYS: &[&str] = &["block", "graphs", "fold", "maths", "lines"];
 
 pub struct Selector {
     /// `None` for `auto`.
@@ -59,6 +59,9 @@ impl Selector {
             }
             "graphs" => self.options.graphs = switch()?,
             "fold" => self.options.folds = switch()?,
+            "lines" => self.options.mode.lines = switch()?,
+            "maths" if matches!(value, "fast" | "strict") => self.options.mode.fast_maths = value == "fast",
+            "maths" => return Err(must_be("strict or fast")),
             _ if own_keys.contains(&key) => self.options.check.set(key, value).map_err(must_be)?,
             _ => {
                 return Err(format!(

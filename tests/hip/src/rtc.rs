@@ -22,7 +22,7 @@ fn compile(source: &str, options: &[String]) -> Result<Vec<u8>, String> {
         options.iter().find_map(|option| option.strip_prefix(prefix)).ok_or(format!("{prefix} is missing"))
     };
     let (architecture, wave_size) = (option("--offload-arch=")?, option("-DIK_WARP_SIZE=")?);
-    option("-ffp-contract=off")?;
+    option("-ffp-contract=")?;
     let library = compiler::build(source).map_err(|error| error.to_string())?;
     Ok(kernel::code_object(architecture, wave_size, &library.to_string_lossy()))
 }

@@ -13,6 +13,9 @@ impl Compiler<'_> {
     pub(super) fn intrinsic(&mut self, frame: &mut Frame, local: LocalId, op: Intrinsic, args: &[Operand]) {
         use Intrinsic::*;
         let first = args.first().map(|&first| self.operand(frame, first));
+        if op == PhaseBegin && !self.program.prints.is_empty() {
+            self.emit(Op::Phase);
+        }
         match (op, first) {
             (Bitcast, Some(bits)) => self.assign(frame, local, bits, frame.is_stable(args[0])),
             (WarpSize, _) => self.assign(frame, local, Binding::Known(self.settings.warp_size as u64), true),

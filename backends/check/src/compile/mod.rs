@@ -66,6 +66,7 @@ pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
         locations: Vec::new(),
         shapes: Vec::new(),
         failures: Vec::new(),
+        prints: Vec::new(),
         shared: vec![(layouts.of(&program.shared), 1)],
         tables,
         constants_at: (top + plans[entry].depth) as usize,
@@ -179,6 +180,11 @@ impl Compiler<'_> {
                 let jump = self.emit(Op::Jump(0));
                 frame.breaks.entry(*label).or_default().push(jump);
                 return false;
+            }
+            Statement::Print(print, values) => {
+                let slots = values.iter().map(|&value| self.operand_slot(frame, value)).collect();
+                self.code.prints.push((*print, slots));
+                self.emit(Op::Print(self.code.prints.len() as u32 - 1));
             }
             Statement::Fail(site, values) => {
                 let slots = values.iter().map(|&value| self.operand_slot(frame, value)).collect();

@@ -12,7 +12,7 @@ mod thread;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use isokern_core::backend::Conflict;
+use isokern_core::backend::{Conflict, Transcript};
 use isokern_core::{KernelFailure, Result};
 
 use crate::code::{Code, Counter};
@@ -91,6 +91,8 @@ pub struct Task<'a> {
     pub step_limit: u64,
     /// Set when the launch is only tried, to find an access that clashes with another stream's.
     pub conflict: Option<&'a Conflict>,
+    /// Set for the one schedule whose prints are shown.
+    pub transcript: Option<&'a Transcript>,
 }
 
 /// A fault, or the thread's own failure.

@@ -25,6 +25,8 @@ pub struct Thread {
     pub observer: Observer,
     /// The end of the outermost loop that it has repeated since the step limit came near.
     outermost_loop: Counter,
+    /// How many phases it has begun, if the kernel prints.
+    phase: u64,
 }
 
 #[inline(always)]
@@ -56,11 +58,19 @@ impl Thread {
         for (index, &bits) in code.constants.iter().enumerate() {
             set(&mut memory, (code.constants_at + WORD * index) as Slot, bits);
         }
-        Self { memory, at: 0, state: State::Ended, observer: Observer::default(), outermost_loop: 0 }
+        Self {
+            memory,
+            at: 0,
+            state: State::Ended,
+            observer: Observer::default(),
+            outermost_loop: 0,
+            phase: 0,
+        }
     }
 
     pub fn start(&mut self, observer: Observer) {
         (self.at, self.state, self.observer, self.outermost_loop) = (0, State::Ready, observer, 0);
+        self.phase = 0;
     }
 
     pub fn get(&self, slot: Slot) -> u64 {
@@ -113,6 +123,8 @@ impl Thread {
                     old.into_iter().for_each(|old| self.set(to, old));
                     goes_on = sprints;
                 }
+                Op::Print(number) => self.print(machine, number),
+                Op::Phase => self.phase += 1,
                 Op::Fence => self.fence(machine),
                 Op::Again(start) => {
                     self.count_step(machine)?;
@@ -141,6 +153,16 @@ impl Thread {
                 return Ok(());
             }
         }
+    }
+
+    fn print(&self, machine: &Machine, number: u32) {
+        let Some(transcript) = machine.task.transcript else { return };
+        let ((print, slots), thread) =
+            (&machine.code.prints[number as usize], u64::from(self.observer.thread));
+        let (print, block) =
+            (&machine.code.program.prints[*print], thread / machine.launched.block_size() as u64);
+        let text = || print.text(&slots.iter().map(|&slot| self.get(slot)).collect::<Vec<_>>());
+        transcript.add([block, self.phase, thread], print.to_stderr, text);
     }
 
     /// Runs the operations that concern only this thread, and gives the first that is not one.

@@ -25,6 +25,8 @@ impl World {
         let task = self.task(&arguments, None);
         let outcome = std::thread::scope(|scope| {
             let mut runs = schedules.iter_mut().enumerate().map(|(number, areas)| {
+                let transcript = job.arguments.transcript().filter(|_| number == 0).map(|it| &**it);
+                let task = Task { transcript, ..task };
                 move || run::run(task, areas, Schedule::new(seed, number, job.sequence))
             });
             let (first, others) = (runs.next(), runs.map(|run| scope.spawn(run)).collect::<Vec<_>>());
@@ -71,7 +73,7 @@ impl World {
 
     fn task<'a>(&'a self, arguments: &'a [Argument], conflict: Option<&'a Conflict>) -> Task<'a> {
         let (warp_size, step_limit) = (self.settings.warp_size, self.settings.steps);
-        Task { history: &self.history, arguments, warp_size, step_limit, conflict }
+        Task { history: &self.history, arguments, warp_size, step_limit, conflict, transcript: None }
     }
 
     /// Adds a job to the history, and readies the memory that its arguments name.

@@ -5,15 +5,23 @@ use isokern_ir::*;
 
 use super::literal::literal;
 use super::types::{Types, member, scalar};
-use super::{put, readable};
+use super::{fast, lines, put, readable};
+use crate::Mode;
 
 pub fn name(program: &Program, id: FunctionId) -> String {
     format!("f{id}_{}", readable(&program.functions[id].name))
 }
 
-pub fn write(program: &Program, id: FunctionId, types: &mut Types, sites: &mut Vec<Site>) -> String {
+pub fn write(
+    program: &Program,
+    id: FunctionId,
+    mode: Mode,
+    types: &mut Types,
+    sites: &mut Vec<Site>,
+) -> String {
     let function = &program.functions[id];
-    let mut writer = Writer { program, function, types, sites, text: String::new(), depth: 1 };
+    let mark = lines::mark(mode, lines::start(function));
+    let mut writer = Writer { program, function, mode, types, sites, text: mark.clone(), mark, depth: 1 };
     let mut declarations = Vec::new();
     for (id, local) in function.locals.iter().enumerate() {
         declarations.push(format!("{} {}", writer.types.name(&local.ty), writer.local(id)));
@@ -27,6 +35,12 @@ pub fn write(program: &Program, id: FunctionId, types: &mut Types, sites: &mut V
     for row in locals.chunks(8) {
         writer.line(format!("{};", row.join("; ")));
     }
+    let arguments = (0..function.params).map(|id| writer.local(id));
+    if mode.fast_maths
+        && let Some(native) = fast::native(function, &arguments.collect::<Vec<_>>())
+    {
+        writer.line(format!("IK_RETURN_NATIVE({native});"));
+    }
     writer.body(&function.body);
     writer.line(format!("return {};", writer.local(function.result)));
     writer.text + "}\n"
@@ -35,9 +49,12 @@ pub fn write(program: &Program, id: FunctionId, types: &mut Types, sites: &mut V
 struct Writer<'a> {
     program: &'a Program,
     function: &'a Function,
+    mode: Mode,
     types: &'a mut Types,
     sites: &'a mut Vec<Site>,
     text: String,
+    /// What goes before each line of the current statement.
+    mark: String,
     depth: usize,
 }
 
@@ -63,7 +80,7 @@ fn prelude_name(intrinsic: Intrinsic) -> String {
 
 impl Writer<'_> {
     fn line(&mut self, line: String) {
-        put!(self.text, "{:indent$}{line}", "", indent = 4 * self.depth);
+        put!(self.text, "{}{:indent$}{line}", self.mark, "", indent = 4 * self.depth);
     }
 
     fn local(&self, id: LocalId) -> String {
@@ -122,7 +139,12 @@ impl Writer<'_> {
     }
 
     fn body(&mut self, body: &[Located]) {
-        body.iter().for_each(|located| self.statement(located));
+        let outer = std::mem::take(&mut self.mark);
+        for located in body {
+            self.mark = lines::mark(self.mode, located.location);
+            self.statement(located);
+        }
+        self.mark = outer;
     }
 
     fn braced(&mut self, head: String, body: &[Located]) {
@@ -169,16 +191,22 @@ impl Writer<'_> {
             }
             Statement::Break(label) => self.line(format!("goto end{label};")),
             Statement::Fail(site, values) => {
-                let bits = |&value: &Operand| match self.scalar_of(value).is_float() {
-                    true => format!(", (u64)ik_bitcast({})", self.operand(value)),
-                    false => format!(", (u64){}", self.operand(value)),
-                };
-                self.line(format!(
-                    "ik_fail(context, {site}{});",
-                    values.iter().map(bits).collect::<String>()
-                ));
+                self.line(format!("ik_fail(context, {site}{});", self.bits(values)))
+            }
+            Statement::Print(print, values) => {
+                let phase = if self.program.effects.has_phases { "ik_phase" } else { "0" };
+                self.line(format!("ik_print(context, {print}, {phase}{});", self.bits(values)));
             }
         }
+    }
+
+    /// Scalars as further arguments, each a `u64`.
+    fn bits(&self, values: &[Operand]) -> String {
+        let bits = |&value: &Operand| match self.scalar_of(value).is_float() {
+            true => format!(", (u64)ik_bitcast({})", self.operand(value)),
+            false => format!(", (u64){}", self.operand(value)),
+        };
+        values.iter().map(bits).collect()
     }
 
     /// The statements that give a local its value, if there is anything to do.
@@ -275,7 +303,10 @@ impl Writer<'_> {
         location: Location,
     ) -> Option<String> {
         use Intrinsic::*;
-        let args = self.list(operands);
+        let (args, prints) = (self.list(operands), !self.program.prints.is_empty());
+        if op == PhaseBegin && prints {
+            self.line("ik_name_phase(context);".into());
+        }
         Some(match op {
             Load => (!result.is_empty()).then(|| format!("*{}", args[0]))?,
             Store => {
@@ -285,7 +316,7 @@ impl Writer<'_> {
                 let Type::Slice(element) = result else { unreachable!("scratch memory is a slice") };
                 format!("ik_warp_scratch<{}>()", self.types.name(element))
             }
-            PhaseBegin if !self.program.effects.reads_between_phases => return None,
+            PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
             Barrier | BarrierCount | PhaseBegin | PhaseEnd => {
                 self.sites.push(Site {
                     location,

@@ -3,14 +3,17 @@
 //! The output has no undefined behaviour of its own: signed arithmetic goes through unsigned types, enums
 //! are not unions, and every name is made here, so none from Rust can clash with a keyword.
 
+mod fast;
 mod function;
+mod lines;
 mod literal;
 mod types;
 
-use isokern_core::MAX_BLOCK_SIZE;
+use isokern_core::backend::MAX_PRINTS;
+use isokern_core::{Entry, MAX_BLOCK_SIZE, Result};
 use isokern_ir::{Constant, Passing, Program, Site};
 
-use crate::Dialect;
+use crate::{Dialect, Mode};
 use types::Types;
 
 /// What a launch fixes that changes the code.
@@ -22,6 +25,21 @@ pub struct Specialisation {
     pub shared: Vec<usize>,
     /// The `&T` parameters whose values are compiled in.
     pub folded: Vec<(usize, Constant)>,
+    /// The arithmetic, and whether to mark lines.
+    pub mode: Mode,
+}
+
+impl Specialisation {
+    /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
+    pub fn preferred(kernel: &Entry) -> Self {
+        let mode = Mode { fast_maths: kernel.has_fast_maths(), lines: false };
+        Self { block: Some(kernel.block_size().preferred_dims()), mode, ..Self::default() }
+    }
+
+    /// The same with `#line` marks.
+    pub(crate) fn marked(self) -> Self {
+        Self { mode: Mode { lines: true, ..self.mode }, ..self }
+    }
 }
 
 /// A kernel as C++.
@@ -45,6 +63,11 @@ pub fn symbol(program: &Program) -> String {
     format!("kernel_{}", readable(&program.name))
 }
 
+/// The words of each record of a print: its number, its block, phase and thread, and then its values.
+pub(crate) fn print_words(program: &Program) -> usize {
+    4 + program.prints.iter().map(|print| print.values).max().unwrap_or(0)
+}
+
 macro_rules! put {
     ($text:expr, $($format:tt)*) => {{
         let line = format!($($format)*);
@@ -53,6 +76,11 @@ macro_rules! put {
     }};
 }
 use put;
+
+/// A kernel's source for its preferred block, with `#line` marks.
+pub fn marked_source(kernel: &Entry, dialect: Dialect) -> Result<String> {
+    Ok(emit(&*kernel.program()?, dialect, &Specialisation::preferred(kernel).marked()).source)
+}
 
 /// Writes a program in a dialect.
 pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation) -> Emitted {
@@ -77,15 +105,16 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(code, "IK_TABLE {name} folded{index} = {value};");
     }
     for id in 0..program.functions.len() {
-        code += &function::write(program, id, &mut types, &mut sites);
+        code += &function::write(program, id, specialisation.mode, &mut types, &mut sites);
     }
-    let symbol = symbol(program);
-    put!(code, "IK_KERNEL(IK_MAX_THREADS) {symbol}({declared}) {{");
+    let (symbol, entry) = (symbol(program), program.functions.len() - 1);
+    let mark = lines::mark(specialisation.mode, lines::start(&program.functions[entry]));
+    put!(code, "{mark}IK_KERNEL(IK_MAX_THREADS) {symbol}({declared}) {{");
     if sites.len() > program.sites.len() {
-        put!(code, "    ik_prepare_barriers();");
+        put!(code, "{mark}    ik_prepare_barriers();");
     }
-    put!(code, "    if (context.status->failed) return;");
-    put!(code, "    {}({passed});\n}}", function::name(program, program.functions.len() - 1));
+    put!(code, "{mark}    if (context.status->failed) return;");
+    put!(code, "{mark}    {}({passed});\n{mark}}}", function::name(program, entry));
 
     let mut source = String::new();
     let [x, y, z] = specialisation.block.unwrap_or_default();
@@ -95,6 +124,10 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
     }
     for part in [include_str!("../prelude/types.hpp"), dialect.0, include_str!("../prelude/common.hpp")] {
         put!(source, "{part}");
+    }
+    if !program.prints.is_empty() {
+        put!(source, "#define IK_MAX_PRINTS {MAX_PRINTS}u\n#define IK_PRINT_WORDS {}u", print_words(program));
+        put!(source, "{}", include_str!("../prelude/print.hpp"));
     }
     put!(source, "{}{code}", types.definitions());
     Emitted { source, sites }

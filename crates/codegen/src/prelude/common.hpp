@@ -13,6 +13,9 @@ IK_FUNCTION u32 ik_block_size() { return ik_block_extent(0) * ik_block_extent(1)
 IK_FUNCTION u32 ik_thread_index() {
     return ik_thread_position(0) + ik_block_extent(0) * (ik_thread_position(1) + ik_block_extent(1) * ik_thread_position(2));
 }
+IK_FUNCTION u64 ik_block_index() {
+    return ik_block_position(0) + ik_grid_extent(0) * (ik_block_position(1) + (u64)ik_grid_extent(1) * ik_block_position(2));
+}
 IK_FUNCTION u32 ik_warp_size() { return IK_WARP_SIZE; }
 
 // Only the first thread to fail on a stream is reported.
@@ -22,7 +25,7 @@ template <class... Values> IK_OUTLINED void ik_report_failure(ik_context context
     report->site = site;
     report->launch = context.launch;
     report->series = context.status->series;
-    report->block = ik_block_position(0) + ik_grid_extent(0) * (ik_block_position(1) + (u64)ik_grid_extent(1) * ik_block_position(2));
+    report->block = ik_block_index();
     report->thread = ik_thread_index();
     u32 count = 0;
     ((report->values[count++] = values), ...);
@@ -93,6 +96,11 @@ IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 // Applied to the left side of an ordering of floats or of narrow integers.
 #ifndef IK_COMPARED
 #define IK_COMPARED(x) x
+#endif
+
+// Under fast maths, this starts each portable function that the dialect may have a form of its own for.
+#ifndef IK_RETURN_NATIVE
+#define IK_RETURN_NATIVE(...)
 #endif
 
 // Where values without bits live. Nothing is ever read from there or written there.

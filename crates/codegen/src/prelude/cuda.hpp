@@ -8,6 +8,7 @@
 #define IK_WARP_SIZE 32u
 #define IK_F32(function) function##f
 #define IK_F64(function) function
+#define IK_RETURN_NATIVE(...) return __VA_ARGS__
 
 extern __shared__ __align__(64) u8 ik_sized_at_launch[];
 

@@ -15,7 +15,7 @@ struct ik_empty {};
 
 // The host reads these two; `runtime/failure.rs` has their twins.
 struct ik_report { u32 ready; u32 site; u64 launch; u64 series; u64 block; u64 thread; u64 values[8]; };
-struct ik_status { u32 failed; u32 series; ik_report* report; };
+struct ik_status { u32 failed; u32 series; ik_report* report; u64* prints; };
 
 struct ik_context { ik_status* status; u64 launch; };
 

@@ -40,14 +40,14 @@ pub struct KernelContext {
 }
 
 pub struct Status {
-    /// An `ik_status`: the flag, the running series, and the address of the report.
+    /// An `ik_status`: the flag, the running series, and the addresses of the report and of the prints.
     on_device: Box<dyn Memory>,
     report: Box<dyn Memory>,
 }
 
 impl Status {
     pub fn new<D: Driver>(driver: &D, stream: &D::Stream) -> Result<Self> {
-        let on_device = driver.allocate(size_of::<[usize; 2]>(), false)?;
+        let on_device = driver.allocate(size_of::<[usize; 3]>(), false)?;
         let status = Self { on_device, report: driver.pin(size_of::<Report>(), true)? };
         status.clear(driver, stream).map(|()| status)
     }
@@ -55,17 +55,20 @@ impl Status {
     /// Forgets any failure. No kernel that uses this status is running.
     pub fn clear<D: Driver>(&self, driver: &D, stream: &D::Stream) -> Result<()> {
         self.ready().store(0, Ordering::Release);
-        let fresh = [0, self.report.address()];
-        let from = Endpoint { address: fresh.as_ptr().expose_provenance(), on_host: true };
-        // SAFETY: both sides have this size, and the copy has run before `fresh` is dropped.
-        unsafe {
-            driver.copy(
-                stream,
-                from,
-                Endpoint { address: self.on_device.address(), on_host: false },
-                size_of_val(&fresh),
-            )
-        }?;
+        self.store(driver, stream, 0, &[0, self.report.address()])
+    }
+
+    /// Makes the stream's later kernels print to this buffer.
+    pub fn print_to<D: Driver>(&self, driver: &D, stream: &D::Stream, buffer: &dyn Memory) -> Result<()> {
+        self.store(driver, stream, 2, &[buffer.address()])
+    }
+
+    /// Changes words of the status from the numbered one on, and waits for the stream.
+    fn store<D: Driver>(&self, driver: &D, stream: &D::Stream, first: usize, words: &[usize]) -> Result<()> {
+        let from = Endpoint { address: words.as_ptr().expose_provenance(), on_host: true };
+        let to = Endpoint { address: self.on_device.address() + first * size_of::<usize>(), on_host: false };
+        // SAFETY: both sides have this size, and the copy has run before `words` is dropped.
+        unsafe { driver.copy(stream, from, to, size_of_val(words)) }?;
         driver.finish(stream)
     }
 

@@ -33,7 +33,7 @@ impl<D: Driver> Graphs<D> {
     ///
     /// # Safety
     ///
-    /// As for [`Ready::launch`], for each.
+    /// As for [`Call::launch`](super::queue::Call::launch), for each.
     pub unsafe fn run(
         &mut self,
         driver: &D,
@@ -43,7 +43,8 @@ impl<D: Driver> Graphs<D> {
         launches: Vec<Ready<D>>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        let launch = |ready: &Ready<D>, sequence| unsafe { ready.launch(driver, stream, status, sequence) };
+        let launch =
+            |ready: &Ready<D>, sequence| unsafe { ready.call().launch(driver, stream, status, sequence) };
         let known = self.0.iter().position(|series| series.launches == launches);
         let Some(series) = known.and_then(|index| self.0.remove(index)) else {
             launches.iter().try_for_each(|ready| launch(ready, first + ready.offset))?;

@@ -3,17 +3,20 @@
 mod context;
 mod failure;
 mod graphs;
+mod known;
 mod modules;
+mod printing;
 mod queue;
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
-use isokern_core::backend::{Backend, DeviceInfo, Endpoint, Memory, Placement, Queue};
+use isokern_core::backend::{Backend, DeviceInfo, Endpoint, Memory, Placement, Queue, unshareable};
 use isokern_core::{Entry, Error, Result};
 
-use crate::{Cache, Compiler, Specialisation};
+use crate::{Cache, Compiler, Mode, Specialisation};
 pub use context::{Context, Function, Handle};
 use modules::Modules;
 
@@ -53,6 +56,11 @@ pub trait Driver: Send + Sync + 'static {
 
     /// A new stream.
     fn stream(&self) -> Result<Self::Stream>;
+
+    /// Other code's stream, as for [`Backend::queue_on`].
+    fn adopt(&self, _stream: &dyn Any) -> Result<Self::Stream> {
+        Err(unshareable())
+    }
 
     /// Queues a kernel. `parameters` point at the value of each of its parameters.
     ///
@@ -139,9 +147,13 @@ struct Device<D: Driver> {
 }
 
 impl<D: Driver> Gpu<D> {
-    /// A backend that keeps compiled kernels in `cache`.
-    pub fn new(driver: D, cache: Cache) -> Self {
-        Self(Arc::new(Device { modules: Modules::new(cache), spare_reports: Default::default(), driver }))
+    /// A backend that compiles kernels in `mode`, and keeps them in `cache`.
+    pub fn new(driver: D, mode: Mode, cache: Cache) -> Self {
+        Self(Arc::new(Device {
+            modules: Modules::new(mode, cache),
+            spare_reports: Default::default(),
+            driver,
+        }))
     }
 }
 
@@ -162,18 +174,15 @@ impl<D: Driver> Backend for Gpu<D> {
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(queue::GpuQueue::new(self.0.clone())?))
+        Ok(Box::new(queue::GpuQueue::new(self.0.clone(), self.0.driver.stream()?)?))
+    }
+
+    fn queue_on(&self, stream: &dyn Any) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::GpuQueue::new(self.0.clone(), self.0.driver.adopt(stream)?)?))
     }
 
     fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()> {
         let specialisation = Specialisation { block: Some(block), ..Specialisation::default() };
         self.0.modules.get(&self.0.driver, kernel, specialisation).map(drop)
-    }
-}
-
-impl Specialisation {
-    /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
-    pub fn preferred(kernel: &Entry) -> Self {
-        Self { block: Some(kernel.block_size().preferred_dims()), ..Self::default() }
     }
 }

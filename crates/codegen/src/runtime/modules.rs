@@ -2,6 +2,8 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use isokern_core::backend::lock;
@@ -10,7 +12,10 @@ use isokern_ir::{Program, Site};
 use once_cell::sync::OnceCell;
 
 use super::Driver;
-use crate::{Cache, Specialisation, emit, symbol};
+use crate::cache::store;
+use crate::{Cache, Mode, Specialisation, emit, symbol};
+
+const SOURCE_VARIABLE: &str = "ISOKERN_SOURCE_DIR";
 
 pub struct Module<D: Driver> {
     pub function: D::Function,
@@ -23,21 +28,31 @@ pub struct Module<D: Driver> {
 type Slot<D> = Arc<OnceCell<Arc<Module<D>>>>;
 
 pub struct Modules<D: Driver> {
+    mode: Mode,
     cache: Cache,
+    /// Where the user wants the source of each kernel.
+    source_folder: Option<PathBuf>,
     slots: Mutex<HashMap<(TypeId, Specialisation), Slot<D>>>,
     numbered: Mutex<Vec<Arc<Module<D>>>>,
 }
 
 impl<D: Driver> Modules<D> {
-    pub fn new(cache: Cache) -> Self {
-        Self { cache, slots: Mutex::default(), numbered: Mutex::default() }
+    pub fn new(mode: Mode, cache: Cache) -> Self {
+        let source_folder = std::env::var_os(SOURCE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+        Self { mode, cache, source_folder, slots: Mutex::default(), numbered: Mutex::default() }
     }
 
     /// A kernel, loaded on first use. Different kernels compile at the same time.
     pub fn get(&self, driver: &D, kernel: &Entry, specialisation: Specialisation) -> Result<Arc<Module<D>>> {
+        let mode = Mode { fast_maths: self.mode.fast_maths || kernel.has_fast_maths(), ..self.mode };
+        let specialisation = Specialisation { mode, ..specialisation };
         let slot = lock(&self.slots).entry((kernel.id(), specialisation.clone())).or_default().clone();
         let load = || {
-            let (program, compiler) = (kernel.program()?, driver.compiler());
+            let (program, compiler) = (kernel.program()?, driver.compiler().in_mode(mode));
+            if let Some(folder) = &self.source_folder {
+                let source = emit(&program, compiler.dialect(), &specialisation.clone().marked()).source;
+                save_source(folder, &symbol(&program), driver.info().backend, &source)?;
+            }
             let emitted = emit(&program, compiler.dialect(), &specialisation);
             // A driver that refuses the code gets it compiled afresh, unless it now refuses everything.
             let load = |code: &[u8]| match driver.load(code, &symbol(&program)) {
@@ -46,7 +61,7 @@ impl<D: Driver> Modules<D> {
             };
             let function = self
                 .cache
-                .load(compiler, &emitted.source, load)
+                .load(&*compiler, &emitted.source, load)
                 .map_err(|why| Error::compile(kernel.name(), why))??;
             let mut numbered = lock(&self.numbered);
             let module = Arc::new(Module { function, program, sites: emitted.sites, number: numbered.len() });
@@ -59,4 +74,16 @@ impl<D: Driver> Modules<D> {
     pub fn numbered(&self, number: usize) -> Option<Arc<Module<D>>> {
         lock(&self.numbered).get(number).cloned()
     }
+}
+
+/// One kernel can have several sources, and several kernels one name, so the file's name ends in a hash.
+fn save_source(folder: &Path, symbol: &str, backend: &str, source: &str) -> Result<()> {
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(source) as u32;
+    let name = format!("{symbol:.200}-{hash:08x}.{}", if backend == "cuda" { "cu" } else { backend });
+    store(folder, &name, source.as_bytes()).map_err(|error| {
+        Error::Invalid(format!(
+            "cannot write its source to {} ({SOURCE_VARIABLE}): {error}",
+            folder.display()
+        ))
+    })
 }

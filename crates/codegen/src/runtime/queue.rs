@@ -1,6 +1,5 @@
 //! A queue over a driver's stream.
 
-use std::borrow::Borrow;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,21 +7,22 @@ use std::time::Duration;
 use isokern_core::backend::{Arguments, Endpoint, Job, Marker, Queue, lock, own_marker};
 use isokern_core::{Error, Result};
 use isokern_ir::Passing;
+use smallvec::SmallVec;
 
 use super::failure::Status;
 use super::graphs::Graphs;
+use super::known::Known;
 use super::modules::Module;
-use super::{Device, Dimensions, Driver};
-use crate::Specialisation;
+use super::{Device, Dimensions, Driver, printing};
 
 /// No more launches than this are held back for one graph.
 const LONGEST_SERIES: usize = 512;
 
-/// A launch that only needs to be given to the driver.
-pub struct Ready<D: Driver, A = Arguments> {
+/// A launch that is held back, and only needs to be given to the driver.
+pub struct Ready<D: Driver> {
     module: Arc<Module<D>>,
     grid: Dimensions,
-    arguments: A,
+    arguments: Arguments,
     /// Its number on the queue, less that of the first launch of its series.
     pub offset: u64,
 }
@@ -35,38 +35,20 @@ impl<D: Driver> PartialEq for Ready<D> {
     }
 }
 
-impl<'a, D: Driver> Ready<D, &'a Arguments> {
-    fn new(Device { driver, modules, .. }: &Device<D>, job: Job<'a>) -> Result<Self> {
-        let Job { kernel, shape, arguments, .. } = job;
-        // Other shapes share one module, so that trying many sizes costs one more compile.
-        let block = shape.block_is_usual.then_some(shape.block);
-        let folded = if job.folds { arguments.constants().collect() } else { Vec::new() };
-        let module = modules.get(
-            driver,
-            kernel,
-            Specialisation { block, shared: arguments.shared_leaves().collect(), folded },
-        )?;
-        let shared_bytes = arguments.shared_bytes();
-        let blocks = match shape.blocks {
-            Some(blocks) => blocks,
-            None => {
-                let resident =
-                    driver.resident_blocks(&module.function, shape.block.iter().product(), shared_bytes)?;
-                [resident.max(1) * driver.info().processors, 1, 1]
-            }
-        };
-        // The host layer has checked that these fit.
-        let [blocks, threads] = [blocks, shape.block].map(|dims| dims.map(|extent| extent as u32));
-        Ok(Self {
-            module,
-            grid: Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 },
-            arguments,
-            offset: 0,
-        })
+impl<D: Driver> Ready<D> {
+    pub fn call(&self) -> Call<'_, D> {
+        Call { module: &self.module, grid: self.grid, arguments: &self.arguments }
     }
 }
 
-impl<D: Driver, A: Borrow<Arguments>> Ready<D, A> {
+/// What the driver needs for a launch.
+pub struct Call<'a, D: Driver> {
+    module: &'a Module<D>,
+    grid: Dimensions,
+    arguments: &'a Arguments,
+}
+
+impl<D: Driver> Call<'_, D> {
     /// Queues it, to report any failure under the number `sequence`.
     ///
     /// # Safety
@@ -79,12 +61,11 @@ impl<D: Driver, A: Borrow<Arguments>> Ready<D, A> {
         status: &Status,
         sequence: u64,
     ) -> Result<()> {
-        let (context, declared) =
-            (status.context(self.module.number, sequence), &self.module.program.parameters);
-        let mut parameters: Vec<*mut c_void> = Vec::with_capacity(1 + 2 * declared.len());
+        let context = status.context(self.module.number, sequence);
+        let mut parameters = SmallVec::<[*mut c_void; 64]>::new();
         parameters.push((&raw const context).cast_mut().cast());
-        for (leaf, parameter) in declared.iter().enumerate() {
-            let bytes = self.arguments.borrow().address(leaf).cast_mut();
+        for (leaf, parameter) in self.module.program.parameters.iter().enumerate() {
+            let bytes = self.arguments.address(leaf).cast_mut();
             parameters.push(bytes.cast());
             if matches!(parameter.passing, Passing::ReadOnly | Passing::Writable) {
                 parameters.push(bytes.wrapping_add(size_of::<usize>()).cast());
@@ -97,6 +78,7 @@ impl<D: Driver, A: Borrow<Arguments>> Ready<D, A> {
 
 pub struct GpuQueue<D: Driver> {
     graphs: Graphs<D>,
+    known: Known<D>,
     /// The launches that are held back, to run as a graph.
     series: Vec<Ready<D>>,
     /// The number of the first launch of the latest series.
@@ -113,11 +95,12 @@ pub struct GpuQueue<D: Driver> {
 const LIVE: &str = "the queue has not been dropped";
 
 impl<D: Driver> GpuQueue<D> {
-    pub(super) fn new(device: Arc<Device<D>>) -> Result<Self> {
-        let (stream, spare) = (device.driver.stream()?, lock(&device.spare_reports).pop());
+    pub(super) fn new(device: Arc<Device<D>>, stream: D::Stream) -> Result<Self> {
+        let spare = lock(&device.spare_reports).pop();
         let status = Some(spare.map_or_else(|| Status::new(&device.driver, &stream), Ok)?);
         Ok(Self {
             graphs: Graphs::new(),
+            known: Known::new(),
             series: Vec::new(),
             first: 0,
             refused: None,
@@ -145,27 +128,31 @@ impl<D: Driver> GpuQueue<D> {
 
 impl<D: Driver> Queue for GpuQueue<D> {
     unsafe fn launch(&mut self, job: Job<'_>) -> Result<()> {
-        let ready = Ready::new(&self.device, job)?;
         if !job.joins_graph || self.series.len() == LONGEST_SERIES {
             self.end_series();
         }
+        let (module, grid) = self.known.resolve(&self.device, &job)?;
         if self.refused.is_some() {
             return Ok(());
         }
         if !job.joins_graph {
+            let (call, status) =
+                (Call { module, grid, arguments: job.arguments }, self.status.as_ref().expect(LIVE));
+            let (driver, stream) = (&self.device.driver, &self.stream);
             // SAFETY: the caller's promise.
-            return unsafe { ready.launch(&self.device.driver, &self.stream, self.status(), job.sequence) };
+            let launch = || unsafe { call.launch(driver, stream, status, job.sequence) };
+            return match job.arguments.transcript() {
+                Some(transcript) => {
+                    printing::run((driver, stream, status), &module.program, transcript, launch)
+                }
+                None => launch(),
+            };
         }
         if self.series.is_empty() {
             self.first = job.sequence;
         }
-        let Ready { module, grid, arguments, .. } = ready;
-        self.series.push(Ready {
-            module,
-            grid,
-            arguments: arguments.detached(),
-            offset: job.sequence - self.first,
-        });
+        let (arguments, offset) = (job.arguments.detached(), job.sequence - self.first);
+        self.series.push(Ready { module: module.clone(), grid, arguments, offset });
         Ok(())
     }
 

@@ -4,9 +4,11 @@
 //! promise. The host layer checks arguments, limits and the order of buffer uses, so a backend only
 //! allocates, copies and runs.
 
+mod by_kernel;
 mod compiling;
 mod host_memory;
 pub mod native;
+pub(crate) mod transcript;
 mod tuning;
 
 use std::any::Any;
@@ -14,11 +16,14 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use by_kernel::ByKernel;
 pub use compiling::{compiling, last_compile};
 pub use host_memory::HostMemory;
+pub use transcript::{MAX_PRINTS, Transcript};
 pub use tuning::{LaunchSize, Tuning};
 
 pub use crate::host::arguments::Arguments;
+pub use crate::host::sharing::{Loan, borrow, stream_on};
 use crate::{Entry, Error, KernelFailure, Result};
 
 /// The alignment of every allocation.
@@ -66,6 +71,11 @@ pub trait Backend: Send + Sync + 'static {
 
     /// A new queue.
     fn queue(&self) -> Result<Box<dyn Queue>>;
+
+    /// A queue over a stream of the library that the backend is built on, which other code uses too.
+    fn queue_on(&self, _stream: &dyn Any) -> Result<Box<dyn Queue>> {
+        Err(unshareable())
+    }
 
     /// Does now what the first launch of a kernel with this usual block would.
     fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()>;
@@ -135,7 +145,8 @@ pub struct Endpoint {
 
 /// Work that runs in order. Dropping it waits for that work.
 pub trait Queue: Send {
-    /// Queues a kernel, which is skipped while an earlier one's failure has not been cleared.
+    /// Queues a kernel, which is skipped while an earlier one's failure has not been cleared. If its arguments
+    /// have a [`Transcript`], it has run and filled that when this returns.
     ///
     /// # Safety
     ///
@@ -216,6 +227,11 @@ impl Marker for Passed {
     fn since(&self, earlier: &dyn Marker) -> Result<Duration> {
         Ok(self.0.saturating_duration_since(own_marker::<Self>(earlier)?.0))
     }
+}
+
+/// The error of [`Backend::queue_on`] on a device that has no such streams.
+pub fn unshareable() -> Error {
+    Error::Invalid("only a cuda device without a timeout can share a stream".into())
 }
 
 /// Whether a file holds part of what kernels call as the standard library, so that its caller is to blame.

@@ -127,6 +127,10 @@ impl<'a> Worker<'a> {
         unsafe { (self.run.job.kernel.native)(self, threads, barrier) }
     }
 
+    pub(super) fn arguments(&self) -> &super::Arguments {
+        self.run.job.arguments
+    }
+
     /// The global index of the first thread that unwound.
     pub fn blamed(&self) -> Option<usize> {
         self.blamed.get()

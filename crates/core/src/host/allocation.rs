@@ -27,6 +27,16 @@ struct Uses {
     host: Vec<Mode>,
     /// How many queued operations have changed the memory.
     changes: u64,
+    tenure: Tenure,
+}
+
+/// What may be done with memory, which matters if it is borrowed from other code.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Tenure {
+    #[default]
+    Full,
+    ReadOnly,
+    Ended,
 }
 
 struct Use {
@@ -47,17 +57,25 @@ impl Use {
 /// An operation, and where it was queued.
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
-    /// A copy has none.
-    pub kernel: Option<Entry>,
+    pub work: Work,
     pub location: &'static Location<'static>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    Kernel(Entry),
+    Copy,
+    /// Whatever other code queues on a shared stream.
+    Loan,
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (file, line) = (self.location.file(), self.location.line());
-        match self.kernel {
-            Some(kernel) => write!(f, "kernel {} (launched at {file}:{line})", kernel.name()),
-            None => write!(f, "the copy at {file}:{line}"),
+        match self.work {
+            Work::Kernel(kernel) => write!(f, "kernel {} (launched at {file}:{line})", kernel.name()),
+            Work::Copy => write!(f, "the copy at {file}:{line}"),
+            Work::Loan => write!(f, "the loan at {file}:{line}"),
         }
     }
 }
@@ -119,10 +137,10 @@ impl Access {
         &self,
         timeline: &Arc<Timeline>,
         state: &State,
-        origin: Origin,
+        origin: &Origin,
         number: Option<u64>,
     ) -> Result<(), Refusal> {
-        let is_host_copy = origin.kernel.is_none() && self.allocation.on_host;
+        let is_host_copy = matches!(origin.work, Work::Copy) && self.allocation.on_host;
         if self.allocation.context != timeline.context && !is_host_copy {
             return Err(Refusal::Plain(Error::Invalid(format!(
                 "{origin} uses a buffer that belongs to another device"
@@ -130,6 +148,12 @@ impl Access {
         }
         let mut uses = lock(&self.allocation.uses);
         let (verb, bytes) = (self.mode.verb(), &self.bytes);
+        if uses.tenure == Tenure::Ended || (uses.tenure == Tenure::ReadOnly && self.mode != Mode::Read) {
+            let why = if uses.tenure == Tenure::Ended { "has been given back" } else { "is only to be read" };
+            return Err(Refusal::Plain(Error::Invalid(format!(
+                "{origin} {verb} borrowed memory that {why}"
+            ))));
+        }
         if uses.host.iter().any(|mode| mode.excludes(self.mode)) {
             return Err(Refusal::Plain(Error::Conflict(format!(
                 "{origin} {verb} pinned memory that the host still holds; drop its guard first"
@@ -172,7 +196,7 @@ impl Access {
             mode: self.mode,
             timeline: timeline.clone(),
             number,
-            origin,
+            origin: *origin,
         });
         Ok(())
     }
@@ -199,6 +223,24 @@ impl Allocation {
         let is_free = lock(&self.uses).queued.iter().all(|other| other.precedes(timeline, &state));
         self.memory.iter().filter(|_| is_free).for_each(|memory| memory.recycle());
         is_free
+    }
+
+    pub fn restrict(&self, tenure: Tenure) {
+        lock(&self.uses).tenure = tenure;
+    }
+
+    /// Refuses all further uses, and makes those so far come before a stream's next operation.
+    pub fn give_back(&self, to: &Arc<Timeline>) {
+        self.restrict(Tenure::Ended);
+        let pending = std::mem::take(&mut lock(&self.uses).queued);
+        for Use { timeline, number, .. } in pending {
+            // A thread that has claimed the memory holds this lock until it has queued its work.
+            let mut state = timeline.lock();
+            if !Arc::ptr_eq(&timeline, to) && !timeline.has_finished(number) {
+                // A device that has failed has stopped using the memory.
+                let _ = state.queue.finish();
+            }
+        }
     }
 
     /// Waits for the uses that `mode` excludes, and keeps further ones away until [`Self::release`].

@@ -2,12 +2,15 @@
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 use isokern_ir::Constant;
+use smallvec::SmallVec;
 
 use super::allocation::{Access, Mode};
 use super::buffer::MAX_ALIGN;
 use super::{Buffer, Pinned, View, ViewMut};
+use crate::backend::Transcript;
 use crate::kernel::for_each_tuple;
 use crate::{Atomic, AtomicInteger, Data, Out, Scatter, Segments};
 
@@ -48,14 +51,17 @@ struct Leaf {
 
 /// A launch's arguments. Each value or view is a leaf; a view is its address and then its length. The
 /// address of a view of shared memory is its offset in the part that is sized at the launch.
+///
+/// Those of most kernels fit without an allocation.
 #[derive(Clone, Default)]
 pub struct Arguments {
-    storage: Vec<Line>,
+    storage: SmallVec<[Line; 4]>,
     bytes: usize,
-    leaves: Vec<Leaf>,
-    pub(super) accesses: Vec<Access>,
+    leaves: SmallVec<[Leaf; 12]>,
+    pub(super) accesses: SmallVec<[Access; 8]>,
     shared_bytes: usize,
     longest_owned: usize,
+    pub(super) transcript: Option<Arc<Transcript>>,
 }
 
 impl Arguments {
@@ -120,7 +126,14 @@ impl Arguments {
 
     /// A copy that does not keep the buffers alive, for a queue that runs a job later.
     pub fn detached(&self) -> Self {
-        Self { storage: self.storage.clone(), leaves: self.leaves.clone(), accesses: Vec::new(), ..*self }
+        let (storage, leaves, transcript) =
+            (self.storage.clone(), self.leaves.clone(), self.transcript.clone());
+        Self { storage, leaves, accesses: SmallVec::new(), transcript, ..*self }
+    }
+
+    /// Where the kernel's prints go, if it has any.
+    pub fn transcript(&self) -> Option<&Arc<Transcript>> {
+        self.transcript.as_ref()
     }
 
     /// The most elements or segments that one view has to share out.

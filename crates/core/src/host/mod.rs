@@ -7,6 +7,7 @@ mod context;
 mod event;
 mod launch;
 mod pinned;
+pub(crate) mod sharing;
 mod stream;
 mod timeline;
 

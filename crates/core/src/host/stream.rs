@@ -3,10 +3,11 @@
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::allocation::{Access, Mode, Origin, Refusal};
+use super::allocation::{Access, Mode, Origin, Refusal, Work};
 use super::timeline::{State, Timeline};
 use super::{Context, Event, Launch, View, ViewMut};
-use crate::backend::{Endpoint, Job};
+use crate::backend::transcript::Text;
+use crate::backend::{Endpoint, Job, Transcript};
 use crate::{Data, Error, Result};
 
 /// Repeated, it is an index beyond any buffer and a float near the largest.
@@ -20,7 +21,7 @@ pub struct Stream {
 
 impl Stream {
     pub(super) fn new(context: &Context) -> Result<Self> {
-        Timeline::new(context).map(|timeline| Self { timeline })
+        Ok(Self { timeline: Timeline::new(context, context.backend.queue()?) })
     }
 
     /// The device that it belongs to.
@@ -33,11 +34,21 @@ impl Stream {
     #[track_caller]
     fn enqueue(
         &self,
-        job: Option<Job>,
+        job: Option<&Job>,
         accesses: &[Access],
         operation: impl FnOnce(&mut State) -> Result<()>,
     ) -> Result<Event> {
-        let origin = Origin { kernel: job.map(|job| *job.kernel), location: Location::caller() };
+        let work = job.map_or(Work::Copy, |job| Work::Kernel(*job.kernel));
+        self.enqueue_from(&Origin { work, location: Location::caller() }, job, accesses, operation)
+    }
+
+    pub(super) fn enqueue_from(
+        &self,
+        origin: &Origin,
+        job: Option<&Job>,
+        accesses: &[Access],
+        operation: impl FnOnce(&mut State) -> Result<()>,
+    ) -> Result<Event> {
         let mut state = self.timeline.lock();
         let number = state.queued + 1;
         // A refused operation must leave no trace, so nothing is noted until all is checked.
@@ -48,7 +59,8 @@ impl Stream {
             Ok(()) => state.queued = number,
             Err(Refusal::Plain(error)) => return Err(error),
             Err(Refusal::Unordered(why, conflict)) => {
-                let threads = state.queue.explain(job, &conflict).map(|it| format!("\n  {}", it.details()));
+                let threads =
+                    state.queue.explain(job.copied(), &conflict).map(|it| format!("\n  {}", it.details()));
                 return Err(Error::Conflict(why + &threads.unwrap_or_default()));
             }
         }
@@ -59,20 +71,47 @@ impl Stream {
         Ok(Event::at(&self.timeline, &state, None))
     }
 
-    /// Queues a launch.
+    /// Queues a launch. If its kernel prints, this waits for it and writes the text.
     #[track_caller]
     pub fn submit(&self, launch: &Launch) -> Result<Event> {
+        self.submit_with(launch, &mut |text| text.write())
+    }
+
+    /// Queues a launch, and gives what it prints to either output in place of writing that.
+    #[track_caller]
+    pub fn submit_capturing(&self, launch: &Launch) -> Result<String> {
+        let mut all = String::new();
+        self.submit_with(launch, &mut |text| all += &text.text).map(|_| all)
+    }
+
+    #[track_caller]
+    fn submit_with(&self, launch: &Launch, show: &mut dyn FnMut(Text)) -> Result<Event> {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
         let tuning = &self.device().tuning;
         let shape = grid.resolve(kernel, self.device().info(), tuning)?;
         let job =
             Job { kernel, shape, arguments, sequence: 0, folds: tuning.folds, joins_graph: tuning.graphs };
-        self.enqueue(Some(job), &arguments.accesses, |state| match shape.blocks {
-            Some(blocks) if blocks.contains(&0) => Ok(()),
+        let mut printed = None;
+        let event = self.enqueue(Some(&job), &arguments.accesses, |state| {
+            if shape.blocks.is_some_and(|blocks| blocks.contains(&0)) {
+                return Ok(());
+            }
+            let (mut job, printing) = (Job { sequence: state.queued, ..job }, state.prints(kernel)?);
+            let (kernel, mut arguments);
+            if printing {
+                let (transcript, recording) = Transcript::begin(job.kernel);
+                (kernel, arguments) = (recording, job.arguments.detached());
+                arguments.transcript = Some(printed.insert(transcript).clone());
+                job = Job { kernel: &kernel, arguments: &arguments, joins_graph: false, ..job };
+            }
             // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
-            _ => unsafe { state.queue.launch(Job { sequence: state.queued, ..job }) },
-        })
+            unsafe { state.queue.launch(job) }
+        });
+        if let Some(transcript) = printed {
+            transcript.take(kernel).for_each(show);
+        }
+        event
     }
 
     #[doc(hidden)]

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::{Context, lock};
-use crate::backend::Queue;
-use crate::{Error, Result};
+use crate::backend::{ByKernel, Queue};
+use crate::{Entry, Error, Result};
 
 /// Other streams, each with the number of its last operation that is known to come earlier.
 pub(super) type Clock = Vec<(Weak<Timeline>, u64)>;
@@ -29,9 +29,18 @@ pub(super) struct State {
     pub after: Clock,
     /// The last failure that was reported, and the operations that it spoiled.
     reported: Option<(RangeInclusive<u64>, Error)>,
+    /// Whether each kernel that has been launched prints.
+    printing: ByKernel<bool>,
 }
 
 impl State {
+    pub fn prints(&mut self, kernel: &Entry) -> Result<bool> {
+        if let Some(&known) = self.printing.get(&kernel.id()) {
+            return Ok(known);
+        }
+        Ok(*self.printing.entry(kernel.id()).or_insert(!kernel.program()?.prints.is_empty()))
+    }
+
     /// The last operation of another stream that is known to come before this one's next.
     pub fn follows(&self, other: &Arc<Timeline>) -> u64 {
         let waited = self.after.iter().find(|(stream, _)| stream.as_ptr() == Arc::as_ptr(other));
@@ -48,10 +57,11 @@ impl State {
 }
 
 impl Timeline {
-    pub fn new(context: &Context) -> Result<Arc<Self>> {
-        let state = State { queue: context.backend.queue()?, queued: 0, after: Vec::new(), reported: None };
+    pub fn new(context: &Context, queue: Box<dyn Queue>) -> Arc<Self> {
+        let state =
+            State { queue, queued: 0, after: Vec::new(), reported: None, printing: ByKernel::default() };
         let (queue_id, finished) = (state.queue.id(), AtomicU64::new(0));
-        Ok(Arc::new(Self { state: Mutex::new(state), finished, queue_id, context: context.clone() }))
+        Arc::new(Self { state: Mutex::new(state), finished, queue_id, context: context.clone() })
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {

@@ -20,6 +20,7 @@ pub struct Entry {
     type_name: fn() -> &'static str,
     number: u32,
     block: BlockSize,
+    fast_maths: bool,
     source: fn(String) -> source::Kernel,
     pub(crate) shared: std::alloc::Layout,
     pub(crate) native: Runner,
@@ -54,6 +55,7 @@ impl Entry {
             type_name: std::any::type_name::<K>,
             number: I,
             block: K::BLOCK,
+            fast_maths: K::FAST_MATHS,
             source: source_of::<K, I>,
             shared: std::alloc::Layout::new::<K::Shared>(),
             native: native::run::<K, I>,
@@ -73,6 +75,11 @@ impl Entry {
     /// The block sizes that it declares.
     pub fn block_size(&self) -> BlockSize {
         self.block
+    }
+
+    /// Whether it declares [`Kernel::FAST_MATHS`].
+    pub fn has_fast_maths(&self) -> bool {
+        self.fast_maths
     }
 
     #[doc(hidden)]

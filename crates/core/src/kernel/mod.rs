@@ -43,6 +43,9 @@ pub trait Kernel<const I: u32 = 0>: 'static {
     /// The block sizes for which the kernel is correct, and the one that it prefers.
     const BLOCK: BlockSize = BlockSize::preferred(256);
 
+    /// Lets a GPU fuse and approximate this kernel's float arithmetic, so that its bits differ between backends.
+    const FAST_MATHS: bool = false;
+
     #[doc(hidden)]
     const __BLOCK_FORM: bool;
 

@@ -3,6 +3,7 @@
 
 mod failure;
 pub mod operator;
+mod print;
 mod record;
 mod slot;
 pub mod wrapping;
@@ -11,6 +12,7 @@ pub use failure::{fail, show};
 pub use isokern_ir::source::{Callee, Fact, ParameterShape, Source};
 pub use isokern_ir::{Constant, Type};
 pub use operator::{Operand, Operator, op};
+pub use print::{count, format_of, print};
 pub use record::{Kind, Shape, record, variant};
 pub use slot::{Describe, Slot, Twin, after, constant, evaluate, never, number, tie};
 

@@ -87,6 +87,7 @@ impl Builder<'_, '_> {
             E::Return(value) => self.break_expr(None, value.as_deref()),
             E::Continue(target) => self.leave(self.continues[target]),
             E::Try(operand, slot) => self.try_expr(operand, *slot),
+            E::Print { format, to_stderr, arguments } => self.print(*format, *to_stderr, arguments),
             E::Fail(pieces, values) => {
                 let values = values.iter().map(|value| self.shown(value)).collect::<Flow<Vec<_>>>()?;
                 self.fail(pieces, &values)

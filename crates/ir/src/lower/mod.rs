@@ -17,6 +17,7 @@ mod holes;
 mod operator;
 mod pattern;
 mod place;
+mod print;
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -24,7 +25,7 @@ use std::rc::Rc;
 
 use crate::source::{Callee, Fact, Kernel};
 use crate::tree::Tree;
-use crate::{Constant, Effects, Function, FunctionId, Location, Program, Site, Type};
+use crate::{Constant, Effects, Function, FunctionId, Location, Print, Program, Site, Type};
 
 /// A kernel that rustc accepted but that cannot become IR.
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ struct Output {
     functions: Vec<Function>,
     statics: Vec<(Type, Constant)>,
     sites: Vec<Site>,
+    prints: Vec<Print>,
 }
 
 /// Lowers a kernel and everything that it calls.
@@ -105,12 +107,12 @@ pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
         }
         lowering.output = Output::default();
     };
-    let Output { mut functions, statics, sites, .. } = lowering.output;
+    let Output { mut functions, statics, sites, prints, .. } = lowering.output;
     for local in functions.iter_mut().flat_map(|function| &mut function.locals) {
         local.ty = lowering.holes.close(&local.ty);
     }
     let effects = Effects::of(&functions, kernel.block_form)?;
-    Ok(Program { name: kernel.name.clone(), parameters, shared, functions, statics, sites, effects })
+    Ok(Program { name: kernel.name.clone(), parameters, shared, functions, statics, sites, prints, effects })
 }
 
 impl Lowering<'_> {

@@ -66,6 +66,7 @@ impl VisitMut for Rewriter<'_> {
                 let values = values.elems.iter();
                 quote_spanned!(span=> #private::fail(&[#(#pieces),*], &[#(#private::show(&(#values))),*]))
             }
+            (Mark::Print(_, message), _) => super::print::statement(&private, message, expr, None),
             (Mark::Operator(_), _) if let Some(wrapped) = wrapping(&private, expr) => wrapped,
             _ => return,
         };

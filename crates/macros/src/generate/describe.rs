@@ -3,7 +3,7 @@
 //! A copy of the body ties each slot to a type. The copy follows a call that never returns, so rustc
 //! checks its types but not its borrows or moves, and emits no code for it. The facts are read after it.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -30,11 +30,7 @@ pub fn closure(
         parsed.probes.iter().enumerate().skip(params).filter(|(_, (probe, _))| probe.borrowed().is_none());
     let slots = own.map(|(index, _)| slot(index));
     let copy = copy(options, parsed, result)?;
-    let facts = parsed
-        .probes
-        .iter()
-        .enumerate()
-        .map(|(index, &(probe, span))| fact(options, index, probe, span, generic));
+    let facts = (0..parsed.probes.len()).map(|index| fact(options, parsed, index, generic));
     let tree = Literal::byte_string(&parsed.tree.to_bytes());
     let import = super::import_methods(options);
     Ok(quote! {{
@@ -57,7 +53,8 @@ pub fn slot(index: usize) -> syn::Ident {
     hidden("slot", index)
 }
 
-fn fact(options: &Options, index: usize, probe: Probe, span: Span, generic: bool) -> TokenStream {
+fn fact(options: &Options, parsed: &Parsed, index: usize, generic: bool) -> TokenStream {
+    let (probe, span) = parsed.probes[index];
     let private = options.private_at(span);
     let mut slot = slot(probe.borrowed().unwrap_or(index));
     slot.set_span(slot.span().located_at(span));
@@ -66,6 +63,13 @@ fn fact(options: &Options, index: usize, probe: Probe, span: Span, generic: bool
         Probe::Number => quote_spanned!(span=> #private::number(#slot)),
         Probe::Constant => quote_spanned!(span=> #private::constant(#slot)),
         Probe::Callee => quote!(#slot.callee()),
+        Probe::Format(mark) => {
+            let Mark::Print(_, message) = &parsed.marks[mark] else {
+                unreachable!("it names a print's mark")
+            };
+            let format = super::print::format(&private, message);
+            quote!(#private::format_of(#slot, #format))
+        }
         Probe::ArrayLen => quote!(#slot.array_len()),
         Probe::Record | Probe::RecordIn(_) => quote_spanned!(span=> (&&#slot).__required_type()),
         Probe::KnownType(_) => quote!((&&#slot).__complete_type()),
@@ -168,6 +172,7 @@ impl VisitMut for Tier<'_> {
                 let constants = constants.iter().map(|(index, value)| constant(*index, value));
                 quote_spanned!(span=> (*#p::after((#(#constants,)*), &(#expr))))
             }
+            Mark::Print(index, message) => super::print::statement(&p, message, expr, Some(slot(*index))),
             Mark::Fail(_) => quote_spanned!(span=> ({ let _ = &#expr; #p::never() })),
         });
     }

@@ -7,6 +7,7 @@ mod function;
 pub mod item;
 pub mod kernel;
 mod operator;
+mod print;
 mod value;
 
 use proc_macro2::{Span, TokenStream};

@@ -6,6 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Macro, Token, parse_quote_spanned};
 
+use super::print::{self, Message};
 use super::{last_name, unsupported};
 
 pub enum Expansion {
@@ -13,6 +14,8 @@ pub enum Expansion {
     Expr(Box<Expr>),
     /// Text with a value between each two pieces.
     Fail(Vec<String>, Vec<Expr>),
+    /// Text with these values in it.
+    Print(Message, Vec<Expr>),
     /// A value that the host works out.
     Constant,
 }
@@ -40,15 +43,16 @@ pub fn expand(call: &Macro) -> syn::Result<Expansion> {
         "vec" | "format" => {
             return unsupported(call, "kernels cannot allocate; use an array, or pass in a buffer");
         }
-        "print" | "println" | "eprint" | "eprintln" | "dbg" => {
-            return unsupported(call, "kernels cannot print; write the values to a buffer, or use `assert!`");
+        "print" | "println" | "eprint" | "eprintln" => {
+            return print::parse(call, &name).map(|(message, values)| Expansion::Print(message, values));
         }
+        "dbg" => return unsupported(call, "kernels cannot use `dbg!`; use `eprintln!`"),
         _ => return unsupported(call, "kernels cannot use this macro; call a `#[device]` function instead"),
     };
     Ok(Expansion::Expr(Box::new(expr)))
 }
 
-fn arguments(call: &Macro) -> syn::Result<Vec<Expr>> {
+pub(super) fn arguments(call: &Macro) -> syn::Result<Vec<Expr>> {
     Ok(call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?.into_iter().collect())
 }
 
@@ -92,7 +96,7 @@ fn assertion(call: &Macro, name: &str) -> syn::Result<Expr> {
     }))
 }
 
-fn template_of(expr: &Expr) -> syn::Result<&syn::LitStr> {
+pub(super) fn template_of(expr: &Expr) -> syn::Result<&syn::LitStr> {
     match expr {
         Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(template), .. }) => Ok(template),
         Expr::Group(group) => template_of(&group.expr),

@@ -91,6 +91,11 @@ fn check_assignee(target: &Expr) -> syn::Result<()> {
     }
 }
 
+fn tuple_at(span: proc_macro2::Span, items: Vec<Expr>) -> Expr {
+    let (paren_token, elems) = (syn::token::Paren(span), items.into_iter().collect());
+    Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token, elems })
+}
+
 impl Parser {
     pub(super) fn expr(&mut self, expr: &mut Expr) -> syn::Result<tree::Expr> {
         let at = match expr {
@@ -230,11 +235,16 @@ impl Parser {
                 }
                 Expansion::Fail(pieces, mut values) => {
                     let parsed = self.exprs(&mut values)?;
-                    let (paren_token, elems) =
-                        (syn::token::Paren(call.mac.path.span()), values.into_iter().collect());
-                    *expr = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token, elems });
+                    *expr = tuple_at(call.mac.path.span(), values);
                     self.mark(expr, Mark::Fail(pieces.clone()));
                     ExprKind::Fail(pieces, parsed)
+                }
+                Expansion::Print(message, mut values) => {
+                    let (arguments, to_stderr) = (self.exprs(&mut values)?, message.to_stderr);
+                    *expr = tuple_at(call.mac.path.span(), values);
+                    let format = self.slot(Probe::Format(self.marks.len()), expr.span());
+                    self.mark(expr, Mark::Print(format, message));
+                    ExprKind::Print { format, to_stderr, arguments }
                 }
             },
             _ => self.control(expr)?,

@@ -4,6 +4,8 @@ use isokern_ir::tree::Slot;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprParen, parse_quote};
 
+use super::print::Message;
+
 /// What an expression is, where its syntax does not say.
 #[derive(Clone)]
 pub enum Mark {
@@ -25,6 +27,8 @@ pub enum Mark {
     Matched(Vec<(Slot, Expr)>),
     /// A tuple of the values of a failure, with the text around them.
     Fail(Vec<String>),
+    /// A tuple of the values of a print. References to them go into the slot.
+    Print(Slot, Message),
 }
 
 /// How a slot's fact is found.
@@ -45,6 +49,8 @@ pub enum Probe {
     Operator(&'static str),
     /// The implementation of `IndexMut` for the operands in another slot.
     IndexMut(Slot),
+    /// The format of the print with the numbered mark.
+    Format(usize),
 }
 
 impl Probe {

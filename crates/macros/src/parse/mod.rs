@@ -7,6 +7,7 @@ mod expr;
 pub mod marks;
 pub mod options;
 mod pattern;
+pub mod print;
 
 use isokern_ir::Position;
 use isokern_ir::tree::{self, Builtin, Callable, ExprKind, Slot, Target, Tree, VariableId};

@@ -2,7 +2,7 @@ use isokern::prelude::*;
 
 #[device]
 fn prints(x: u32) {
-    println!("{x}");
+    dbg!(x);
 }
 
 #[device]

@@ -8,8 +8,10 @@ mod errors;
 mod grids;
 mod layout;
 mod memory;
+mod modes;
 mod options;
 mod parameters;
+mod printing;
 mod replay;
 mod streams;
 

@@ -1,0 +1,59 @@
+//! What a queue remembers of its launches, so that a repeated one takes no lock and asks the driver nothing.
+
+use std::sync::Arc;
+
+use isokern_core::Result;
+use isokern_core::backend::{ByKernel, Job};
+
+use super::modules::Module;
+use super::{Device, Dimensions, Driver};
+use crate::Specialisation;
+
+/// A kernel as it was last launched.
+struct Last<D: Driver> {
+    block: Option<[usize; 3]>,
+    shared: Vec<usize>,
+    module: Arc<Module<D>>,
+    /// A block's threads and bytes of shared memory, and the automatic grid for them.
+    filling: Option<([usize; 2], usize)>,
+}
+
+pub struct Known<D: Driver>(ByKernel<Last<D>>);
+
+impl<D: Driver> Known<D> {
+    pub fn new() -> Self {
+        Self(ByKernel::default())
+    }
+
+    /// The code and the size of a launch.
+    pub(super) fn resolve(&mut self, device: &Device<D>, job: &Job) -> Result<(&Arc<Module<D>>, Dimensions)> {
+        let (Device { driver, modules, .. }, Job { kernel, shape, arguments, .. }) = (device, job);
+        // Other shapes share one module, so that trying many sizes costs one more compile.
+        let block = shape.block_is_usual.then_some(shape.block);
+        let fits = |last: &Last<D>| {
+            !job.folds && last.block == block && arguments.shared_leaves().eq(last.shared.iter().copied())
+        };
+        let last = match self.0.entry(kernel.id()) {
+            std::collections::hash_map::Entry::Occupied(last) if fits(last.get()) => last.into_mut(),
+            other => {
+                let shared: Vec<_> = arguments.shared_leaves().collect();
+                let folded = if job.folds { arguments.constants().collect() } else { Vec::new() };
+                let wanted = Specialisation { block, shared: shared.clone(), folded, ..Default::default() };
+                let module = modules.get(driver, kernel, wanted)?;
+                other.insert_entry(Last { block, shared, module, filling: None }).into_mut()
+            }
+        };
+        let needs @ [threads, shared_bytes] = [shape.block.iter().product(), arguments.shared_bytes()];
+        let blocks = match (shape.blocks, last.filling) {
+            (Some(blocks), _) => blocks,
+            (None, Some((known, blocks))) if known == needs => [blocks, 1, 1],
+            (None, _) => {
+                let resident = driver.resident_blocks(&last.module.function, threads, shared_bytes)?;
+                [last.filling.insert((needs, resident.max(1) * driver.info().processors)).1, 1, 1]
+            }
+        };
+        // The host layer has checked that these fit.
+        let [blocks, threads] = [blocks, shape.block].map(|dims| dims.map(|extent| extent as u32));
+        Ok((&last.module, Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 }))
+    }
+}
