@@ -56,7 +56,7 @@ pub mod prelude {
     pub use isokern_core::{
         Args, Atomic, Block, BlockSize, Buffer, Data, Event, Grid, Kernel, Lanes, Launch, Mask, Out, Pinned,
         Scatter, Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence, kernel, lanes,
-        launch, prepare, shared,
+        launch, prefetch, prepare, shared,
     };
 
     pub use crate::Device;

@@ -23,7 +23,7 @@ pub enum Error {
     #[error("there are {count} {what}, but at most {limit} can be reconstructed together")]
     #[non_exhaustive]
     TooLarge {
-        /// `clusters` or `tracklets`.
+        /// `clusters`, `tracklets` or `events`.
         what: &'static str,
         /// How many there are, or are expected.
         count: usize,

@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::Sector;
-use crate::hits::{Grids, Hit, NONE};
+use crate::hits::{Grids, Hit, NONE, prefetch_ahead};
 use crate::settings::FollowSettings;
 
 /// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
@@ -64,7 +64,9 @@ pub struct Known {
 impl Known {
     /// `stand_in` is any hit, which is loaded in place of none to spare a branch.
     pub fn load(grids: &Grids, index: u32, stand_in: u32) -> Known {
-        Known { index, hit: grids.hits[if index == NONE { stand_in } else { index } as usize] }
+        let place = if index == NONE { stand_in } else { index };
+        prefetch_ahead(grids.hits, place);
+        Known { index, hit: grids.hits[place as usize] }
     }
 }
 
@@ -110,6 +112,7 @@ impl Prediction {
     ) -> Match {
         let (mut best, mut least) = (NONE, max_chi2);
         while next < end {
+            prefetch_ahead(grids.hits, next);
             // The last hit fills up the last group, and cannot beat itself.
             let mut group = [grids.hits[next as usize]; HITS_AT_ONCE];
             #[allow(clippy::needless_range_loop)]

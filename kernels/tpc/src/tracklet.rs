@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, MAX_ROWS};
-use crate::hits::NONE;
+use crate::hits::{NONE, prefetch_ahead};
 use crate::position::{Position, timed};
 use crate::walk::End;
 
@@ -73,6 +73,7 @@ impl Tracklet {
         let claim = self.claim(round);
         for row in self.block_rows(t) {
             if path[row] != NONE {
+                prefetch_ahead(claims, path[row]);
                 claims[path[row] as usize].max(claim);
             }
         }

@@ -2,6 +2,26 @@
 
 use isokern::prelude::*;
 
+#[test]
+fn a_prefetch_changes_nothing_and_takes_any_index() {
+    struct Fetch;
+
+    #[kernel]
+    impl Kernel for Fetch {
+        fn thread(t: Thread, places: &[usize], copies: Out<usize>) {
+            for (i, copy) in t.own(copies) {
+                prefetch(places, places[i]);
+                *copy = places[i];
+            }
+        }
+    }
+
+    let (device, places) = (crate::device(), [0, 3, 4, 1 << 40, usize::MAX]);
+    let (stream, mut copies) = (device.stream().unwrap(), device.zeros(places.len()).unwrap());
+    launch!(stream, Fetch, Grid::auto(), (&device.upload(&places).unwrap(), &mut copies)).unwrap();
+    assert_eq!(stream.download(&copies).unwrap(), places);
+}
+
 /// Not a multiple of any number of lanes.
 const LEN: usize = 203;
 

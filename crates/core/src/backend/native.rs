@@ -247,24 +247,54 @@ pub(crate) unsafe fn run<K: Kernel<I>, const I: u32>(
     barrier: Option<Barrier>,
 ) {
     #[cfg(target_arch = "x86_64")]
+    macro_rules! run_with {
+        ($name:ident, $features:literal) => {{
+            #[target_feature(enable = $features)]
+            unsafe fn $name<K: Kernel<I>, const I: u32>(
+                worker: &Worker,
+                threads: Range<usize>,
+                barrier: Option<Barrier>,
+            ) {
+                // SAFETY: the caller's promise.
+                unsafe { run_inlined::<K, I>(worker, threads, barrier) }
+            }
+            // SAFETY: the caller's promise, and the processor has these features.
+            return unsafe { $name::<K, I>(worker, threads, barrier) };
+        }};
+    }
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+    if has_avx512() {
+        run_with!(with_avx512, "avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi1,bmi2,lzcnt,popcnt")
+    }
+    #[cfg(target_arch = "x86_64")]
     if has_avx2() {
-        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-        unsafe fn with_avx2<K: Kernel<I>, const I: u32>(
-            worker: &Worker,
-            threads: Range<usize>,
-            barrier: Option<Barrier>,
-        ) {
-            // SAFETY: the caller's promise.
-            unsafe { run_inlined::<K, I>(worker, threads, barrier) }
-        }
-        // SAFETY: the caller's promise, and the processor has these features.
-        return unsafe { with_avx2::<K, I>(worker, threads, barrier) };
+        run_with!(with_avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt")
     }
     // SAFETY: the caller's promise.
     unsafe { run_inlined::<K, I>(worker, threads, barrier) }
 }
 
-/// Whether kernels run as AVX2 code.
+/// Whether kernels run as AVX-512 code, which `ISOKERN_NO_AVX512` forbids. A debug build has none, to compile faster.
+pub fn has_avx512() -> bool {
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+    {
+        use std::is_x86_feature_detected as has;
+        static HAS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            let is_allowed = std::env::var_os("ISOKERN_NO_AVX512").is_none_or(|value| value.is_empty());
+            is_allowed
+                && has_avx2()
+                && has!("avx512f")
+                && has!("avx512vl")
+                && has!("avx512bw")
+                && has!("avx512dq")
+        });
+        *HAS
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+    false
+}
+
+/// Whether kernels run as AVX2 code, or better.
 pub fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
     {

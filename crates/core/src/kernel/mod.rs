@@ -2,6 +2,7 @@
 
 mod atomic;
 mod block;
+mod cache;
 mod collectives;
 pub(crate) mod data;
 mod entry;
@@ -18,6 +19,7 @@ use isokern_ir::source::Callee;
 
 pub use atomic::{Atomic, AtomicInteger, fence};
 pub use block::{Block, Local};
+pub use cache::prefetch;
 pub use data::Data;
 pub use entry::Entry;
 pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};

@@ -10,6 +10,7 @@ use crate::detector::Conditions;
 use crate::frame::Piece;
 use crate::input::{MAX_CLUSTERS, NO_CHARGE, check_count};
 use crate::looper::Slabs;
+use crate::merger::list::MAX_EVENTS;
 use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
 use crate::{Clusters, Geometry};
@@ -30,6 +31,7 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(tracker: &Tracker, events: &'a [Piece<'a>]) -> crate::Result<Self> {
+        check_count("events", events.len(), MAX_EVENTS)?;
         let mut event_starts = vec![0];
         events.iter().for_each(|event| event_starts.push(event_starts[event_starts.len() - 1] + event.len()));
         check_count("clusters", event_starts[events.len()], MAX_CLUSTERS)?;

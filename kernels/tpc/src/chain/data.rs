@@ -10,7 +10,7 @@ use super::{Batch, Tracker};
 use crate::detector::{Conditions, MAX_ROWS, RowPlane};
 use crate::hits::{GridsArgs, Hit, MAX_TRACKLETS, NONE, RowGrid};
 use crate::input::check_count;
-use crate::merger::list::LiveArgs;
+use crate::merger::list::{LiveArgs, Z_BITS};
 use crate::occupancy::{TimeBins, Widening};
 use crate::sector::grid::EXTRA_BINS_PER_ROW;
 use crate::tracklet::Tracklet;
@@ -98,7 +98,7 @@ pub struct Found<'r> {
     pub hits: Hits<'r>,
     pub tracklets: Array<'r, Tracklet>,
     pub paths: Array<'r, u32>,
-    /// Sorting by these puts the live tracklets first in `order`, by sector.
+    /// Sorting by these puts the live tracklets first in `order`, by sector and z.
     pub keys: Array<'r, u32>,
     pub order: Array<'r, u32>,
     pub counts: Array<'r, u32>,
@@ -177,9 +177,9 @@ impl<'r> Found<'r> {
         })
     }
 
-    /// The key of a tracklet that was dropped, which is greater than any sector.
+    /// The key of a tracklet that was dropped, which is greater than any other.
     pub fn dropped_key(&self) -> u32 {
-        (self.events * Geometry::SECTORS) as u32
+        ((self.events * Geometry::SECTORS) as u32) << Z_BITS
     }
 
     /// Waits for the counts, and fails if a row was refused or a lane had too little room.

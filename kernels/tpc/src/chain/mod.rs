@@ -21,7 +21,7 @@ use crate::{Clusters, Error, Geometry, Settings, Tracks, settings};
 const MIN_FIELD_KG: f32 = 0.01;
 
 /// A frame is cut so that this many bytes for each cluster, and these besides, are within the memory limit.
-const BYTES_PER_CLUSTER: usize = 190;
+const BYTES_PER_CLUSTER: usize = 140;
 const OTHER_BYTES: usize = 4 << 20;
 /// With no limit, a piece still has no more clusters than this.
 const MAX_PIECE: usize = 1 << 25;

@@ -9,7 +9,7 @@ use isokern::prelude::*;
 
 use super::output::Fitted;
 use crate::detector::MAX_ROWS;
-use crate::hits::NONE;
+use crate::hits::{NONE, prefetch_ahead};
 use crate::settings::TrackSettings;
 use crate::tracklet::by_row;
 
@@ -46,6 +46,8 @@ impl Kernel for EnergyLoss {
                 [track.position.row as usize..=track.outer.row as usize];
             let dedx = truncated_mean(t, path.len(), cuts, |row| {
                 let hit = path[row];
+                prefetch_ahead(charges, hit);
+                prefetch_ahead(ways, hit);
                 if hit == NONE {
                     -1.0
                 } else {
@@ -67,9 +69,9 @@ fn truncated_mean(
     cuts: &TrackSettings,
     sample: impl Fn(usize) -> f32,
 ) -> f32 {
-    let (keys, ranked, mut count) = (&t.shared().keys[..len], &t.shared().ranked, 0u32);
-    for place in t.block_stride(len) {
-        let value = sample(place);
+    let (keys, ranked, mut count) = (&t.shared().keys, &t.shared().ranked, 0u32);
+    for place in t.block_stride(MAX_ROWS) {
+        let value = if place < len { sample(place) } else { -1.0 };
         keys[place].set(if value >= 0.0 {
             (value.abs().to_bits() & !0xff | place as u32) as i32
         } else {
@@ -80,8 +82,9 @@ fn truncated_mean(
     let count = t.block_reduce(count, |a, b| a + b) as usize;
     for place in t.block_stride(len) {
         let (own, mut rank) = (keys[place].get(), 0u32);
-        for other in keys {
-            rank += (other.get() < own) as u32;
+        #[allow(clippy::needless_range_loop)]
+        for other in 0..MAX_ROWS {
+            rank += (keys[other].get() < own) as u32;
         }
         if own != NO_SAMPLE {
             ranked[rank as usize].set(f32::from_bits(own as u32 & !0xff));

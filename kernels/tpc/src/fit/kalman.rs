@@ -7,7 +7,7 @@
 use isokern::prelude::*;
 
 use crate::detector::Conditions;
-use crate::hits::{Grids, NONE};
+use crate::hits::{Grids, NONE, prefetch_ahead};
 use crate::merger::list::Live;
 use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
@@ -38,10 +38,10 @@ pub fn unpack_size(size: u64) -> (usize, usize) {
     ((size >> 32) as usize, size as u32 as usize)
 }
 
-/// Whether a fit leaves out a hit with this misfit.
+/// A fit leaves out the hits with a greater misfit than this.
 #[device]
-pub fn is_outlier(misfit: u8, is_retry: bool, cuts: &TrackSettings) -> bool {
-    !is_retry & (misfit as u32 > (cuts.max_cluster_chi2 * CHI2_STEPS) as u32)
+pub fn worst_misfit(is_retry: bool, cuts: &TrackSettings) -> u8 {
+    if is_retry { u8::MAX } else { (cuts.max_cluster_chi2 * CHI2_STEPS) as u8 }
 }
 
 /// What the fit reads and writes besides the grids.
@@ -118,6 +118,8 @@ fn fit(
     let (path, misfits) = (by_row(candidates.paths, index), by_row(candidates.misfits, index));
     let load = |row: usize| {
         let hit = path[row].get();
+        prefetch_ahead(candidates.runner_up, hit);
+        prefetch_ahead(candidates.ways, hit);
         let runner_up = candidates.runner_up[if hit == NONE { track.key_hit } else { hit } as usize];
         (Known::load(grids, hit, track.key_hit), misfits[row], runner_up)
     };
@@ -125,15 +127,16 @@ fn fit(
         if was_retried { conditions.following.turn_variance_factor } else { cuts.restart_variance_factor };
     let mut walk = inward_walk(track, factor, conditions);
     let mut result = Fit { position: track.outer, chi2: 0.0, clusters: 0, was_retried };
+    let (margin, worst) = ((cuts.contest_margin_chi2 * CHI2_STEPS) as u32, worst_misfit(was_retried, cuts));
     let mut next = load(walk.row());
     while walk.advance(grids, conditions) {
         let (prediction, (known, misfit, runner_up)) = (walk.prediction(conditions), next);
         let found = prediction.confirm(&known, f32::MAX);
         next = load(walk.row().max(track.first_row as usize + 1) - 1);
-        let is_contested = misfit as u32 + (cuts.contest_margin_chi2 * CHI2_STEPS) as u32 >= runner_up;
+        let is_contested = misfit as u32 + margin >= runner_up;
         if is_contested | !found.is_hit() {
             path[walk.row()].set(NONE);
-        } else if !is_outlier(misfit, was_retried, cuts) {
+        } else if misfit <= worst {
             if !candidates.ways.is_empty() {
                 candidates.ways[found.hit as usize].set(walk.way_squared().to_bits());
             }

@@ -4,8 +4,8 @@
 
 use isokern::prelude::*;
 
-use super::kalman::{Fit, is_outlier, unpack_size};
-use crate::hits::NONE;
+use super::kalman::{Fit, unpack_size, worst_misfit};
+use crate::hits::{NONE, prefetch_ahead};
 use crate::merger::list::Live;
 use crate::position::Position;
 use crate::sector::thread_run;
@@ -84,8 +84,9 @@ impl Kernel for WriteTracks {
             let (from, to) = thread_run(t, (outer.row + 1 - position.row) as usize);
             let (from, to) = (position.row as usize + from, position.row as usize + to);
             let (path, mut count) = (&by_row(paths, index)[from..to], 0u32);
+            let worst = worst_misfit(was_retried, cuts);
             for (hit, &misfit) in path.iter().zip(&by_row(misfits, index)[from..to]) {
-                if is_outlier(misfit, was_retried, cuts) {
+                if misfit > worst {
                     hit.set(NONE);
                 }
                 count += (hit.get() != NONE) as u32;
@@ -93,6 +94,7 @@ impl Kernel for WriteTracks {
             let mut place = first + (t.block_scan(count, |a, b| a + b) - count) as usize;
             for hit in path {
                 if hit.get() != NONE {
+                    prefetch_ahead(hit_ids, hit.get());
                     lists.hit_ids[place].set(hit_ids[hit.get() as usize]);
                     place += 1;
                 }

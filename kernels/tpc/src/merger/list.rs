@@ -1,11 +1,27 @@
-//! Lists the tracklets that survived their rounds, by event and sector.
+//! Lists the tracklets that survived their rounds, by event, sector and z.
 //!
 //! This kernel writes the keys, and a stable sort makes the list. Its order is that of the output, and
-//! keeps threads that run together on nearby hits.
+//! keeps threads that run together, or one after another, on nearby hits.
 
 use isokern::prelude::*;
 
+use crate::Geometry;
+use crate::position::Position;
 use crate::tracklet::Tracklet;
+
+/// A key has the sector above this many bits for z, which may wrap round in a frame.
+pub const Z_BITS: u32 = 10;
+const Z_STEPS_PER_CM: f32 = 0.5;
+/// Tracklets are compared at this x, in cm, about the middle of the chamber.
+const MIDDLE_CM: f32 = 165.0;
+/// The keys have room for this many events.
+pub const MAX_EVENTS: usize = (u32::MAX >> Z_BITS) as usize / Geometry::SECTORS;
+
+#[device]
+fn key(at: &Position) -> u32 {
+    let z = at.apparent_z() + at.state.t * (MIDDLE_CM - at.state.x);
+    (at.sector.index() << Z_BITS) | ((z * Z_STEPS_PER_CM) as i32 as u32 % (1 << Z_BITS))
+}
 
 /// The sorted list.
 #[derive(Args)]
@@ -31,7 +47,7 @@ pub struct ListTracklets;
 #[kernel]
 impl Kernel for ListTracklets {
     /// Takes one lane's part of the arrays, which starts at tracklet `first`, and of which `total[0]` places are
-    /// in use. A live tracklet's key is its sector. Any other place's is `dropped`, which is greater.
+    /// in use. The key of any place without a live tracklet is `dropped`, which is greater than theirs.
     /// The live ones are added to `count[0]`.
     fn thread(
         t: Thread,
@@ -46,7 +62,7 @@ impl Kernel for ListTracklets {
         let mut alive = 0;
         for index in t.stride(tracklets.len()) {
             let is_alive = index < total[0] as usize && tracklets[index].is_alive();
-            keys[index].set(if is_alive { tracklets[index].inner.sector.index() } else { dropped });
+            keys[index].set(if is_alive { key(&tracklets[index].inner) } else { dropped });
             order[index].set(first + index as u32);
             alive += is_alive as u32;
         }

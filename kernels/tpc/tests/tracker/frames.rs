@@ -66,7 +66,7 @@ fn cluster_lists(tracks: &Tracks) -> HashSet<&[u32]> {
 
 #[test]
 fn a_frame_that_is_cut_to_fit_loses_and_doubles_no_track() {
-    let (event, limit) = (frame(50, 15.0), Size(20 << 20));
+    let (event, limit) = (frame(50, 15.0), Size(16 << 20));
     let run = |limit: Option<Size>| {
         let setup = Setup::usual()
             .with(|s| s.labels.enabled = true)
