@@ -1,13 +1,13 @@
 //! Spreads a launch's blocks over the workers.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use isokern_core::backend::Job;
 use isokern_core::backend::native::{Run, Worker};
 use isokern_core::{KernelFailure, Result};
 use rayon::ThreadPool;
 
+use crate::shares::Shares;
 use crate::{barrier, failure};
 
 /// Enough pieces that uneven work evens out, and few enough that each is a long contiguous run.
@@ -15,7 +15,7 @@ const PIECES_PER_WORKER: usize = 32;
 
 /// Runs a job to its end, and gives the failure of a thread if there is one.
 ///
-/// Workers take pieces from a counter and run each block to its end. They never steal other work in the
+/// Workers take pieces from the shares and run each block to its end. They never steal other work in the
 /// middle of one, so a block may wait for any that has started.
 ///
 /// # Safety
@@ -28,20 +28,18 @@ pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailur
     let pieces = if workers == 1 { 1 } else { workers * PIECES_PER_WORKER };
     let grid = job.shape.blocks.unwrap_or([pieces, 1, 1]);
     let blocks: usize = grid.iter().product();
-    let (piece, next) = (blocks.div_ceil(pieces), AtomicUsize::new(0));
+    let shares = Shares::new(blocks, workers, blocks.div_ceil(pieces));
     let (run, outcome) = (Run::new(job, grid), OnceLock::new());
 
     let work = || -> Result<Option<KernelFailure>> {
         let worker = Worker::new(&run)?;
         let mut stacks = if suspends { barrier::Stacks::take(size)? } else { barrier::Stacks::default() };
         let failed = failure::catch(|| {
-            loop {
-                let first = next.fetch_add(piece, Ordering::Relaxed);
-                let mine = first..blocks.min(first + piece);
-                if mine.is_empty() || run.has_failed() {
-                    return Ok(());
+            for mine in shares.take(pool.current_thread_index().unwrap_or_default()) {
+                if run.has_failed() {
+                    break;
                 } else if suspends {
-                    // SAFETY: the caller's promise, and the counter gives each block to one worker.
+                    // SAFETY: the caller's promise, and the shares give each block to one worker.
                     mine.into_iter().try_for_each(|block| unsafe {
                         stacks.run_block(&worker, block * size..(block + 1) * size)
                     })?;
@@ -50,6 +48,7 @@ pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailur
                     unsafe { worker.run(mine.start * size..mine.end * size, None) };
                 }
             }
+            Ok(())
         });
         Ok(failed.filter(|_| run.fail()).map(|(mut failure, thread)| {
             let thread = thread.or(worker.blamed()).unwrap_or_default();

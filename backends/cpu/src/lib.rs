@@ -6,6 +6,7 @@ mod barrier;
 mod failure;
 mod launch;
 mod queue;
+mod shares;
 
 use std::sync::Arc;
 

@@ -14,6 +14,8 @@ use crate::tracklet::Tracklet;
 
 /// The median of a χ² with two degrees of freedom, 2 ln 2. If the errors are right, half of all hits are above it.
 pub const WIDE_CHI2: f32 = 1.386_294_4;
+/// The hits are counted in one row of every so many, since a track crosses them all.
+const ROW_STEP: usize = 4;
 
 /// The bins of the map. They start at multiples of their width, so the pieces of a frame agree on them.
 #[derive(Clone, Copy, Debug, Data)]
@@ -67,9 +69,11 @@ impl Kernel<FILL> for Occupancy {
         residuals: &[Atomic<u32>],
     ) {
         let bins = grids.time_bins;
-        for row in t.block_items(grids.rows.len()) {
+        let sampled = grids.planes.len() / ROW_STEP;
+        for item in t.block_items(grids.rows.len() / grids.planes.len() * sampled) {
+            let index = item / sampled;
+            let row = index * grids.planes.len() + item % sampled * ROW_STEP + ROW_STEP / 2;
             let (first, end) = grids.all(&grids.rows[row]);
-            let index = row / grids.planes.len();
             let sector = Sector::new(index as u32);
             let own = &counts[index * bins.count as usize..][..bins.count as usize];
             // Hits are nearly in order of time, so a thread's run of them falls into few bins.
@@ -127,7 +131,7 @@ impl Kernel<FOLD> for Occupancy {
                 sum += own[bin.saturating_sub(reach)..bins.min(bin + reach + 1)].iter().sum::<u32>();
             }
             let sum = t.block_reduce(sum, |a, b| a + b);
-            let per_us = sum as f32 / ((2 * reach + 1) as f32 * errors.occupancy_bin_us);
+            let per_us = (ROW_STEP as u32 * sum) as f32 / ((2 * reach + 1) as f32 * errors.occupancy_bin_us);
             // With variances that are too small by a factor, the share of wide hits is exp(-WIDE_CHI2 / 2 / factor).
             let wide = (residuals[2 * event + 1] as f32 + 0.5 * errors.prior_hits)
                 / (residuals[2 * event] as f32 + errors.prior_hits);

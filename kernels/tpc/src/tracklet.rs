@@ -24,6 +24,8 @@ pub struct Tracklet {
     /// The hits of its last pass, before it lost any, and how many of those fitted worse than is typical.
     pub fitted_hits: u16,
     pub wide_hits: u16,
+    /// The hits on which `outer` rests, if it comes from the constructor.
+    pub outward_hits: u16,
 }
 
 #[device]
@@ -43,6 +45,7 @@ impl Tracklet {
             key_hit,
             fitted_hits,
             wide_hits,
+            outward_hits: 0,
         }
     }
 

@@ -83,6 +83,11 @@ impl Walk {
         }
     }
 
+    /// Leaves out the next row. Before the first step that is the start's, whose hit the track may already include.
+    pub fn skip_row(&mut self) {
+        self.next_row = if self.route.outward { self.next_row + 1 } else { self.next_row - 1 };
+    }
+
     /// Starts again from a place on its way, inward and with no hits.
     pub fn turn_inward(&mut self, start: Position, at_least_to_row: u32) {
         self.route = Route { outward: false, at_least_to_row, ..self.route };

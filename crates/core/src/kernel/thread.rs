@@ -156,6 +156,18 @@ impl<'a, S> Thread<'a, S> {
         self.share(len, self.global_index(), self.global_size(), || len.div_ceil(self.global_size()))
     }
 
+    /// Like [`stride`](Self::stride), but with fewer items than threads, all blocks get about as many, in their first threads.
+    ///
+    /// It suits long items that branch in different ways: on a GPU, those that share a warp wait for each other.
+    pub fn thin_stride(self, len: usize) -> Stride {
+        let width = len.div_ceil(self.block_count());
+        if width >= self.block_size() || self.block_size() == 1 {
+            return self.stride(len);
+        }
+        let own = self.block_index() * width + self.thread_index();
+        Stride { next: if self.thread_index() < width { own } else { len }, end: len, step: len }
+    }
+
     /// This thread's share of `0..len`, which its block covers once.
     pub fn block_stride(self, len: usize) -> Stride {
         Stride { next: self.thread_index(), end: len, step: self.block_size() }

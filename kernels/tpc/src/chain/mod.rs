@@ -4,6 +4,7 @@ mod batch;
 mod data;
 mod fit;
 mod merge;
+mod room;
 mod sector;
 mod unpack;
 
@@ -12,6 +13,7 @@ use isokern_chain::{Chain, LaunchSizes, Result, Run, Step};
 
 use self::batch::Batch;
 use self::data::{Found, Merged};
+use self::room::Room;
 use self::unpack::Output;
 use crate::detector::Conditions;
 use crate::frame::{Piece, Stitcher};
@@ -110,8 +112,9 @@ impl Tracker {
         self.measure_energy_loss(&step, &found, &fits, &mut packed)?;
         let loopers = self.join_loopers(&step, batch, &found, &packed)?;
         let labels = self.attach_clusters(&step, &found, &packed, &loopers)?;
+        let room = Room::new(batch.clusters(&(0..Geometry::SECTORS)).len(), step.device().info().is_gpu);
         let counts = found.confirm(self, run, &step).await?;
-        unpack::download(&step, batch, &found, counts, (&packed, &loopers, &labels)).await
+        unpack::download(&step, batch, &found, counts, room, (&packed, &loopers, &labels)).await
     }
 
     async fn reconstruct(&self, run: &Run, events: &[Piece<'_>]) -> Result<Vec<Output>> {

@@ -1,20 +1,15 @@
 //! The way of a batch's results to the host, and into the tracks of each event.
 
-use std::ops::Range;
-
 use isokern_chain::{Array, Lane, Result};
-use rayon::prelude::*;
 
 use super::data::Counts;
 use super::fit::{Legs, Packed};
+use super::room::Room;
 use super::{Batch, Found};
 use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
 use crate::fit::output::Fitted;
 use crate::looper::Leg;
 use crate::{Geometry, Label, Role, Track, Tracks};
-
-/// While a GPU waits, lists of more bytes than this are built on all the host's cores.
-const PARALLEL_BYTES: usize = 1 << 19;
 
 /// An event's tracks and, for a piece of a frame, the times of each one's first and last cluster.
 #[derive(Default)]
@@ -28,18 +23,14 @@ pub async fn download(
     batch: &Batch<'_>,
     found: &Found<'_>,
     counts: Counts,
+    room: Room,
     (packed, legs, claims): (&Packed<'_>, &Legs<'_>, &Option<Array<'_, u64>>),
 ) -> Result<Vec<Output>> {
     let mut fitted = lane.download(packed.tracks.slice(..counts.tracks)?)?;
     let mut legs = lane.download(legs.legs.slice(..counts.tracks)?)?;
     let mut hit_ids = lane.download(packed.hit_ids.slice(..counts.track_hits)?)?;
-    let mut outputs = share_out(
-        batch,
-        lane.device().info().is_gpu,
-        &fitted.read().await?,
-        &legs.read().await?,
-        &hit_ids.read().await?,
-    );
+    let mut outputs =
+        share_out(batch, room, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
 
     if let Some(claims) = claims {
         let hits = batch.clusters(&(0..batch.sectors()));
@@ -67,7 +58,7 @@ fn label(hit_id: u32, claim: u64, first_track: usize) -> Option<Label> {
 /// The batch's tracks are ordered by event.
 fn share_out(
     batch: &Batch,
-    on_gpu: bool,
+    mut room: Room,
     fitted: &[Fitted],
     legs: &[Leg],
     mut hit_ids: &[u32],
@@ -82,28 +73,19 @@ fn share_out(
             );
             Track::new(&fitted[index], leg, first, batch.conditions.bend, batch.start_us)
         };
-        let tracks = list(own.clone(), on_gpu, track);
+        let tracks = room.tracks.fill(own.clone(), track);
         let hits = fitted[own.clone()].iter().map(|track| track.clusters as usize).sum();
         hit_ids = &hit_ids[hits..];
         Output {
             tracks: Tracks {
                 tracks,
-                hit_ids: list(0..hits, on_gpu, |index| own_ids[index]),
+                hit_ids: room.hit_ids.fill(0..hits, |index| own_ids[index]),
                 labels: Vec::new(),
             },
             spans_us: if batch.is_cut() { fitted[own].iter().map(span_us).collect() } else { Vec::new() },
         }
     };
     (0..batch.events() as u32).map(of_event).collect()
-}
-
-fn list<T: Send>(range: Range<usize>, on_gpu: bool, make: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
-    let share = PARALLEL_BYTES / size_of::<T>();
-    if on_gpu && range.len() > share {
-        range.into_par_iter().with_min_len(share / 4).map(make).collect()
-    } else {
-        range.map(make).collect()
-    }
 }
 
 fn span_us(fitted: &Fitted) -> [f32; 2] {

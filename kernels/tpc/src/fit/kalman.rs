@@ -75,7 +75,7 @@ impl Kernel for FitTracks {
         fits: &[Scatter<Fit>],
         sizes: &[Scatter<u64>],
     ) {
-        for item in t.stride(live.len()) {
+        for item in t.thin_stride(live.len()) {
             let index = live.tracklet(item);
             let (track, mut size, mut attempt) = (&tracklets[index], 0, 0);
             while track.is_alive() && size == 0 && attempt < 2 {

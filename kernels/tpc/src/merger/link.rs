@@ -46,7 +46,7 @@ impl Kernel for LinkTracklets {
         tracklets: &[Tracklet],
         offers: &[Atomic<u64>],
     ) {
-        for end in t.stride(2 * live.len()) {
+        for end in t.thin_stride(2 * live.len()) {
             let (index, outward) = (live.tracklet(end / 2), end % 2 == 1);
             let own = &tracklets[index];
             let (mut start, mut partner) = (Some(if outward { own.outer } else { own.inner }), None);
@@ -97,12 +97,9 @@ fn extrapolate(
         scattering: conditions.material.search_scattering_factor,
     };
     let mut walk = Walk::new(start, route, conditions);
+    walk.skip_row();
     let (mut leader, mut lead, mut hits) = (NONE, 0, 0);
     while hits < cuts.max_hits && walk.advance(grids, conditions) {
-        // The state already includes the hit of its own row.
-        if walk.steps == 1 {
-            continue;
-        }
         let prediction = walk.prediction(conditions);
         let found = prediction.search(grids, &conditions.following);
         walk.record(&prediction, &found, conditions);

@@ -1,6 +1,5 @@
 //! Joins the tracklets of one particle: within a sector, between sectors and across the central electrode.
 
-mod forecast;
 pub mod link;
 pub mod list;
 pub mod refine;

@@ -46,6 +46,7 @@ impl Kernel for JoinChains {
                 if !track.inner.is_timed && before.sector.side() != piece.inner.sector.side() {
                     let time = crossing_time(&before, &piece.inner);
                     track.inner = Position { is_timed: true, ..track.inner.at_time(time) };
+                    track.outer = Position { is_timed: true, ..track.outer.at_time(time) };
                 }
                 (track.first_row, track.last_row) = (track.first_row.min(piece.first_row), piece.last_row);
                 if t.thread_index() == 0 {

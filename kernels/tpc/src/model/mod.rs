@@ -11,7 +11,7 @@ use isokern::prelude::*;
 
 pub use field::LocalField;
 pub use material::Medium;
-pub use state::{Crossing, TrackState, reciprocals};
+pub use state::{Crossing, TrackState};
 pub use variances::Variances;
 
 /// Like `max`, but cheaper, as it need not pass over a NaN in `least`.

@@ -46,7 +46,7 @@ impl Kernel for TrackletConstructor {
         passes: &[Scatter<Passes>],
     ) {
         let (first, end) = round.tracklets(totals, seeds.len());
-        for offset in t.stride(end - first) {
+        for offset in t.thin_stride(end - first) {
             let index = first + offset;
             let chain = Chain::new(seeds[index], up, round.cuts.row_step, conditions.seeding.max_chain_hits);
             let (mut tracklet, rows) = follow(&chain, by_row(paths, index), &grids, conditions);
@@ -116,12 +116,12 @@ fn follow(
         outward: true,
         leaves_sector: false,
         at_least_to_row: chain.last_row,
-        max_missed_rows: cuts.max_missed_rows,
+        max_missed_rows: conditions.seeding.max_missed_rows,
         scattering: conditions.material.search_scattering_factor,
     };
     let mut walk = Walk::new(chain.start(grids, conditions), route, conditions);
     // At first the place to turn at, and then what lies beyond it.
-    let (mut other, mut outward) = (walk.best, 0);
+    let (mut other, mut outward, mut outward_hits) = (walk.best, 0, 0);
     let (mut linked_hit, mut linked_row) = (seed.hit, seed.row);
     loop {
         let goes_on = walk.advance(grids, conditions);
@@ -132,17 +132,22 @@ fn follow(
             let turn = if other.hits > 0 && other.hits < walk.best.hits { other } else { walk.best };
             other =
                 End { hits: walk.best.hits - turn.hits, score: walk.best.score - turn.score, ..walk.best };
-            (outward, linked_row) = (walk.steps, NONE);
+            (outward, outward_hits, linked_row) = (walk.steps, walk.best.hits as u16, NONE);
             walk.turn_inward(turn.position.loosened(cuts.turn_variance_factor), seed.row);
             continue;
         }
-        let mut prediction = walk.prediction(conditions);
-        let mut run = prediction.window(grids, seed.sector, cuts.max_chi2);
-        if linked_row <= chain.last_row {
-            let is_linked = prediction.row == linked_row;
-            (run, prediction.over_pads) = ((linked_hit, linked_hit + is_linked as u32), is_linked);
-            if is_linked {
-                (linked_hit, linked_row) = (chain.up[linked_hit as usize], linked_row + chain.row_step);
+        let prediction = walk.prediction(conditions);
+        let is_linked = linked_row <= chain.last_row;
+        let run = if is_linked {
+            (linked_hit, linked_hit + 1)
+        } else {
+            prediction.window(grids, seed.sector, cuts.max_chi2)
+        };
+        if is_linked {
+            (linked_hit, linked_row) = (chain.up[linked_hit as usize], linked_row + chain.row_step);
+            for row in prediction.row + 1..linked_row.min(chain.last_row) {
+                path[row as usize].set(NONE);
+                walk.skip_row();
             }
         }
         let found = prediction.best_in(grids, seed.sector, run, cuts.max_chi2, |hit| hit.is_free());
@@ -158,7 +163,7 @@ fn follow(
     let inward = Tracklet::new(&walk.best, other.position, seed.hit, conditions);
     let hits = if inward.is_alive() { inward.hits + other.hits } else { 0 };
     (
-        Tracklet { hits, score: inward.score + other.score, ..inward },
+        Tracklet { hits, score: inward.score + other.score, outward_hits, ..inward },
         Passes { outward, inward: walk.steps - outward },
     )
 }

@@ -9,6 +9,7 @@ use isokern::prelude::*;
 
 use super::Round;
 use crate::hits::{Grids, Hit, NONE, RowGrid};
+use crate::model::at_least;
 
 /// Candidates beyond this many in either row are not tried.
 const MAX_CANDIDATES: usize = 24;
@@ -29,6 +30,9 @@ struct Window {
     grid: RowGrid,
     /// Distance to that row; negative below.
     dx: f32,
+    /// Its sign, and a quarter of its size.
+    way: f32,
+    least_dx: f32,
     /// Ratio of the two rows' x.
     scale: f32,
     reach_y: f32,
@@ -40,7 +44,15 @@ impl Window {
     fn new(round: &Round, grid: RowGrid, from_x: f32, to_x: f32) -> Window {
         let dx = to_x - from_x;
         let (reach_y, reach_z) = (round.cuts.max_slope_y * dx.abs(), round.cuts.max_slope_z * dx.abs());
-        Window { grid, dx, scale: to_x / from_x, reach_y, reach_z }
+        Window {
+            grid,
+            dx,
+            way: dx.signum(),
+            least_dx: 0.25 * dx.abs(),
+            scale: to_x / from_x,
+            reach_y,
+            reach_z,
+        }
     }
 
     /// Lists the free hits in the window of `hit`, and counts them.
@@ -64,7 +76,7 @@ impl Window {
     fn candidate(&self, grids: &Grids, hit: &Hit, index: u32) -> Candidate {
         let other = grids.hits[index as usize];
         // Hits may lie off their planes, but never so far as to reverse the order of the rows.
-        let over_dx = 1.0 / (self.dx * ((other.x - hit.x) / self.dx).max(0.25));
+        let over_dx = self.way / at_least((other.x - hit.x) * self.way, self.least_dx);
         Candidate { hit: index, dy_dx: (other.y - hit.y) * over_dx, dz_dx: (other.z - hit.z) * over_dx }
     }
 }

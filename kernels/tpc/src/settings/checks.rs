@@ -36,6 +36,7 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         within("a coefficient of the field", coefficient, -10.0, 10.0)?;
     }
     let ranges = [
+        ("seeding.max_missed_rows", seeding.max_missed_rows as f32, 1.0, rows),
         ("seeding.turn_hits", seeding.turn_hits as f32, 3.0, rows),
         ("seeding.max_chain_hits", seeding.max_chain_hits as f32, 2.0, rows),
         ("seeding.position_cm", seeding.position_cm, 0.01, 100.0),
@@ -87,6 +88,7 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("material.min_beta", material.min_beta, 0.05, 1.0),
         ("material.no_field_pt_gev", material.no_field_pt_gev, 0.01, 1e3),
         ("material.search_scattering_factor", material.search_scattering_factor, 0.0, 100.0),
+        ("following.trusted_hits", following.trusted_hits as f32, 0.0, f32::INFINITY),
         ("following.max_chi2", following.max_chi2, 1.0, 1e3),
         ("following.max_missed_rows", following.max_missed_rows as f32, 1.0, rows),
         ("following.max_uncertainty_cm", following.max_uncertainty_cm, 0.01, 100.0),

@@ -29,6 +29,7 @@ impl Settings {
             seeding: SeedSettings {
                 max_chain_hits: 8,
                 turn_hits: 32,
+                max_missed_rows: 6,
                 position_cm: 1.0,
                 angle: 0.3,
                 curvature_per_cm: 0.015,
@@ -53,6 +54,7 @@ impl Settings {
                 electrode_cm: 1.0,
                 turn_variance_factor: 8.0,
                 kink_hits: 3,
+                trusted_hits: 32,
                 hit_reward: 5.0,
                 miss_penalty: 2.0,
             },

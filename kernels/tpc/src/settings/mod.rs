@@ -82,6 +82,8 @@ pub struct SeedSettings {
     pub max_chain_hits: u32,
     /// The search inward starts from where the track had this many hits on its way out.
     pub turn_hits: u32,
+    /// Either search ends after this many rows in a run without a hit. The merger bridges longer gaps.
+    pub max_missed_rows: u32,
     /// Uncertainty of its position, in cm.
     pub position_cm: f32,
     /// Uncertainty of its direction, in radians.
@@ -177,6 +179,8 @@ pub struct FollowSettings {
     pub turn_variance_factor: f32,
     /// After this many badly fitting hits in a run, a track is taken to have a kink, and its covariance grows by that factor.
     pub kink_hits: u32,
+    /// A tracklet's outer end that rests on fewer hits than this is found again from its inner end.
+    pub trusted_hits: u32,
     /// A hit adds this, less half of its χ², to a track's score. The track ends where its score is highest.
     pub hit_reward: f32,
     /// A row without a hit takes this from the score.
