@@ -41,30 +41,24 @@ pub(crate) fn for_each_loaded<S, T: Value + Copy>(
     let mut first = t.thread_index();
     while first < len {
         let batch: [T; BATCH] = core::array::from_fn(|k| load((first + k * step).min(len - 1)));
-        for (k, &item) in batch.iter().enumerate() {
+        for k in 0..BATCH {
             if first + k * step < len {
-                consume(first + k * step, item);
+                consume(first + k * step, batch[k]);
             }
         }
         first += BATCH * step;
     }
 }
 
-/// Calls `work` on each tile that this block draws from `tickets`, a counter that starts at zero and is not
-/// touched if there is only one tile. Every lower tile has then been started, so `work` may wait for it.
-/// A barrier separates the calls.
+/// Calls `work` on this block's tile, if it gets one, in a grid with at least a block for each. Blocks draw them from
+/// `tickets`, a counter that starts at zero and is not touched if there is only one tile. Every lower tile has then
+/// been started, so `work` may wait for it. A barrier comes before `work`.
 #[device]
-pub(crate) fn for_each_tile<S>(t: Thread<S>, tickets: &Atomic<u64>, tiles: usize, work: impl Fn(usize)) {
-    let mut tile = if tiles > 1 { draw_ticket(t, tickets) } else { t.block_index() };
-    while tile < tiles {
-        work(tile);
-        tile = if tiles > 1 { draw_ticket(t, tickets) } else { tiles };
+pub(crate) fn with_tile<S>(t: Thread<S>, tickets: &Atomic<u64>, tiles: usize, work: impl Fn(usize)) {
+    if t.block_index() < tiles {
+        let ticket = if t.thread_index() == 0 && tiles > 1 { tickets.add(1) as u32 } else { 0 };
+        work(t.block_broadcast(ticket, 0) as usize);
     }
-}
-
-#[device]
-fn draw_ticket<S>(t: Thread<S>, tickets: &Atomic<u64>) -> usize {
-    t.block_broadcast(if t.thread_index() == 0 { tickets.add(1) as u32 } else { 0 }, 0) as usize
 }
 
 /// The number of values in a [`Prefixes`].

@@ -39,7 +39,8 @@ impl<'a> Primitives<'a> {
         self
     }
 
-    /// Fixes the threads per block, which changes the speed and never the result.
+    /// Fixes the threads per block, which changes the speed and never the result. The passes of a sort take
+    /// either one thread or 256.
     pub fn block_size(mut self, threads: usize) -> Self {
         self.call.block_size = Some(threads);
         self
@@ -66,13 +67,22 @@ impl<'a> Call<'a> {
         self.sized(Grid::auto())
     }
 
-    /// A grid whose blocks each take one of `tiles` after another.
-    pub(crate) fn tile_grid(&self, tiles: usize) -> Grid {
-        let most = self.stream.device().info().processors * BLOCKS_PER_PROCESSOR;
-        self.sized(Grid::blocks(tiles.min(most).max(1)))
+    /// The blocks of a grid that fills the device.
+    pub(crate) fn most_blocks(&self) -> usize {
+        self.stream.device().info().processors * BLOCKS_PER_PROCESSOR
     }
 
-    fn sized(&self, grid: Grid) -> Grid {
+    /// A grid whose blocks each take one of `tiles` after another.
+    pub(crate) fn tile_grid(&self, tiles: usize) -> Grid {
+        self.sized(Grid::blocks(tiles.min(self.most_blocks()).max(1)))
+    }
+
+    /// Whether the caller or the device would have blocks of one thread.
+    pub(crate) fn prefers_lone_threads(&self) -> bool {
+        self.block_size.unwrap_or(self.stream.device().info().warp_size) == 1
+    }
+
+    pub(crate) fn sized(&self, grid: Grid) -> Grid {
         self.block_size.map_or(grid, |threads| grid.with_block(threads))
     }
 }

@@ -53,7 +53,7 @@ impl Primitives<'_> {
         let (input, flags, output, count) = (input.into(), flags.into(), output.into(), count.into());
         require_len("the view of flags", flags.len(), input.len())?;
         check_lengths(flags.len(), count.len())?;
-        let (grid, sweep) = prepare_sweep::<u32>(&self.call, self.scratch, flags.len())?;
+        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, flags.len())?;
         launch!(self.call.stream, Compact::<T, F>[ITEMS], grid, (sweep, input, flags, output, count))
             .map(drop)
     }
@@ -67,7 +67,7 @@ impl Primitives<'_> {
     ) -> Result<()> {
         let (flags, output, count) = (flags.into(), output.into(), count.into());
         check_lengths(flags.len(), count.len())?;
-        let (grid, sweep) = prepare_sweep::<u32>(&self.call, self.scratch, flags.len())?;
+        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, flags.len())?;
         launch!(self.call.stream, Compact::<u32, F>[INDICES], grid, (sweep, flags, output, count)).map(drop)
     }
 }

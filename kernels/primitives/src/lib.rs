@@ -30,6 +30,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![allow(clippy::needless_range_loop, reason = "GPUs unroll loops over ranges, but not all others")]
 
 mod block;
 mod call;
@@ -58,15 +59,17 @@ pub fn entries() -> Vec<Entry> {
         entry!(fill::Fill::<u32>),
         entry!(fill::Fill::<u64>),
         entry!(scan::Reduce::<f32, Max>),
+        entry!(scan::unordered::ReduceUnordered::<u32, Sum>),
         entry!(scan::Scan::<u32, Sum>),
         entry!(scan::Scan::<f64, Sum>),
         entry!(compact::Compact::<f32, bool>[compact::ITEMS]),
         entry!(compact::Compact::<u32, u32>[compact::INDICES]),
         entry!(histogram::Histogram::<u32, UnitBins>),
         entry!(histogram::Histogram::<f32, EvenBins<f32>>),
-        entry!(sort::radix::RadixSort::<u32, u32>[sort::radix::COUNT]),
-        entry!(sort::radix::RadixSort::<u32, u32>[sort::radix::PASS]),
-        entry!(sort::radix::RadixSort::<f64, u32>[sort::radix::PASS]),
+        entry!(sort::radix::RadixSortCount::<u32, u32>),
+        entry!(sort::alone::RadixSortAlone::<u32, u32>),
+        entry!(sort::together::RadixSortTogether::<u32, u32, true>),
+        entry!(sort::together::RadixSortTogether::<f64, f64, false>),
         entry!(sort::segmented::SegmentedSort::<u64, u32>),
         entry!(components::Components[components::SEPARATE]),
         entry!(components::Components[components::JOIN]),

@@ -26,6 +26,10 @@ use isokern::prelude::*;
 /// ```
 #[device]
 pub trait Operator<T: Data>: 'static {
+    /// Whether every order and grouping of the items gives the same bits, as with a sum of integers. Long
+    /// inputs are then faster. If this is untrue, results depend on the device.
+    const IGNORES_ORDER: bool = false;
+
     /// The value that changes nothing when combined with another, and the result for no items.
     fn identity() -> T;
 
@@ -46,9 +50,11 @@ pub struct Min;
 pub struct Max;
 
 macro_rules! operators {
-    ($zero:literal, $least:ident, $greatest:ident: $($number:ident)*) => {$(
+    ($zero:literal, $exact:literal, $least:ident, $greatest:ident: $($number:ident)*) => {$(
         #[device]
         impl Operator<$number> for Sum {
+            const IGNORES_ORDER: bool = $exact;
+
             fn identity() -> $number {
                 $zero
             }
@@ -60,6 +66,8 @@ macro_rules! operators {
 
         #[device]
         impl Operator<$number> for Min {
+            const IGNORES_ORDER: bool = $exact;
+
             fn identity() -> $number {
                 $number::$greatest
             }
@@ -71,6 +79,8 @@ macro_rules! operators {
 
         #[device]
         impl Operator<$number> for Max {
+            const IGNORES_ORDER: bool = $exact;
+
             fn identity() -> $number {
                 $number::$least
             }
@@ -82,5 +92,5 @@ macro_rules! operators {
     )*};
 }
 
-operators!(0, MIN, MAX: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
-operators!(0.0, NEG_INFINITY, INFINITY: f32 f64);
+operators!(0, true, MIN, MAX: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+operators!(0.0, false, NEG_INFINITY, INFINITY: f32 f64);

@@ -6,6 +6,7 @@
 
 mod tile;
 mod tree;
+pub(crate) mod unordered;
 
 use std::marker::PhantomData;
 
@@ -27,7 +28,10 @@ impl Primitives<'_> {
     ) -> Result<()> {
         let (input, result) = (input.into(), result.into());
         require_len("the result of a reduction", result.len(), 1)?;
-        let (grid, sweep) = prepare_sweep::<T>(&self.call, self.scratch, input.len())?;
+        if O::IGNORES_ORDER {
+            return unordered::reduce::<T, O>(&self.call, self.scratch, input, result);
+        }
+        let (grid, sweep) = prepare_sweep::<T, O>(&self.call, self.scratch, input.len())?;
         launch!(self.call.stream, Reduce::<T, O>, grid, (sweep, input, result)).map(drop)
     }
 
@@ -75,7 +79,7 @@ impl Primitives<'_> {
         let (counts, offsets) = (counts.into(), offsets.into());
         require_len("the view for the offsets", offsets.len(), counts.len() + 1)?;
         let (start, ends) = offsets.split_at_mut(1)?;
-        let (grid, sweep) = prepare_sweep::<u32>(&self.call, self.scratch, counts.len())?;
+        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, counts.len())?;
         launch!(self.call.stream, Scan::<u32, Sum>, grid, (sweep, Wanted::Inclusive, counts, ends, start))
             .map(drop)
     }
@@ -89,7 +93,7 @@ impl Primitives<'_> {
     ) -> Result<()> {
         require_len("the output of a scan", output.len(), input.len())?;
         let (none, output) = output.split_at_mut(0)?;
-        let (grid, sweep) = prepare_sweep::<T>(&self.call, self.scratch, input.len())?;
+        let (grid, sweep) = prepare_sweep::<T, O>(&self.call, self.scratch, input.len())?;
         match total {
             Some(total) => {
                 launch!(self.call.stream, Scan::<T, O>, grid, (sweep, wanted, input, output, total))

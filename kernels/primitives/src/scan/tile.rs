@@ -6,19 +6,27 @@ use isokern::prelude::*;
 use isokern::{Arg, Result};
 
 use super::tree::{Siblings, Tree, nodes_for};
-use crate::block::{Prefixes, SLOTS, for_each_loaded, for_each_tile, is_alone};
+use crate::block::{Prefixes, SLOTS, for_each_loaded, is_alone, with_tile};
 use crate::call::{Call, require};
 use crate::{Operator, Scratch};
 
 /// Larger elements would not fit a tile in shared memory.
 const MOST_ELEMENT_BYTES: usize = 64;
 
+const LONGEST_RUN: usize = 15;
+
+/// The runs that each thread takes in a deep tile; odd, as a run's length is. A block waits for earlier tiles once
+/// for each of its own, and a GPU hides that wait only with deep ones.
+const DEEP: usize = 3;
+
 struct Tiling<T>(PhantomData<T>);
 
 impl<T> Tiling<T> {
     /// Items in a run: odd, so that threads on neighbouring runs use different memory banks.
-    const RUN: usize = if size_of::<T>() <= 8 { 15 } else { (120 / size_of::<T>()).saturating_sub(1) | 1 };
-    const TILE: usize = Self::RUN * SLOTS;
+    const RUN: usize =
+        if size_of::<T>() <= 8 { LONGEST_RUN } else { (120 / size_of::<T>()).saturating_sub(1) | 1 };
+    /// Items in a tile that is one run deep.
+    const LAYER: usize = Self::RUN * SLOTS;
 }
 
 /// What a sweep stores for each item.
@@ -42,29 +50,38 @@ pub(crate) struct Sweep<'a, T: Data> {
     /// The ticket counter, then a flag for each node.
     counters: &'a [Atomic<u64>],
     nodes: &'a [Scatter<T>],
-    /// One tile, so that global memory is accessed in order although each thread works along a run.
+    /// One tile, so that global memory is accessed in order although each thread works along a run. Its length
+    /// is that of the tiles.
     stage: &'a [Cell<T>],
 }
 
+pub(crate) fn require_small<T>() -> Result<()> {
+    require(size_of::<T>() <= MOST_ELEMENT_BYTES, || {
+        let (name, size) = (std::any::type_name::<T>(), size_of::<T>());
+        format!("`{name}` takes {size} bytes, but scans and reductions allow {MOST_ELEMENT_BYTES}")
+    })
+}
+
 /// Readies the scratch memory for a sweep over at most `len` items.
-pub(crate) fn prepare_sweep<'a, T: Data>(
+pub(crate) fn prepare_sweep<'a, T: Data, O: Operator<T>>(
     call: &'a Call,
     scratch: &'a mut Scratch,
     len: usize,
 ) -> Result<(Grid, impl Arg<Sweep<'static, T>>)> {
-    require(size_of::<T>() <= MOST_ELEMENT_BYTES, || {
-        let (name, size) = (std::any::type_name::<T>(), size_of::<T>());
-        format!("`{name}` takes {size} bytes, but scans and reductions allow {MOST_ELEMENT_BYTES}")
-    })?;
-    let tiles = len.div_ceil(Tiling::<T>::TILE);
+    require_small::<T>()?;
+    // Deep tiles group the items differently, and fill shared memory with elements of four bytes.
+    let is_deep = O::IGNORES_ORDER && size_of::<T>() <= 4 && len > call.most_blocks() * Tiling::<T>::LAYER;
+    let is_deep = is_deep && std::env::var_os("SHALLOW").is_none();
+    let tile_len = Tiling::<T>::LAYER * if is_deep { DEEP } else { 1 };
+    let tiles = len.div_ceil(tile_len);
     let limit = call.limit(&mut scratch.absent)?;
     let nodes = scratch.values.take(call.stream, nodes_for(tiles))?;
     let mut counters = scratch.counters.take(call.stream, 1 + nodes.len())?;
     if tiles > 1 {
         call.clear(counters.view_mut(), limit)?;
     }
-    let sweep = SweepArgs { limit, counters, nodes, stage: shared(Tiling::<T>::TILE) };
-    Ok((call.tile_grid(tiles), sweep))
+    let sweep = SweepArgs { limit, counters, nodes, stage: shared(tile_len) };
+    Ok((call.sized(Grid::blocks(tiles.max(1))), sweep))
 }
 
 #[device]
@@ -79,24 +96,32 @@ impl<T: Data> Sweep<'_, T> {
         store: impl Fn(usize, T),
         finish: impl Fn(T),
     ) {
-        let tiles = input.len().div_ceil(Tiling::<T>::TILE).max(1);
+        let is_deep = self.stage.len() > Tiling::<T>::LAYER;
+        let (depth, layers) = (if is_deep { DEEP } else { 1 }, input.len().div_ceil(Tiling::<T>::LAYER));
+        let tiles = (if is_deep { layers.div_ceil(DEEP) } else { layers }).max(1);
         let tree = Tree { ready: &self.counters[1..], nodes: self.nodes, tiles };
-        for_each_tile(t, &self.counters[0], tiles, |tile| {
-            let start = tile * Tiling::<T>::TILE;
-            let items = &input[start..input.len().min(start + Tiling::<T>::TILE)];
+        with_tile(t, &self.counters[0], tiles, |tile| {
+            let start = tile * self.stage.len();
+            let items = &input[start..input.len().min(start + self.stage.len())];
+            let place = Place { tree: &tree, tile, depth };
             let total = if is_alone(t) {
-                let write = |i, prefix| store(start + i, prefix);
-                scan_tile::<T, I, O>(t, &tree, tile, wanted, items, |item| convert(*item), write)
+                let write = |i, _: &I, prefix| store(start + i, prefix);
+                scan_tile::<T, I, O>(t, place, wanted, items, |item| convert(*item), write)
             } else {
                 let stage = &self.stage[..items.len()];
-                for_each_loaded(t, items.len(), |i| items[i], |i, item| stage[i].set(convert(item)));
+                for_each_staged(t, items, stage, |item, _| *item, |_, item, cell| cell.set(convert(item)));
                 t.sync();
-                let write = |i: usize, prefix| stage[i].set(prefix);
-                let total =
-                    scan_tile::<T, Cell<T>, O>(t, &tree, tile, wanted, stage, |cell| cell.get(), write);
+                let write = |_, cell: &Cell<T>, prefix| cell.set(prefix);
+                let total = scan_tile::<T, Cell<T>, O>(t, place, wanted, stage, |cell| cell.get(), write);
                 if !matches!(wanted, Wanted::Total) {
                     t.sync();
-                    for_each_loaded(t, stage.len(), |i| stage[i].get(), |i, prefix| store(start + i, prefix));
+                    for_each_staged(
+                        t,
+                        items,
+                        stage,
+                        |_, cell| cell.get(),
+                        |i, prefix, _| store(start + i, prefix),
+                    );
                 }
                 total
             };
@@ -107,56 +132,119 @@ impl<T: Data> Sweep<'_, T> {
     }
 }
 
+/// Calls `consume(i, load(item, cell), cell)` for each item and its cell, with a layer's loads in flight at once.
+#[device]
+fn for_each_staged<T: Data, I: Data, L: Data>(
+    t: Thread<Workspace<T>>,
+    items: &[I],
+    stage: &[Cell<T>],
+    load: impl Fn(&I, &Cell<T>) -> L,
+    consume: impl Fn(usize, L, &Cell<T>),
+) {
+    let mut start = 0;
+    while start + Tiling::<T>::LAYER <= items.len() {
+        // Constant lengths leave no index to check.
+        let (items, stage) = (&items[start..][..Tiling::<T>::LAYER], &stage[start..][..Tiling::<T>::LAYER]);
+        for slot in t.block_stride(SLOTS) {
+            let at = |k: usize| slot + k.min(Tiling::<T>::RUN - 1) * SLOTS;
+            let loaded: [L; LONGEST_RUN] = core::array::from_fn(|k| load(&items[at(k)], &stage[at(k)]));
+            for k in 0..Tiling::<T>::RUN {
+                consume(start + at(k), loaded[k], &stage[at(k)]);
+            }
+        }
+        start += Tiling::<T>::LAYER;
+    }
+    let (items, stage) = (&items[start..], &stage[start..]);
+    for_each_loaded(
+        t,
+        items.len(),
+        |i| load(&items[i], &stage[i]),
+        |i, it| consume(start + i, it, &stage[i]),
+    );
+}
+
+/// Which tile a block works on, and how many runs each of its slots has.
+#[device]
+struct Place<'a, T: Data> {
+    tree: &'a Tree<'a, T>,
+    tile: usize,
+    depth: usize,
+}
+
 /// Writes the prefixes of one tile's items. For the last tile, returns the total of all tiles.
 #[device]
 fn scan_tile<T: Data, I: Value, O: Operator<T>>(
     t: Thread<Workspace<T>>,
-    tree: &Tree<T>,
-    tile: usize,
+    place: Place<T>,
     wanted: Wanted,
     items: &[I],
     read: impl Fn(&I) -> T,
-    write: impl Fn(usize, T),
+    write: impl Fn(usize, &I, T),
 ) -> T {
-    let Workspace { runs, siblings } = t.shared();
-    for run in t.block_stride(SLOTS) {
-        runs.put(
-            run,
-            fold_run::<T, I>(items, run, O::identity(), |sum, _, item| O::combine(sum, read(item))),
-        );
+    let (Workspace { runs, siblings }, Place { tree, tile, depth }) = (t.shared(), place);
+    // Where the grouping is free, a lone thread is fastest with two plain loops.
+    let is_plain = O::IGNORES_ORDER && is_alone(t);
+    let mut total = O::identity();
+    if is_plain {
+        for item in items {
+            total = O::combine(total, read(item));
+        }
+    } else {
+        for slot in t.block_stride(SLOTS) {
+            let add = |sum, _, item: &I| O::combine(sum, read(item));
+            runs.put(slot, fold_slot::<T, I>(items, slot, depth, O::identity(), add));
+        }
+        total = runs.accumulate::<Workspace<T>, O>(t);
     }
-    let total = runs.accumulate::<Workspace<T>, O>(t);
 
     let level = tree.publish::<Workspace<T>, O>(t, siblings, tile, total);
     if matches!(wanted, Wanted::Total) && tile + 1 < tree.tiles {
         return total;
     }
     let before = tree.before::<Workspace<T>, O>(t, siblings, tile, level);
-    if !matches!(wanted, Wanted::Total) {
-        for run in t.block_stride(items.len().div_ceil(Tiling::<T>::RUN)) {
-            fold_run::<T, I>(items, run, O::combine(before, runs.before::<O>(run)), |sum, i, item| {
-                let next = O::combine(sum, read(item));
-                write(i, if matches!(wanted, Wanted::Inclusive) { next } else { sum });
-                next
-            });
+    let step = |sum, i, item: &I| {
+        let next = O::combine(sum, read(item));
+        write(i, item, if matches!(wanted, Wanted::Inclusive) { next } else { sum });
+        next
+    };
+    match wanted {
+        Wanted::Total => {}
+        _ if is_plain => {
+            let mut sum = before;
+            for i in 0..items.len() {
+                sum = step(sum, i, &items[i]);
+            }
+        }
+        _ => {
+            for slot in t.block_stride(SLOTS) {
+                fold_slot::<T, I>(items, slot, depth, O::combine(before, runs.before::<O>(slot)), &step);
+            }
         }
     }
     O::combine(before, total)
 }
 
-/// Folds `step(sum, index, item)` over a run, which may be short or empty at the end of the input.
+/// Folds `step(sum, index, item)` over a slot's runs, which may be short or empty at the end of the input.
 #[device]
-fn fold_run<T: Data, I: Value>(items: &[I], run: usize, mut sum: T, step: impl Fn(T, usize, &I) -> T) -> T {
-    let first = run * Tiling::<T>::RUN;
-    if first + Tiling::<T>::RUN <= items.len() {
+fn fold_slot<T: Data, I: Value>(
+    items: &[I],
+    slot: usize,
+    depth: usize,
+    mut sum: T,
+    step: impl Fn(T, usize, &I) -> T,
+) -> T {
+    let mut first = slot * depth * Tiling::<T>::RUN;
+    let end = items.len().min(first + depth * Tiling::<T>::RUN);
+    while first + Tiling::<T>::RUN <= end {
         // A constant length unrolls, with one bounds check.
-        for (k, item) in items[first..first + Tiling::<T>::RUN].iter().enumerate() {
-            sum = step(sum, first + k, item);
+        let run = &items[first..][..Tiling::<T>::RUN];
+        for k in 0..Tiling::<T>::RUN {
+            sum = step(sum, first + k, &run[k]);
         }
-    } else {
-        for (k, item) in items[first.min(items.len())..].iter().enumerate() {
-            sum = step(sum, first + k, item);
-        }
+        first += Tiling::<T>::RUN;
+    }
+    for i in first..end {
+        sum = step(sum, i, &items[i]);
     }
     sum
 }

@@ -1,9 +1,11 @@
 //! Stable sorts. A stable sort has only one right answer, so the launch shape cannot change it.
 
+pub(crate) mod alone;
 mod key;
+mod pass;
 pub(crate) mod radix;
-mod ranking;
 pub(crate) mod segmented;
+pub(crate) mod together;
 
 use isokern::Result;
 use isokern::prelude::*;
@@ -17,7 +19,7 @@ impl Primitives<'_> {
     /// Sorts `keys` in place into ascending order. Equal keys keep their order.
     pub fn sort<'v, K: Key>(self, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
         let (no_values, keys) = keys.into().split_at_mut(0)?;
-        radix::sort(&self.call, self.scratch, keys, no_values)
+        radix::sort::<K, K, false>(&self.call, self.scratch, keys, no_values)
     }
 
     /// Sorts `keys` in place into ascending order, and moves each of `values` with its key. Equal keys keep
@@ -29,7 +31,7 @@ impl Primitives<'_> {
     ) -> Result<()> {
         let (keys, values) = (keys.into(), values.into());
         require_len("the view of values", values.len(), keys.len())?;
-        radix::sort(&self.call, self.scratch, keys, values)
+        radix::sort::<K, V, true>(&self.call, self.scratch, keys, values)
     }
 
     /// Does [`sort_by_key`](Self::sort_by_key) on each range `offsets[k]..offsets[k + 1]`, in one launch.

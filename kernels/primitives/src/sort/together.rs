@@ -1,0 +1,200 @@
+//! A pass of the radix sort for blocks with a thread for each digit, at any warp width.
+//!
+//! Each warp holds a contiguous share of the tile in registers. Counting gives it its first rank for each digit; it
+//! then walks its share in order, and lanes with the same digit take consecutive ranks. The tile goes to shared memory
+//! in the order of its ranks, so that neighbouring threads write to neighbouring places.
+
+use std::marker::PhantomData;
+
+use isokern::prelude::*;
+
+use super::Key;
+use super::pass::{DIGIT_BITS, DIGITS, LOOK_BACK, Moving, Pass};
+use crate::block::with_tile;
+use crate::call::limited;
+
+const THREADS: usize = DIGITS;
+/// No warp has fewer than 32 lanes.
+const MOST_WARPS: usize = THREADS / 32;
+/// The most keys that a thread holds.
+const MOST_HELD: usize = 19;
+/// The shared memory that is left for keys and values.
+const STAGE_BYTES: usize = 38 << 10;
+/// Larger values fill whole sectors of memory by themselves, and go straight to their places.
+const MOST_STAGED_BYTES: usize = 16;
+
+pub(super) struct Tiling<K, V, const VALUES: bool>(PhantomData<(K, V)>);
+
+impl<K, V, const VALUES: bool> Tiling<K, V, VALUES> {
+    const STAGES_VALUES: bool = VALUES && size_of::<V>() <= MOST_STAGED_BYTES;
+    const ITEM_BYTES: usize = size_of::<K>() + if Self::STAGES_VALUES { size_of::<V>() } else { 0 };
+    const HELD: usize = if Self::ITEM_BYTES * MOST_HELD * THREADS <= STAGE_BYTES {
+        MOST_HELD
+    } else {
+        STAGE_BYTES / THREADS / Self::ITEM_BYTES
+    };
+    /// The length of a tile.
+    pub(super) const KEYS: usize = Self::HELD * THREADS;
+    pub(super) const STAGED_VALUES: usize = if Self::STAGES_VALUES { Self::KEYS } else { 0 };
+}
+
+#[derive(Shared)]
+pub(crate) struct Ranking {
+    /// For each warp and digit: first a count, then the next rank in the tile.
+    next: [[Atomic<u32>; DIGITS]; MOST_WARPS],
+    /// For each digit, what turns a rank into a place in the output.
+    shifts: [Cell<u32>; DIGITS],
+}
+
+pub(crate) struct RadixSortTogether<K, V, const VALUES: bool>(PhantomData<(K, V)>);
+
+#[kernel]
+impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VALUES> {
+    type Shared = Ranking;
+    const BLOCK: BlockSize = BlockSize::exactly(THREADS);
+
+    fn thread(
+        t: Thread<Self::Shared>,
+        moving: Moving<K, V>,
+        limit: &[u32],
+        pass: Pass,
+        staged_keys: &[Cell<K>],
+        staged_values: &[Cell<V>],
+    ) {
+        let (all, tile_len) = (limited(moving.keys.len(), limit), Tiling::<K, V, VALUES>::KEYS);
+        let (held, stages_values) = (Tiling::<K, V, VALUES>::HELD, Tiling::<K, V, VALUES>::STAGES_VALUES);
+        let staged_keys = &staged_keys[..tile_len];
+        let staged_values = &staged_values[..Tiling::<K, V, VALUES>::STAGED_VALUES];
+        let values_out = &moving.values_out[..if VALUES { moving.keys_out.len() } else { 0 }];
+        let (ranking, own_digit, lanes) = (t.shared(), t.thread_index() % THREADS, t.warp_size());
+
+        ranking.clear(t);
+        with_tile(t, &pass.tickets[0], all.div_ceil(tile_len), |tile| {
+            // The thread's items are those at `first`, `first + lanes` and so on.
+            let (start, first) = (tile * tile_len, warp(t) * held * lanes + t.lane());
+            let len = (all - start).min(tile_len) as u32;
+            let is_present = |k: usize| ((k * lanes) as i32) < len as i32 - first as i32;
+            let keys = hold(&moving.keys[start..all], first, lanes, held);
+            // What pads the last tile ranks behind its keys.
+            let digit = |k: usize| if is_present(k) { pass.digit_of(keys[k]) } else { DIGITS - 1 };
+
+            for k in 0..held {
+                ranking.next[warp(t)][digit(k)].add(1);
+            }
+            t.sync();
+            let (first_rank, count) =
+                ranking.accumulate(t, |count| pass.publish_count(tile, own_digit, count));
+            let mut ranks = [0u32; MOST_HELD];
+            for k in 0..held {
+                ranks[k] = ranking.take(t, digit(k));
+                staged_keys[ranks[k] as usize].set(keys[k]);
+            }
+            if stages_values {
+                let values = hold(&moving.values[start..all], first, lanes, held);
+                for k in 0..held {
+                    staged_values[ranks[k] as usize].set(values[k]);
+                }
+            }
+
+            let first_place = if tile == 0 { sum_before(t, pass.totals[own_digit] as u32) } else { 0 };
+            let place = pass.find_place::<LOOK_BACK>(first_place, tile, own_digit, count);
+            ranking.shifts[own_digit].set(place - first_rank);
+            t.sync();
+
+            let place_of = |key: K, rank: u32| (ranking.shifts[pass.digit_of(key)].get() + rank) as usize;
+            let write = |rank: usize| {
+                let key = staged_keys[rank].get();
+                let place = place_of(key, rank as u32);
+                moving.keys_out[place].set(key);
+                if stages_values {
+                    values_out[place].set(staged_values[rank].get());
+                }
+            };
+            if len as usize == tile_len {
+                for k in 0..held {
+                    write(k * THREADS + own_digit);
+                }
+            } else {
+                for rank in t.block_stride(len as usize) {
+                    write(rank);
+                }
+            }
+            for k in 0..if VALUES && !stages_values { held } else { 0 } {
+                if is_present(k) {
+                    values_out[place_of(keys[k], ranks[k])].set(moving.values[start + first + k * lanes]);
+                }
+            }
+        });
+    }
+}
+
+/// `held` items from `first` on, `step` apart. Any item stands in for those beyond the end.
+#[device]
+fn hold<T: Data>(items: &[T], first: usize, step: usize, held: usize) -> [T; MOST_HELD] {
+    let (own, mut taken) = (&items[first.min(items.len())..], [items[0]; MOST_HELD]);
+    for k in 0..held {
+        if k * step < own.len() {
+            taken[k] = own[k * step];
+        }
+    }
+    taken
+}
+
+#[device]
+fn warp(t: Thread<Ranking>) -> usize {
+    // The remainder tells the compiler the range, which saves it checks.
+    t.thread_index() % THREADS / t.warp_size()
+}
+
+/// The sum of the values of the block's earlier threads.
+#[device]
+fn sum_before(t: Thread<Ranking>, value: u32) -> u32 {
+    t.block_scan(value, |earlier, later| earlier + later) - value
+}
+
+#[device]
+impl Ranking {
+    fn clear(&self, t: Thread<Ranking>) {
+        for warp in 0..MOST_WARPS {
+            self.next[warp][t.thread_index()].set(0);
+        }
+    }
+
+    /// Turns the counts into ranks. Gives the first rank and the count of this thread's digit, and the count to
+    /// `counted` as soon as it is known.
+    fn accumulate(&self, t: Thread<Ranking>, counted: impl Fn(u32)) -> (u32, u32) {
+        let (digit, mut count, mut before) = (t.thread_index(), 0, [0u32; MOST_WARPS]);
+        for warp in 0..MOST_WARPS {
+            before[warp] = count;
+            count += self.next[warp][digit].get();
+        }
+        counted(count);
+        let first_rank = sum_before(t, count);
+        for warp in 0..MOST_WARPS {
+            self.next[warp][digit].set(first_rank + before[warp]);
+        }
+        t.sync();
+        (first_rank, count)
+    }
+
+    /// The rank of this thread's next key.
+    fn take(&self, t: Thread<Ranking>, digit: usize) -> u32 {
+        let mut peers = u64::MAX >> (64 - t.warp_size());
+        for bit in 0..DIGIT_BITS {
+            // With the bit as a sign, this takes the fewest instructions.
+            let signed = (digit as i32) << (31 - bit);
+            peers &= !(t.warp_ballot(signed < 0) ^ (signed >> 31) as u64);
+        }
+        // The last lane with a digit takes the ranks for all of them. The shuffle waits for its result, so the next
+        // round cannot overtake it.
+        let earlier = peers & ((1 << t.lane()) - 1);
+        let (leader, before) = if t.warp_size() <= 32 {
+            (31 - (peers as u32).leading_zeros(), (earlier as u32).count_ones())
+        } else {
+            (63 - peers.leading_zeros(), earlier.count_ones())
+        };
+        let next = &self.next[warp(t)][digit];
+        let first = if leader == t.lane() as u32 { next.add(before + 1) } else { 0 };
+        t.warp_shuffle(first, leader as usize % t.warp_size()) + before
+    }
+}
