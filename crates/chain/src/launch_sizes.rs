@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::str::FromStr;
 
@@ -12,13 +13,17 @@ use serde::Deserialize;
 use crate::error::require;
 use crate::{Error, Result};
 
+const VERSION_KEY: &str = "format_version";
+const FORMAT_VERSION: i64 = 1;
+
 /// Launch sizes by architecture and kernel, which apply wherever a launch leaves the choice.
 ///
-/// It is parsed from TOML. A section is named after a backend or an [architecture](DeviceInfo::architecture),
-/// and the second beats the first.
+/// It is parsed from TOML, and displayed as TOML. A section is named after a backend or an
+/// [architecture](DeviceInfo::architecture), and the second beats the first. A [`Tuner`](crate::Tuner) finds good sizes.
 ///
 /// ```
 /// let sizes: isokern_chain::LaunchSizes = "
+///     format_version = 1  # optional
 ///     [hip]
 ///     Smooth = { block = 256 }
 ///     [sm_90]
@@ -26,25 +31,75 @@ use crate::{Error, Result};
 /// ".parse()?;
 /// # Ok::<(), isokern_chain::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LaunchSizes(BTreeMap<String, BTreeMap<String, Row>>);
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Row {
-    block: Option<NonZeroUsize>,
-    blocks_per_processor: Option<NonZeroU16>,
+pub(crate) struct Row {
+    pub block: Option<NonZeroUsize>,
+    pub blocks_per_processor: Option<NonZeroU16>,
+}
+
+impl Row {
+    /// This row, with what it leaves open from another.
+    pub fn or(self, other: Self) -> Self {
+        let blocks_per_processor = self.blocks_per_processor.or(other.blocks_per_processor);
+        Self { block: self.block.or(other.block), blocks_per_processor }
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let block = self.block.map(|threads| format!("block = {threads}"));
+        let blocks = self.blocks_per_processor.map(|blocks| format!("blocks_per_processor = {blocks}"));
+        f.write_str(&Vec::from_iter(block.into_iter().chain(blocks)).join(", "))
+    }
 }
 
 impl FromStr for LaunchSizes {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let table = toml::from_str(text.trim_start_matches('\u{feff}'));
-        table
-            .map(Self)
-            .map_err(|error| Error::Config(format!("bad launch sizes: {}", error.to_string().trim_end())))
+        let text = text.trim_start_matches('\u{feff}');
+        let bad = |mut error: toml::de::Error| {
+            error.set_input(Some(text));
+            Error::Config(format!("bad launch sizes: {}", error.to_string().trim_end()))
+        };
+        let mut table = toml::de::DeTable::parse(text).map_err(bad)?;
+        if let Some(version) = table.get_mut().remove(VERSION_KEY) {
+            let version = i64::deserialize(toml::de::ValueDeserializer::from(version)).map_err(bad)?;
+            require(version == FORMAT_VERSION, || {
+                format!(
+                    "the launch sizes have {VERSION_KEY} {version}, but this program reads {FORMAT_VERSION}"
+                )
+            })?;
+        }
+        Deserialize::deserialize(toml::de::Deserializer::from(table)).map(Self).map_err(bad)
     }
+}
+
+impl fmt::Display for LaunchSizes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{VERSION_KEY} = {FORMAT_VERSION}")?;
+        for (section, rows) in &self.0 {
+            writeln!(f, "\n[{}]", key(section))?;
+            rows.iter().try_for_each(|(kernel, row)| writeln!(f, "{} = {{ {row} }}", key(kernel)))?;
+        }
+        Ok(())
+    }
+}
+
+/// A name as a key of TOML.
+fn key(name: &str) -> String {
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return name.into();
+    }
+    let escaped = |c: char| match c {
+        _ if c.is_control() || c == '"' || c == '\\' => format!("\\u{:04x}", u32::from(c)),
+        _ => c.into(),
+    };
+    format!("\"{}\"", name.chars().map(escaped).collect::<String>())
 }
 
 fn is_section(name: &str) -> bool {
@@ -53,6 +108,13 @@ fn is_section(name: &str) -> bool {
 }
 
 impl LaunchSizes {
+    /// Puts a row over a kernel's, for devices like this one.
+    pub(crate) fn set(&mut self, device: &DeviceInfo, kernel: &str, row: Row) {
+        let section = if is_section(&device.architecture) { &device.architecture } else { device.backend };
+        let known = self.0.entry(section.into()).or_default().entry(kernel.into()).or_default();
+        *known = row.or(*known);
+    }
+
     /// Checks every section, and puts those for a device over `sizes`.
     pub(crate) fn apply(
         &self,

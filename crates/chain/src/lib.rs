@@ -52,6 +52,7 @@ mod monitor;
 mod plan;
 mod runner;
 mod size;
+mod tune;
 
 pub use chain::{Chain, Step};
 pub use config::Config;
@@ -62,3 +63,4 @@ pub use launch_sizes::LaunchSizes;
 pub use monitor::Fault;
 pub use runner::{Finished, MemoryUse, Runner};
 pub use size::{Size, size_class};
+pub use tune::{Tuned, Tuner};

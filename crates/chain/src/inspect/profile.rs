@@ -123,6 +123,13 @@ impl Profile {
         totals
     }
 
+    /// The name of each kernel that ran on a backend, with the time of all its launches.
+    pub(crate) fn kernels(&self, backend: &str) -> impl Iterator<Item = (String, Duration)> + use<> {
+        let counts = |span: &&Span| matches!(span.work, Work::Kernel(_)) && span.device.0 == backend;
+        let totals = Self::totals(self.spans.iter().filter(counts), |span| span.work.name());
+        totals.into_iter().map(|(name, total)| (name, total.time))
+    }
+
     /// Each step with its mean time for an event or batch, transfers included.
     pub fn steps(&self) -> Vec<(&'static str, Duration)> {
         let totals = Self::totals(self.spans.iter(), |span| span.step);

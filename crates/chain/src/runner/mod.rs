@@ -63,11 +63,22 @@ impl<C: Chain> Runner<C> {
 
     /// The same for several devices, which take events in turn.
     pub fn on_devices(chain: C, devices: &[Device], config: &Config) -> Result<Self> {
+        let (sites, common) = Self::set_up(&chain, devices, config)?;
+        Ok(Self { chain, sites, common })
+    }
+
+    fn set_up(chain: &C, devices: &[Device], config: &Config) -> Result<(Vec<Site>, Arc<Common>)> {
         let plan = Plan::new::<C>(config, devices)?;
         let (scales, injector) = (Scales::new(config.capacity_scale), Arc::new(Injector::new(config.fault)));
         let common = Arc::new(Common { plan, scales, injector, epoch: Instant::now() });
-        let sites = devices.iter().map(|device| Site::new(&chain, device, &common)).collect::<Result<_>>()?;
-        Ok(Self { chain, sites, common })
+        let sites = devices.iter().map(|device| Site::new(chain, device, &common)).collect::<Result<_>>()?;
+        Ok((sites, common))
+    }
+
+    /// Starts afresh with the same chain.
+    pub(crate) fn reconfigure(&mut self, device: &Device, config: &Config) -> Result<()> {
+        (self.sites, self.common) = Self::set_up(&self.chain, std::slice::from_ref(device), config)?;
+        Ok(())
     }
 
     /// The chain.

@@ -6,6 +6,7 @@ mod faults;
 mod heat;
 mod inspect;
 mod lanes;
+mod tune;
 
 use isokern::Device;
 use isokern_chain::{Config, Result, Runner};
