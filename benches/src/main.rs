@@ -1,130 +1,158 @@
-//! Times kernels beside hand-written CUDA or rayon, on the device that `ISOKERN_BACKEND` selects.
-//!
-//! Both sides run the same algorithm under the same arithmetic, take turns in one process, and must give
-//! the same bits.
+//! Times isokern beside its peers, and the tracker beside its targets. `docs/benchmarks.md` gives the method.
 
-mod cuda;
-mod matmul;
-mod triad;
+mod contest;
+mod data;
+mod kernels;
+mod launch;
+mod primitives;
+mod rebuild;
+mod results;
+mod sides;
+mod startup;
+mod tracker;
 
+use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
+use clap::{Parser, ValueEnum};
 use isokern::Device;
 
-const ROUNDS: usize = 15;
+use results::{Results, Row};
 
-/// Enough launches in one timing that the wait at its end does not count.
-const GPU_LAUNCHES: usize = 20;
-
-/// One side of a comparison.
-trait Contender {
-    /// Does the work this many times, and waits for it.
-    fn run(&mut self, times: usize) -> Result<()>;
-
-    /// The bits of the result.
-    fn output(&mut self) -> Result<Vec<u64>>;
+/// Times isokern beside its peers, and the tracker beside its targets.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Arguments {
+    /// The benchmarks to run; by default all
+    groups: Vec<Group>,
+    /// Benchmarks to leave out
+    #[arg(long, value_name = "GROUP", value_delimiter = ',')]
+    skip: Vec<Group>,
+    /// A device to run on; by default CUDA if it is usable, and the CPU
+    #[arg(long)]
+    backend: Vec<String>,
+    /// Time the tracker on this file, in place of the simulated event of that name
+    #[arg(long, value_name = "NAME=HITS", value_parser = tracker::parse_event)]
+    event: Vec<(String, PathBuf)>,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Draw the results as SVG
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Show the results in these JSON files, and run nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["groups", "skip", "backend", "event"])]
+    from: Vec<PathBuf>,
+    /// Only create a context on this GPU
+    #[arg(long, hide = true)]
+    create_context: Option<usize>,
 }
 
-/// A benchmark: what one run amounts to, in units of a thousand million, and its two sides.
-struct Contest {
-    name: String,
-    work: (f64, &'static str),
-    sides: [Box<dyn Contender>; 2],
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Group {
+    /// BabelStream's five kernels
+    Stream,
+    /// A tiled matrix product
+    Matmul,
+    /// A 3-D stencil
+    Stencil,
+    /// The forces among n bodies, also with fast maths
+    Nbody,
+    /// A histogram
+    Histogram,
+    /// The primitives' scan and reduction
+    Scan,
+    /// The primitives' sort
+    Sort,
+    /// Queuing an empty launch
+    Launch,
+    /// The tracker's first result, with a cold cache and a warm one
+    Startup,
+    /// The tracker's speed
+    Tracker,
+    /// What the macros add to a rebuild; needs Rust
+    Rebuild,
 }
 
-fn main() -> Result<()> {
-    let device = Device::from_env()?;
-    let is_gpu = device.info().is_gpu;
-    println!("{}\npeer: hand-written {}", device.choice(), if is_gpu { "CUDA" } else { "rayon" });
-    for contest in [triad::contest, matmul::contest] {
-        let Contest { name, work: (work, unit), mut sides } = contest(&device)?;
-        let [ours, peer] = median_seconds(&mut sides, if is_gpu { GPU_LAUNCHES } else { 1 })?;
-        ensure!(sides[0].output()? == sides[1].output()?, "{name}: the two results differ");
-        let (share, ours, peer) = (100.0 * peer / ours, work / ours, work / peer);
-        println!("{name:32} isokern {ours:8.1} {unit:8} peer {peer:8.1} {unit:8} {share:5.1}%");
-    }
-    Ok(())
-}
-
-fn median_seconds(sides: &mut [Box<dyn Contender>; 2], times: usize) -> Result<[f64; 2]> {
-    let mut samples = [Vec::new(), Vec::new()];
-    sides.iter_mut().try_for_each(|side| side.run(2))?;
-    for _ in 0..ROUNDS {
-        for (side, samples) in sides.iter_mut().zip(&mut samples) {
-            let start = Instant::now();
-            side.run(times)?;
-            samples.push(start.elapsed().as_secs_f64() / times as f64);
+fn main() -> ExitCode {
+    match run(&Arguments::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
         }
     }
-    Ok(samples.map(|mut samples| *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1))
 }
 
-/// Values from 1 to 2 with all their bits in use.
-fn inputs(len: usize, seed: u64) -> impl Iterator<Item = f64> {
-    (1..=len as u64).map(move |index| {
-        f64::from_bits(1f64.to_bits() | (index + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 12)
-    })
-}
-
-fn bits<T: Into<f64> + Copy>(values: &[T]) -> Vec<u64> {
-    values.iter().map(|&value| value.into().to_bits()).collect()
-}
-
-/// The isokern side of any contest.
-struct Ours<T> {
-    stream: isokern::Stream,
-    launch: isokern::Launch,
-    output: isokern::Buffer<T>,
-}
-
-impl<T: isokern::Data + Into<f64>> Contender for Ours<T> {
-    fn run(&mut self, times: usize) -> Result<()> {
-        (0..times).try_for_each(|_| self.stream.submit(&self.launch).map(drop))?;
-        Ok(self.stream.wait()?)
+/// Whether every benchmark that ran gave the right result.
+fn run(arguments: &Arguments) -> Result<bool> {
+    if let Some(index) = arguments.create_context {
+        cudarc::driver::CudaContext::new(index)?;
+        return Ok(true);
     }
-
-    fn output(&mut self) -> Result<Vec<u64>> {
-        Ok(bits(&self.stream.download(&self.output)?))
+    let results =
+        if arguments.from.is_empty() { measure(arguments)? } else { Results::read(&arguments.from)? };
+    print!("{results}");
+    let write =
+        |path: &PathBuf, text| std::fs::write(path, text).context(format!("cannot write {}", path.display()));
+    if let Some(path) = &arguments.json {
+        write(path, serde_json::to_string_pretty(&results)? + "\n")?;
     }
+    if let Some(path) = &arguments.svg {
+        write(path, results.chart())?;
+    }
+    Ok(results.failures.is_empty())
 }
 
-/// The rayon side of any contest: a function of two inputs.
-struct Rayon<T> {
-    inputs: [Vec<T>; 2],
-    output: Vec<T>,
-    work: fn(&[T], &[T], &mut [T]),
-}
-
-impl<T: Into<f64> + Copy> Contender for Rayon<T> {
-    fn run(&mut self, times: usize) -> Result<()> {
-        (0..times).for_each(|_| (self.work)(&self.inputs[0], &self.inputs[1], &mut self.output));
-        Ok(())
-    }
-
-    fn output(&mut self) -> Result<Vec<u64>> {
-        Ok(bits(&self.output))
-    }
-}
-
-/// Defines a function that runs as AVX2 code where isokern's kernels do.
-macro_rules! with_best_instructions {
-    (fn $name:ident($($param:ident: $ty:ty),*) $body:block) => {
-        fn $name($($param: $ty),*) {
-            #[cfg(target_arch = "x86_64")]
-            if isokern::backend::native::has_avx2() {
-                #[target_feature(enable = "avx2,fma")]
-                fn wide($($param: $ty),*) $body
-                // SAFETY: the processor has these features.
-                return unsafe { wide($($param),*) };
-            }
-            $body
+fn measure(arguments: &Arguments) -> Result<Results> {
+    let devices: Vec<_> = match arguments.backend.as_slice() {
+        [] => {
+            let cuda = Device::open("cuda").inspect_err(|error| eprintln!("Skipping the GPU: {error}"));
+            cuda.into_iter().chain([Device::open("cpu")?]).collect()
         }
+        named => named.iter().map(|name| Device::open(name)).collect::<isokern::Result<_>>()?,
     };
+    for device in &devices {
+        let backend = device.info().backend;
+        anyhow::ensure!(["cuda", "cpu"].contains(&backend), "the benchmarks have no peers on {backend}");
+    }
+    let chosen = if arguments.groups.is_empty() { Group::value_variants() } else { &arguments.groups };
+    let mut results = Results::new(&devices);
+    for group in chosen.iter().filter(|group| !arguments.skip.contains(group)) {
+        let start = Instant::now();
+        // A failure in one group must not cost the others' figures.
+        match group.run(&devices, arguments) {
+            Ok(rows) => results.rows.extend(rows),
+            Err(error) => results.failures.push(format!("{group:?}: {error:#}")),
+        }
+        eprintln!("{group:?} took {:.1} s", start.elapsed().as_secs_f64());
+    }
+    Ok(results)
 }
-use with_best_instructions;
 
-#[test]
-fn every_kernel_compiles() -> isokern::Result<()> {
-    Device::from_env()?.compile(&[isokern::entry!(triad::Triad), isokern::entry!(matmul::Product)])
+impl Group {
+    fn run(self, devices: &[Device], arguments: &Arguments) -> Result<Vec<Row>> {
+        let on_device = match self {
+            Self::Stream => kernels::stream::run,
+            Self::Matmul => kernels::matmul::run,
+            Self::Stencil => kernels::stencil::run,
+            Self::Nbody => kernels::nbody::run,
+            Self::Histogram => kernels::histogram::run,
+            Self::Scan => primitives::scan,
+            Self::Sort => primitives::sort,
+            Self::Launch => launch::run,
+            Self::Startup => startup::run,
+            Self::Tracker => return tracker::run(devices, &arguments.event),
+            Self::Rebuild => return rebuild::run(),
+        };
+        Ok(devices.iter().map(on_device).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// Where `cargo xtask bench` puts the peers' libraries and `isotrack`.
+fn beside_program(name: &str) -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(name))
 }

@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask`.
 
+mod bench;
 mod bundle;
 mod fuzz;
 mod resources;
@@ -17,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Fetch NVRTC and ROCm into the target folder; needs pip and micromamba or conda, but no root and no GPU
     Setup,
+    /// Time isokern beside its peers, and the tracker beside its targets; `--pack FOLDER` packs that for a GPU machine
+    Bench(bench::Arguments),
     /// Pack the tests and isotrack for a GPU machine that has no Rust
     Bundle(bundle::Arguments),
     /// Compare generated kernels with their oracles in plain Rust
@@ -33,6 +36,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Setup => setup::run(),
+        Task::Bench(arguments) => bench::run(&arguments),
         Task::Bundle(arguments) => bundle::run(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Validate(arguments) => validate::run(&arguments),

@@ -1,0 +1,130 @@
+//! The tracker's `median_ms`, from `isotrack`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use isokern::{Device, DeviceInfo};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::data::digest;
+use crate::results::{Row, Target, short_name};
+
+/// Each event, and the flags with which `isotrack simulate` makes one like it.
+const EVENTS: [(&str, &str); 4] = [
+    ("pp-single", "--system pp"),
+    ("pbpb-central", "--system pbpb"),
+    ("pbpb-dense", "--collisions 3"),
+    ("pbpb-frame", "--collisions 20 --rate 50 --centrality 30"),
+];
+
+/// O2's time and the target, in ms on an H100 or on this many threads of its host.
+struct Case {
+    event: &'static str,
+    threads: Option<usize>,
+    o2_ms: f64,
+    target_ms: f64,
+    repeats: usize,
+}
+
+const CASES: [Case; 7] = [
+    Case { event: "pp-single", threads: None, o2_ms: 14.0, target_ms: 1.4, repeats: 20 },
+    Case { event: "pbpb-central", threads: None, o2_ms: 69.0, target_ms: 6.9, repeats: 20 },
+    Case { event: "pbpb-dense", threads: None, o2_ms: 87.0, target_ms: 12.0, repeats: 10 },
+    Case { event: "pbpb-frame", threads: None, o2_ms: 81.0, target_ms: 20.0, repeats: 10 },
+    Case { event: "pbpb-central", threads: Some(1), o2_ms: 1821.0, target_ms: 600.0, repeats: 3 },
+    Case { event: "pbpb-central", threads: Some(16), o2_ms: 206.0, target_ms: 60.0, repeats: 5 },
+    Case { event: "pbpb-frame", threads: Some(16), o2_ms: 1890.0, target_ms: 600.0, repeats: 3 },
+];
+
+#[derive(Deserialize)]
+struct Summary {
+    clusters: usize,
+    median_ms: f64,
+}
+
+pub fn parse_event(text: &str) -> Result<(String, PathBuf), String> {
+    let names = EVENTS.map(|(name, _)| name);
+    match text.split_once('=') {
+        Some((name, path)) if names.contains(&name) => Ok((name.into(), path.into())),
+        _ => Err(format!("write NAME=HITS, where NAME is one of {}", names.join(", "))),
+    }
+}
+
+pub fn run(devices: &[Device], given: &[(String, PathBuf)]) -> Result<Vec<Row>> {
+    let device_for = |case: &Case| {
+        let fits =
+            |info: &&DeviceInfo| case.threads.map_or(info.is_gpu, |n| !info.is_gpu && n <= info.processors);
+        devices.iter().map(|device| device.info()).find(fits)
+    };
+    let folder = tempfile::tempdir()?;
+    let hits_of = |&(name, flags): &(&'static str, &str)| match given.iter().find(|given| given.0 == name) {
+        Some((_, hits)) => Ok((name, (hits.clone(), "given"))),
+        None => simulate(flags, &folder.path().join(name)).map(|hits| (name, (hits, "simulated"))),
+    };
+    let is_needed = |name: &str| CASES.iter().any(|case| case.event == name && device_for(case).is_some());
+    let events: HashMap<_, _> =
+        EVENTS.par_iter().filter(|it| is_needed(it.0)).map(hits_of).collect::<Result<_>>()?;
+
+    let (out, mut digests, mut rows) = (folder.path().join("tracks"), HashMap::new(), Vec::new());
+    for case in &CASES {
+        let place = case.threads.map(|n| if n == 1 { "1 thread".into() } else { format!("{n} threads") });
+        let place = place.or(device_for(case).map(short_name)).unwrap_or("GPU".into());
+        let mut row = Row::new(case.event, &place, None, Target::Seconds(case.target_ms / 1e3));
+        if let Some(device) = device_for(case) {
+            let (hits, origin) = &events[case.event];
+            let mut command = reconstruct(device, hits, &out)?;
+            command.args(["--repeat", &case.repeats.to_string()]);
+            execute(command.args(case.threads.map(|threads| format!("--threads={threads}"))))?;
+            let Summary { clusters, median_ms } =
+                serde_json::from_slice(&fs::read(out.join("summary.json"))?)?;
+            let tracks = digest(&fs::read(out.join("tracks.csv"))?);
+            let is_same = *digests.entry(case.event).or_insert(tracks) == tracks;
+            ensure!(is_same, "{} has other tracks on {place} than in the run before", case.event);
+            row.work = format!("{} ({clusters} {origin} clusters)", case.event);
+            (row.seconds, row.rate) =
+                (Some(median_ms / 1e3), Some((clusters as f64 / median_ms / 1e3, "M/s".into())));
+        }
+        rows.push(row.beside("O2, as stated", Some(case.o2_ms / 1e3)));
+    }
+    Ok(rows)
+}
+
+fn isotrack() -> Result<Command> {
+    let path = crate::beside_program(&format!("isotrack{}", std::env::consts::EXE_SUFFIX))?;
+    ensure!(path.exists(), "{} is missing: `cargo xtask bench` builds it", path.display());
+    Ok(Command::new(path))
+}
+
+/// Makes an event in `folder`, and gives its file of clusters.
+pub fn simulate(flags: &str, folder: &Path) -> Result<PathBuf> {
+    execute(isotrack()?.arg("simulate").args(flags.split(' ')).arg("--out").arg(folder))?;
+    Ok(folder.join("hits.csv"))
+}
+
+pub fn reconstruct(device: &DeviceInfo, hits: &Path, out: &Path) -> Result<Command> {
+    let backend = if device.is_gpu { format!("{}:{}", device.backend, device.index) } else { "cpu".into() };
+    let mut command = isotrack()?;
+    command
+        .arg("reconstruct")
+        .arg(std::path::absolute(hits)?)
+        .arg("--out")
+        .arg(out)
+        .args(["--backend", &backend]);
+    Ok(command)
+}
+
+/// Runs a command that must succeed. Its output is shown only if it fails.
+pub fn execute(command: &mut Command) -> Result<()> {
+    let output =
+        command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(())
+}
