@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod format;
+mod guard;
 mod input;
 mod log;
 mod options;
 mod output;
+mod team;
 mod timing;
 
 use std::io::{self, ErrorKind, Write};
@@ -46,10 +49,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let mut arguments = Arguments::parse();
     log::start(if let Some(Command::Reconstruct(it)) = &arguments.command { it.debug_level() } else { 0 });
     let out = &mut io::stdout().lock();
-    let result = match &arguments.command {
+    let result = match &mut arguments.command {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),

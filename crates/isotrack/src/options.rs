@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use isokern::{Device, Options};
 use isokern_tpc::{Geometry, Settings};
 
+use crate::team::own_gpu;
+
 /// Far above any solenoid round a TPC; a larger value is probably in gauss.
 const MAX_FIELD_KG: f64 = 100.0;
 
@@ -49,6 +51,35 @@ impl DeviceOptions {
         named.chain(self.backend.is_empty().then_some(None)).map(|backend| self.open_one(backend)).collect()
     }
 
+    /// The same for one of a machine's several ranks, which takes its own GPU unless it is told which.
+    pub fn open_for_rank(&self, local_rank: usize) -> Result<Vec<Device>> {
+        let listed = Device::list().into_iter().filter(|it| it.status.as_ref().is_ok_and(|info| info.is_gpu));
+        let gpus = Vec::from_iter(listed.map(|listing| listing.selector));
+        self.requests().iter().map(|it| self.open_one(Some(&own_gpu(it, &gpus, local_rank)))).collect()
+    }
+
+    /// Whether the choice of every device is left to `auto`.
+    pub fn is_automatic(&self) -> bool {
+        self.requests().iter().all(|request| request.split(':').next() == Some("auto"))
+    }
+
+    fn requests(&self) -> Vec<String> {
+        let variable = std::env::var("ISOKERN_BACKEND").ok().filter(|it| !it.trim().is_empty());
+        let default = [variable.unwrap_or("auto".into())];
+        let requests = if self.backend.is_empty() { &default[..] } else { &self.backend };
+        requests.iter().map(|request| request.trim().to_lowercase()).collect()
+    }
+
+    /// Reads and writes files with as many threads as the cpu backend has.
+    pub fn limit_file_threads(&self) -> Result<()> {
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+    }
+
+    pub fn has_graphs(&self) -> bool {
+        self.graphs
+    }
+
     pub fn open_cpu(&self) -> Result<Device> {
         self.open_one(Some("cpu"))
     }
@@ -63,9 +94,15 @@ pub struct DetectorOptions {
     /// The field's shape [default: uniform]
     #[arg(long)]
     pub field: Option<Field>,
-    /// The pad rows: run3 or run2
-    #[arg(long, default_value = "run3")]
-    pub geometry: Geometry,
+    /// The pad rows: run3 or run2 [default: run3, but run2 for ALICE's open data]
+    #[arg(long)]
+    pub geometry: Option<Geometry>,
+}
+
+impl DetectorOptions {
+    pub fn geometry(&self) -> Geometry {
+        self.geometry.clone().unwrap_or_else(Geometry::run3)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -84,7 +121,7 @@ pub struct TrackerOptions {
     /// A TOML file of settings that replace the defaults; `isotrack settings` prints them all
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
-    /// Also write labels.csv, which puts unfitted clusters down to tracks too
+    /// Also write the table labels, which puts unfitted clusters down to tracks too
     #[arg(long)]
     labels: bool,
 }
@@ -92,7 +129,7 @@ pub struct TrackerOptions {
 impl TrackerOptions {
     /// Flags beat the file.
     pub fn settings(&self) -> Result<Settings> {
-        let DetectorOptions { geometry, field, .. } = &self.detector;
+        let (geometry, field) = (&self.detector.geometry(), self.detector.field);
         let read = |path: &PathBuf| -> Result<_> {
             Ok(Settings::from_toml(geometry, &crate::input::read_text(path)?)?)
         };

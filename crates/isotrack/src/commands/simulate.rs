@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use isokern_tpc::simulation::{Settings, System, simulate};
 
+use crate::format::Format;
 use crate::options::{DetectorOptions, Field, number_in};
 use crate::output::{Folder, write_event};
 
@@ -31,9 +32,12 @@ impl Beams {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder for hits.csv, truth.csv and particles.csv
+    /// The folder for the tables hits, truth and particles
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// The format of the tables
+    #[arg(long, default_value = "csv")]
+    format: Format,
     /// What collides
     #[arg(long, default_value = "pbpb")]
     system: Beams,
@@ -82,7 +86,7 @@ impl Arguments {
         let settings = Settings::new(system)
             .collisions(self.collisions)
             .seed(self.seed)
-            .geometry(self.detector.geometry.clone())
+            .geometry(self.detector.geometry())
             .bz_kg(self.detector.bz)
             .field_map(self.detector.field == Some(Field::Map));
         let settings = self.rate.into_iter().fold(settings, Settings::rate_khz);
@@ -98,7 +102,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let settings = arguments.settings()?;
     let folder = Folder::create(&arguments.out)?;
     let event = simulate(&settings);
-    write_event(&folder, &event)?;
+    write_event(&folder, &event, arguments.format)?;
     let (clusters, particles) = (event.clusters.len(), event.particles.len());
     writeln!(out, "{clusters} clusters from {particles} particles, written to {}", arguments.out.display())?;
     Ok(())

@@ -1,12 +1,19 @@
 //! Reads files. Every error names the file, the cause and, where there is one, the line.
 
 mod clusters;
-mod header;
-mod number;
-mod plausibility;
+mod contents;
+mod listing;
+mod origin;
 pub mod scoring;
 mod table;
 mod text;
 
-pub use clusters::ClusterFile;
-pub use text::{read as read_text, standard_input};
+pub use clusters::{ClusterFile, Layout, is_alice_tree};
+pub use listing::{EXTENSIONS, list_files};
+pub use origin::Origin;
+pub use table::check_root_header;
+#[allow(unused_imports)]
+pub use table::read_columns;
+pub use text::{is_standard_input, read as read_text, standard_input};
+
+pub use crate::format::find_table;

@@ -1,84 +1,69 @@
 //! The files that `score` compares: truth, reference tracks and a tracker's output.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use isokern_tpc::quality::{Found, Reference, Truth};
 
-use super::table::Table;
+use super::find_table;
+use super::table::{Column, Row, Table};
 
-/// `NAME.csv` in a folder, or `NAME.csv.gz` if only that is there.
-fn csv_in(folder: &Path, name: &str) -> PathBuf {
-    let (plain, packed) = (folder.join(format!("{name}.csv")), folder.join(format!("{name}.csv.gz")));
-    if !plain.exists() && packed.exists() { packed } else { plain }
+/// What `parse` makes of each row of a table in a folder.
+fn read<const N: usize, T: Send>(
+    folder: &Path,
+    table: &str,
+    names: [&'static str; N],
+    parse: impl Fn(Row, [Column; N]) -> Result<T> + Sync,
+) -> Result<impl Iterator<Item = T>> {
+    let path = find_table(folder, table).with_context(|| {
+        format!("{} has no {table}.csv, {table}.parquet or {table}.root", folder.display())
+    })?;
+    Table::map_rows(&path, names, parse)
 }
 
 pub fn has_reference(event: &Path) -> bool {
-    csv_in(event, "reference").exists()
+    find_table(event, "reference").is_some()
 }
 
 pub fn read_truth(event: &Path) -> Result<Truth> {
     let mut truth = Truth::default();
-    let (labels, [hit_id, particle_id]) =
-        Table::with_columns(&csv_in(event, "truth"), ["hit_id", "particle_id"])?;
-    labels.for_each_row(|row| {
-        truth.add_cluster(row.whole(hit_id)?, Some(row.whole(particle_id)?).filter(|&id| id != 0));
-        Ok(())
-    })?;
-
+    for (hit_id, particle_id) in read_pairs(event, "truth", "particle_id")? {
+        truth.add_cluster(hit_id, Some(particle_id).filter(|&id| id != 0));
+    }
     let names = ["particle_id", "px", "py", "pz", "charge", "pt_in_tpc", "primary"];
-    let (particles, [id, px, py, pz, charge, pt, primary]) =
-        Table::with_columns(&csv_in(event, "particles"), names)?;
-    particles.for_each_row(|row| {
-        if let Some(pt) = row.optional_real(pt)? {
-            let momentum = [row.real(px)?, row.real(py)?, row.real(pz)?];
-            truth.add_particle(
-                row.whole(id)?,
-                momentum,
-                row.real(charge)? / pt,
-                row.whole::<u8>(primary)? == 1,
-            );
-        }
-        Ok(())
+    let particles = read(event, "particles", names, |row, [id, px, py, pz, charge, pt, primary]| {
+        let Some(pt) = row.optional_real(pt)? else { return Ok(None) };
+        let momentum = [row.real(px)?, row.real(py)?, row.real(pz)?];
+        Ok(Some((row.whole(id)?, momentum, row.real(charge)? / pt, row.whole::<u8>(primary)? == 1)))
     })?;
+    for (id, momentum, q_over_pt, is_primary) in particles.flatten() {
+        truth.add_particle(id, momentum, q_over_pt, is_primary);
+    }
     Ok(truth)
 }
 
 pub fn read_reference(event: &Path) -> Result<Reference> {
     let mut reference = Reference::default();
     let names = ["track_id", "q_over_pt", "eta", "clusters"];
-    let (tracks, [id, q_over_pt, eta, clusters]) = Table::with_columns(&csv_in(event, "reference"), names)?;
-    tracks.for_each_row(|row| {
-        reference.add_track(
-            row.whole(id)?,
-            row.optional_real(q_over_pt)?,
-            row.real(eta)?,
-            row.whole(clusters)?,
-        );
-        Ok(())
+    let tracks = read(event, "reference", names, |row, [id, q_over_pt, eta, clusters]| {
+        Ok((row.whole(id)?, row.optional_real(q_over_pt)?, row.real(eta)?, row.whole(clusters)?))
     })?;
-    read_assignments(&csv_in(event, "reference_hits"), |hit_id, track_id| {
-        reference.assign(hit_id, track_id)
-    })?;
+    tracks.for_each(|(id, q_over_pt, eta, clusters)| reference.add_track(id, q_over_pt, eta, clusters));
+    read_pairs(event, "reference_hits", "track_id")?.for_each(|(hit, track)| reference.assign(hit, track));
     Ok(reference)
 }
 
 pub fn read_found(output: &Path) -> Result<Found> {
     let mut found = Found::default();
-    let (tracks, [id, q_over_pt]) =
-        Table::with_columns(&csv_in(output, "tracks"), ["track_id", "q_over_pt"])?;
-    tracks.for_each_row(|row| {
-        found.add_track(row.whole(id)?, row.optional_real(q_over_pt)?);
-        Ok(())
+    let tracks = read(output, "tracks", ["track_id", "q_over_pt"], |row, [id, q_over_pt]| {
+        Ok((row.whole(id)?, row.optional_real(q_over_pt)?))
     })?;
-    read_assignments(&csv_in(output, "assignments"), |hit_id, track_id| found.assign(hit_id, track_id))?;
+    tracks.for_each(|(id, q_over_pt)| found.add_track(id, q_over_pt));
+    read_pairs(output, "assignments", "track_id")?.for_each(|(hit, track)| found.assign(hit, track));
     Ok(found)
 }
 
-fn read_assignments(path: &Path, mut assign: impl FnMut(u64, u64)) -> Result<()> {
-    let (table, [hit_id, track_id]) = Table::with_columns(path, ["hit_id", "track_id"])?;
-    table.for_each_row(|row| {
-        assign(row.whole(hit_id)?, row.whole(track_id)?);
-        Ok(())
-    })
+/// Each `hit_id` with its owner.
+fn read_pairs(folder: &Path, table: &str, owner: &'static str) -> Result<impl Iterator<Item = (u64, u64)>> {
+    read(folder, table, ["hit_id", owner], |row, [hit_id, owner]| Ok((row.whole(hit_id)?, row.whole(owner)?)))
 }

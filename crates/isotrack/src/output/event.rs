@@ -1,34 +1,64 @@
 //! The files of a simulated event.
 
 use anyhow::Result;
-use isokern_tpc::Cluster;
-use isokern_tpc::simulation::{Event, Particle};
+use isokern_tpc::simulation::Event;
 
 use super::Folder;
+use super::table::{Data, Table};
+use crate::format::Format;
 
-/// Writes `hits.csv`, `truth.csv` and, last, `particles.csv`. Particle ids count from 1, as 0 means noise.
-pub fn write_event(folder: &Folder, event: &Event) -> Result<()> {
-    folder.clear(&["particles.csv", "truth.csv", "hits.csv"])?;
-
-    let place = |hit: &Cluster| (hit.hit_id, hit.sector, hit.row, hit.x, hit.y);
-    if event.clusters.iter().any(|hit| hit.time.is_some()) {
-        let hits = event.clusters.iter().map(|hit| (place(hit), hit.time, hit.charge));
-        folder.write_csv("hits.csv", "hit_id,sector,row,x,y,time,charge", hits)?;
-    } else {
-        let hits = event.clusters.iter().map(|hit| (place(hit), hit.z, hit.charge));
-        folder.write_csv("hits.csv", "hit_id,sector,row,x,y,z,charge", hits)?;
+/// Writes `hits`, `truth` and, last, `particles`. Particle ids count from 1, as 0 means noise.
+pub fn write_event(folder: &Folder, event: &Event, format: Format) -> Result<()> {
+    folder.clear(&[], &["particles", "truth", "hits"])?;
+    for table in [hits, truth, particles] {
+        folder.write_table(table(event), format)?;
     }
+    Ok(())
+}
 
-    let labels = event.clusters.iter().zip(&event.labels);
-    let labels = labels.map(|(hit, label)| (hit.hit_id, label.map_or(0, |particle| particle + 1)));
-    folder.write_csv("truth.csv", "hit_id,particle_id", labels)?;
+fn hits(event: &Event) -> Table {
+    let all = || event.clusters.iter();
+    let depth = match all().any(|hit| hit.time.is_some()) {
+        true => ("time", all().map(|hit| hit.time).collect()),
+        false => ("z", all().map(|hit| hit.z).collect()),
+    };
+    let columns = [
+        ("hit_id", all().map(|hit| hit.hit_id).collect()),
+        ("sector", all().map(|hit| hit.sector).collect()),
+        ("row", all().map(|hit| hit.row).collect()),
+        ("x", all().map(|hit| hit.x).collect()),
+        ("y", all().map(|hit| hit.y).collect()),
+        depth,
+        ("charge", all().map(|hit| hit.charge).collect()),
+    ];
+    Table::new("hits", columns)
+}
 
-    let particles =
-        (1_usize..).zip(&event.particles).map(|(id, Particle { source, time, first_cluster, .. })| {
-            let identity = (id, source.collision, source.pdg(), source.charge, source.species.mass());
-            let pt_in_tpc = first_cluster.map(|first| first.q_over_pt.abs().recip());
-            (identity, source.momentum, source.vertex, u8::from(source.primary), time, pt_in_tpc)
-        });
-    let header = "particle_id,collision,pdg,charge,mass,px,py,pz,vx,vy,vz,primary,time,pt_in_tpc";
-    folder.write_csv("particles.csv", header, particles)
+fn truth(event: &Event) -> Table {
+    let labels = event.labels.iter().map(|label| label.map_or(0, |particle| particle as u32 + 1));
+    let hit_ids = event.clusters.iter().map(|hit| hit.hit_id);
+    Table::new("truth", [("hit_id", hit_ids.collect()), ("particle_id", labels.collect())])
+}
+
+fn particles(event: &Event) -> Table {
+    let (all, sources) = (|| event.particles.iter(), || event.particles.iter().map(|it| &it.source));
+    let momentum = |axis: usize| sources().map(|it| it.momentum[axis]).collect::<Data>();
+    let vertex = |axis: usize| sources().map(|it| it.vertex[axis]).collect::<Data>();
+    let columns = [
+        ("particle_id", (1..=event.particles.len() as u32).collect()),
+        ("collision", sources().map(|it| it.collision).collect()),
+        ("pdg", sources().map(|it| it.pdg()).collect()),
+        ("charge", sources().map(|it| i32::from(it.charge)).collect()),
+        ("mass", sources().map(|it| it.species.mass()).collect()),
+        ("px", momentum(0)),
+        ("py", momentum(1)),
+        ("pz", momentum(2)),
+        ("vx", vertex(0)),
+        ("vy", vertex(1)),
+        ("vz", vertex(2)),
+        ("primary", sources().map(|it| u32::from(it.primary)).collect()),
+        ("time", all().map(|it| it.time).collect()),
+        ("pt_in_tpc", all().map(|it| it.first_cluster.map(|first| first.q_over_pt.abs().recip())).collect()),
+    ];
+    Table::new("particles", columns)
 }

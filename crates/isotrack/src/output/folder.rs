@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::table::Table;
+use crate::format::Format;
+
+const DRAFT_SUFFIX: &str = ".partial";
+
 pub struct Folder(PathBuf);
 
 impl Folder {
@@ -16,9 +21,18 @@ impl Folder {
         Ok(Self(path.to_owned()))
     }
 
-    /// Removes the files of an earlier run, in order, so that old and new ones are never seen together.
-    pub fn clear(&self, names: &[&str]) -> Result<()> {
-        for path in names.iter().map(|name| self.0.join(name)) {
+    /// Removes what an earlier run has left: these files, then these tables in any format, and their drafts.
+    /// Old and new files are thus never seen together.
+    pub fn clear(&self, files: &[&str], tables: &[&str]) -> Result<()> {
+        let tables = tables.iter().flat_map(|table| Format::ALL.map(|format| format.file_name(table)));
+        let names = Vec::from_iter(files.iter().map(|&name| name.to_owned()).chain(tables));
+        let is_draft = |file: &String| {
+            let rest = file.strip_prefix('.').and_then(|rest| rest.strip_suffix(DRAFT_SUFFIX));
+            rest.is_some_and(|rest| names.iter().any(|name| rest.starts_with(name)))
+        };
+        let present = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let drafts = present.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_draft);
+        for path in names.iter().cloned().chain(drafts).map(|name| self.0.join(name)) {
             if let Err(error) = fs::remove_file(&path)
                 && error.kind() != ErrorKind::NotFound
             {
@@ -28,22 +42,15 @@ impl Folder {
         Ok(())
     }
 
-    /// Nested tuples and arrays in a row are flattened, and floats get the fewest digits that read back exactly.
-    pub fn write_csv(
-        &self,
-        name: &str,
-        header: &str,
-        rows: impl Iterator<Item = impl Serialize>,
-    ) -> Result<()> {
-        self.write(name, |file| {
-            let mut writer =
-                csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_writer(file);
-            writer.write_record(header.split(','))?;
-            for row in rows {
-                writer.serialize(row)?;
-            }
-            Ok(writer.flush()?)
-        })
+    /// Gives the file's name and size.
+    pub(super) fn write_table(&self, table: Table, format: Format) -> Result<(String, u64)> {
+        let (name, mut size) = (format.file_name(table.name), 0);
+        self.write(&name, |file| {
+            table.write(format, file)?;
+            size = file.metadata()?.len();
+            Ok(())
+        })?;
+        Ok((name, size))
     }
 
     pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
@@ -58,11 +65,13 @@ impl Folder {
     }
 
     fn write(&self, name: impl AsRef<Path>, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        let path = self.0.join(name);
+        let path = self.0.join(&name);
+        let prefix = format!(".{}.", name.as_ref().display());
         let attempt = || -> Result<()> {
             // Opened here, because `tempfile` would make the file readable by its owner alone.
             let mut draft = tempfile::Builder::new()
-                .suffix(".partial")
+                .prefix(&prefix)
+                .suffix(DRAFT_SUFFIX)
                 .make_in(&self.0, |path| File::create_new(path))?;
             fill(draft.as_file_mut())?;
             draft.as_file().sync_all()?;

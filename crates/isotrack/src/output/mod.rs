@@ -3,7 +3,10 @@
 mod event;
 mod folder;
 mod reconstruction;
+mod summary;
+mod table;
 
 pub use event::write_event;
 pub use folder::Folder;
-pub use reconstruction::{Summary, write_reconstruction};
+pub use reconstruction::write_reconstruction;
+pub use summary::{Request, Summary, is_complete};

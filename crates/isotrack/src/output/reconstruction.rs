@@ -3,70 +3,57 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use isokern_tpc::{Role, Settings, Track, Tracks};
-use serde::Serialize;
+use isokern_tpc::{Role, Track, Tracks};
 
-use super::Folder;
-use crate::timing::Timing;
+use super::table::{Data, Table};
+use super::{Folder, Summary, summary};
 
-/// Goes up when a column or key is removed or changes its meaning, but not when one is added.
-const FORMAT_VERSION: u32 = 1;
+const COVARIANCE: [&str; 15] = [
+    "cov_yy", "cov_zy", "cov_zz", "cov_sy", "cov_sz", "cov_ss", "cov_ty", "cov_tz", "cov_ts", "cov_tt",
+    "cov_qy", "cov_qz", "cov_qs", "cov_qt", "cov_qq",
+];
 
-const TRACK_COLUMNS: &str = "track_id,q_over_pt,sector,x,y,z,sin_phi,tan_lambda,chi2,ndf,clusters,\
-    cov_yy,cov_zy,cov_zz,cov_sy,cov_sz,cov_ss,cov_ty,cov_tz,cov_ts,cov_tt,cov_qy,cov_qz,cov_qs,cov_qt,cov_qq,\
-    pt,eta,phi,dca_xy,dca_z,dedx,time,flags,first_leg,leg";
-
-/// What was done, on what, and how long it took.
-#[derive(Serialize)]
-pub struct Summary<'a> {
-    pub input: &'a str,
-    pub geometry: &'a str,
-    pub bz: f32,
-    pub backend: &'a str,
-    pub device: &'a str,
-    pub processors: usize,
-    pub clusters: usize,
-    /// None if the fit was left out.
-    pub tracks: Option<usize>,
-    pub reruns: usize,
-    pub recoveries: &'a [String],
-    /// The mean time of each step in ms, if they were timed.
-    pub steps: BTreeMap<&'a str, f64>,
-    #[serde(flatten)]
-    pub timing: &'a Timing,
-    pub settings: &'a Settings,
-}
-
-#[derive(Serialize)]
-struct Versioned<'a> {
-    format_version: u32,
-    isotrack_version: &'static str,
-    #[serde(flatten)]
-    summary: &'a Summary<'a>,
-}
-
-/// Writes `tracks.csv`, `assignments.csv`, any `labels.csv` and, last, `summary.json`; without a fit, only the last.
+/// Writes `tracks`, `assignments`, any `labels` and, last, `summary.json`; without a fit, only the last.
 pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
-    folder.clear(&["summary.json", "labels.csv", "assignments.csv", "tracks.csv"])?;
-    if summary.tracks.is_some() {
-        write_tracks(folder, tracks)?;
-        if summary.settings.labels.enabled {
-            let labels =
-                tracks.labels().iter().map(|label| (label.hit_id, label.track, role_name(label.role)));
-            folder.write_csv("labels.csv", "hit_id,track_id,role", labels)?;
-        }
-    }
-    let isotrack_version = env!("CARGO_PKG_VERSION");
-    folder
-        .write_json("summary.json", &Versioned { format_version: FORMAT_VERSION, isotrack_version, summary })
+    folder.clear(&[summary::FILE], &["labels", "assignments", "tracks"])?;
+    let request = &summary.request;
+    let count = if summary.tracks.is_none() { 0 } else { 2 + usize::from(request.settings.labels.enabled) };
+    let write = |table: &fn(&Tracks) -> Table| folder.write_table(table(tracks), request.format);
+    let files: Result<BTreeMap<_, _>> =
+        [parameters, assignments, labels][..count].iter().map(write).collect();
+    summary.write(folder, &files?)
 }
 
-fn role_name(role: Role) -> &'static str {
-    match role {
-        Role::Fitted => "fitted",
-        Role::Arc => "arc",
-        _ => "attached",
-    }
+fn parameters(tracks: &Tracks) -> Table {
+    let all = || tracks.iter().map(|(track, _)| track);
+    let fitted = [
+        ("track_id", (0..tracks.len() as u32).collect::<Data>()),
+        ("q_over_pt", all().map(|it| it.q_over_pt).collect()),
+        ("sector", all().map(|it| it.sector).collect()),
+        ("x", all().map(|it| it.x).collect()),
+        ("y", all().map(|it| it.y).collect()),
+        ("z", all().map(|it| it.z).collect()),
+        ("sin_phi", all().map(|it| it.sin_phi).collect()),
+        ("tan_lambda", all().map(|it| it.tan_lambda).collect()),
+        ("chi2", all().map(|it| it.chi2).collect()),
+        ("ndf", all().map(|it| it.ndf).collect()),
+        ("clusters", all().map(|it| it.clusters).collect()),
+    ];
+    let covariance =
+        (0..).zip(COVARIANCE).map(|(at, name)| (name, all().map(|it| it.covariance[at]).collect()));
+    let derived = [
+        ("pt", all().map(Track::pt).collect()),
+        ("eta", all().map(Track::eta).collect()),
+        ("phi", all().map(Track::phi).collect()),
+        ("dca_xy", all().map(|it| it.closest_approach()[0]).collect()),
+        ("dca_z", all().map(|it| it.closest_approach()[1]).collect()),
+        ("dedx", all().map(|it| it.dedx).collect()),
+        ("time", all().map(|it| it.time).collect()),
+        ("flags", all().map(flags).collect()),
+        ("first_leg", all().map(|it| it.first_leg).collect()),
+        ("leg", all().map(|it| it.leg).collect()),
+    ];
+    Table::new("tracks", fitted.into_iter().chain(covariance).chain(derived))
 }
 
 /// From the lowest bit.
@@ -75,28 +62,29 @@ fn flags(track: &Track) -> u32 {
     bits.into_iter().rev().fold(0, |flags, bit| flags << 1 | u32::from(bit))
 }
 
-fn write_tracks(folder: &Folder, tracks: &Tracks) -> Result<()> {
-    let rows = tracks.iter().enumerate().map(|(id, (track, _))| {
-        let parameters =
-            (track.q_over_pt, track.sector, track.x, track.y, track.z, track.sin_phi, track.tan_lambda);
-        let derived =
-            (track.pt(), track.eta(), track.phi(), track.closest_approach(), track.dedx, track.time);
-        (
-            id,
-            parameters,
-            track.chi2,
-            track.ndf,
-            track.clusters,
-            track.covariance,
-            derived,
-            flags(track),
-            track.first_leg,
-            track.leg,
-        )
-    });
-    folder.write_csv("tracks.csv", TRACK_COLUMNS, rows)?;
+fn assignments(tracks: &Tracks) -> Table {
+    let lists = || tracks.iter().map(|(_, hit_ids)| hit_ids);
+    let track_ids = lists().zip(0_u32..).flat_map(|(hit_ids, id)| std::iter::repeat_n(id, hit_ids.len()));
+    Table::new(
+        "assignments",
+        [("hit_id", lists().flatten().copied().collect()), ("track_id", track_ids.collect())],
+    )
+}
 
-    let pairs =
-        tracks.iter().enumerate().flat_map(|(id, (_, hit_ids))| hit_ids.iter().map(move |hit| (hit, id)));
-    folder.write_csv("assignments.csv", "hit_id,track_id", pairs)
+fn labels(tracks: &Tracks) -> Table {
+    let all = || tracks.labels().iter();
+    let columns = [
+        ("hit_id", all().map(|label| label.hit_id).collect()),
+        ("track_id", all().map(|label| label.track).collect()),
+        ("role", all().map(|label| role_name(label.role)).collect()),
+    ];
+    Table::new("labels", columns)
+}
+
+fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Fitted => "fitted",
+        Role::Arc => "arc",
+        _ => "attached",
+    }
 }

@@ -5,25 +5,38 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, Fault, Size};
+use isokern_tpc::Settings;
 
+use crate::format::Format;
+use crate::input::{Layout, Origin};
 use crate::options::{DeviceOptions, TrackerOptions};
+use crate::output::Request;
 
 /// The dump from which the picture of occupancy is drawn.
 pub const PASSES: &str = "passes";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// CSV, plain or gzip, with the columns hit_id,sector,row,x,y and z or time; - for standard input
+    /// CSV, Parquet or ROOT files with the columns hit_id,sector,row,x,y,z or just global x,y,z; folders of them;
+    /// or - for standard input
     #[arg(required = true)]
     pub hits: Vec<PathBuf>,
-    /// The folder for tracks.csv, assignments.csv and summary.json; several events get a folder each in it
+    /// The folder for tracks, assignments and summary.json; several events get a folder each in it
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
+    /// The format of the tables that are written
+    #[arg(long, default_value = "csv")]
+    format: Format,
+    /// Skip each event that is already complete in DIR, from the same file and with the same settings
+    #[arg(long)]
+    pub resume: bool,
     #[command(flatten)]
     pub tracker: TrackerOptions,
     /// Time N more runs after the first, and report their median
     #[arg(long, value_name = "N")]
     pub repeat: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub layout: Layout,
     #[command(flatten)]
     pub device: DeviceOptions,
     #[command(flatten)]
@@ -110,17 +123,29 @@ impl Arguments {
         self.chain.steps.as_ref().is_none_or(|steps| steps.iter().any(|step| step.trim() == "fit"))
     }
 
-    pub fn config(&self) -> Result<Config> {
-        let Self { chain, faults, inspect, .. } = self;
+    pub fn request<'a>(&'a self, origin: &'a Origin, settings: &'a Settings) -> Request<'a> {
+        Request::new(origin, self.format, self.tracker.detector.bz, self.chain.steps.as_deref(), settings)
+    }
+
+    /// Whether the profiles of all events are to be kept.
+    pub fn shows_profile(&self) -> bool {
+        self.inspect.timings || self.inspect.trace.is_some()
+    }
+
+    pub fn check_event_count(&self, events: usize) -> Result<()> {
         for (flag, is_given) in
-            [("--repeat", self.repeat.is_some()), ("--occupancy", inspect.occupancy.is_some())]
+            [("--repeat", self.repeat.is_some()), ("--occupancy", self.inspect.occupancy.is_some())]
         {
-            ensure!(
-                !is_given || self.hits.len() == 1,
-                "{flag} takes one event, but there are {}",
-                self.hits.len()
-            );
+            ensure!(!is_given || events == 1, "{flag} takes one event, but there are {events}");
         }
+        Ok(())
+    }
+
+    pub fn config(&self, files: usize) -> Result<Config> {
+        let Self { chain, faults, inspect, .. } = self;
+        self.check_event_count(files)?;
+        // The summary gets the steps' times, unless speed is what the run is about.
+        let is_leisurely = files == 1 && self.repeat.is_none() && !self.device.has_graphs();
         let names = |list: &[String]| {
             Vec::from_iter(list.iter().map(|name| name.trim().to_owned()).filter(|name| name != "none"))
         };
@@ -135,7 +160,7 @@ impl Arguments {
             .memory_limit(faults.memory_limit)
             .inject(faults.inject_fault)
             .debug(inspect.debug > 0)
-            .profile(inspect.timings || inspect.trace.is_some())
+            .profile(self.shows_profile() || is_leisurely)
             .dump(dumps);
         if let Some(steps) = &chain.steps {
             config = config.steps(names(steps));

@@ -1,35 +1,64 @@
-//! Which folder each of several events is written to.
+//! Which files are read, and which folder each of several events is written to.
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-/// A relative path for each input: none for a single one, and otherwise the input's own, without the folders that
-/// all share and without `.csv` and `.gz`.
-pub fn folders(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    if inputs.len() == 1 {
-        return Ok(vec![PathBuf::new()]);
+use crate::input::{EXTENSIONS, is_standard_input, list_files};
+
+/// A file of clusters.
+#[derive(Hash)]
+pub struct Input {
+    pub path: PathBuf,
+    /// Where its output goes, within the folder of all. It is empty for a file that was named alone.
+    pub folder: PathBuf,
+}
+
+/// The files that are named, and those in the folders that are. Each one's output goes to its own path, without its
+/// extensions and without the folders that all of `named` share.
+pub fn inputs(named: &[PathBuf]) -> Result<Vec<Input>> {
+    let is_folder = |path: &Path| !is_standard_input(path) && path.is_dir();
+    if let [path] = named
+        && !is_folder(path)
+    {
+        return Ok(vec![Input { path: path.clone(), folder: PathBuf::new() }]);
     }
-    let paths = inputs.iter().map(|path| plain(path)).collect::<Result<Vec<_>>>()?;
-    let mut shared = paths[0].parent().into_iter().flat_map(Path::ancestors);
-    let shared = shared
-        .find(|it| paths.iter().all(|path| path.starts_with(it) && path != it))
-        .unwrap_or(Path::new(""));
-    let folders: Vec<_> =
-        paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path).to_owned()).collect();
-    let mut seen = HashMap::new();
-    for (folder, input) in folders.iter().zip(inputs) {
-        if let Some(earlier) = seen.insert(folder, input) {
+    let (mut paths, mut homes) = (Vec::new(), Vec::new());
+    for path in named {
+        let mut home = plain(path)?;
+        if is_folder(path) {
+            paths.extend(list_files(path)?);
+        } else {
+            paths.push(path.clone());
+            home.pop();
+        }
+        homes.push(home);
+    }
+    let shared = homes[0].ancestors().find(|it| homes.iter().all(|home| home.starts_with(it)));
+    let (mut inputs, mut seen) = (Vec::new(), HashMap::new());
+    for path in paths {
+        let folder = without_extensions(plain(&path)?.strip_prefix(shared.unwrap_or(Path::new("")))?);
+        if let Some(earlier) = seen.insert(folder.clone(), path.clone()) {
             bail!(
                 "{} and {} would both be written to {}",
                 earlier.display(),
-                input.display(),
+                path.display(),
                 folder.display()
             );
         }
+        inputs.push(Input { path, folder });
     }
-    Ok(folders)
+    Ok(inputs)
+}
+
+/// The folder of one of a file's several events. Bytes that mean something in a path are spelled as in a URL.
+pub fn event_folder(name: &str) -> String {
+    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    format!("event-{}", String::from_iter(name.bytes().map(spell)))
 }
 
 /// The whole path, but with no root and no `..`, which would lead out of the output folder.
@@ -42,13 +71,20 @@ fn plain(path: &Path) -> Result<PathBuf> {
             _ => {}
         }
     }
-    for extension in ["gz", "csv"] {
-        let has_stem = plain.file_stem().is_some_and(|stem| stem != "." && stem != "..");
-        if has_stem && plain.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
-            plain.set_extension("");
+    Ok(plain)
+}
+
+fn without_extensions(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for extensions in [&["gz"][..], &EXTENSIONS] {
+        let has_stem = path.file_stem().is_some_and(|stem| stem != "." && stem != "..");
+        if has_stem
+            && path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+        {
+            path.set_extension("");
         }
     }
-    Ok(plain)
+    path
 }
 
 #[cfg(test)]
@@ -57,7 +93,10 @@ mod tests {
 
     #[test]
     fn events_are_named_by_what_tells_them_apart() {
-        let named = |inputs: &[&str]| folders(&Vec::from_iter(inputs.iter().map(PathBuf::from)));
+        let named = |paths: &[&str]| {
+            let inputs = inputs(&Vec::from_iter(paths.iter().map(PathBuf::from)));
+            inputs.map(|inputs| Vec::from_iter(inputs.into_iter().map(|input| input.folder)))
+        };
         assert_eq!(named(&["/data/a.csv", "/data/b.1.CSV.gz"]).unwrap(), ["a", "b.1"].map(PathBuf::from));
         assert_eq!(
             named(&["/d/1/hits.csv", "/d/x/../2/hits.csv"]).unwrap(),
@@ -65,5 +104,6 @@ mod tests {
         );
         assert_eq!(named(&["/d/...csv", "/d/a.csv"]).unwrap(), ["...csv", "a"].map(PathBuf::from));
         assert!(named(&["a.csv", "./a.csv.gz"]).unwrap_err().to_string().ends_with("both be written to a"));
+        assert_eq!(event_folder("../a b%"), "event-..%2Fa%20b%25");
     }
 }

@@ -8,36 +8,31 @@ use isokern_chain::{Finished, MemoryUse, Profile};
 use isokern_tpc::{Settings, Tracks};
 
 use super::arguments::{Arguments, PASSES};
+use super::feed::Event;
 use crate::output::{Folder, Summary, write_reconstruction};
 use crate::timing::{Timing, milliseconds};
 
 /// The CPU has no warps, so its picture is for those of NVIDIA's GPUs.
 const USUAL_WARP_SIZE: usize = 32;
 
-/// An event that has been read.
-pub struct Event<'a> {
-    pub input: &'a Path,
-    /// Its folder within those for outputs and dumps.
-    pub name: &'a Path,
-    pub clusters: usize,
-}
-
 /// Writes an event's files, and gives the line to print about it.
 pub fn write_event(
     arguments: &Arguments,
     settings: &Settings,
+    rank: Option<usize>,
     event: &Event,
     finished: &Finished<Tracks>,
     timing: &Timing,
 ) -> Result<String> {
-    let (&Event { input, name, clusters }, device) = (event, &finished.device);
-    let within = |folder: &Path| folder.iter().chain(name).collect::<std::path::PathBuf>();
+    let (clusters, device) = (event.clusters.len(), &finished.device);
+    let within = |folder: &Path| folder.iter().chain(&event.folder).collect::<std::path::PathBuf>();
     let tracks = arguments.includes_fit().then_some(finished.output.len());
     let summary = Summary {
-        input: &input.to_string_lossy(),
-        geometry: arguments.tracker.detector.geometry.name(),
-        bz: arguments.tracker.detector.bz,
-        settings,
+        input: &event.input.to_string_lossy(),
+        request: arguments.request(&event.origin, settings),
+        read_ms: milliseconds(event.read),
+        group_ms: milliseconds(event.group),
+        rank,
         backend: device.backend,
         device: &device.name,
         processors: device.processors,
@@ -65,12 +60,14 @@ pub fn write_event(
 
 pub fn write_profile(
     arguments: &Arguments,
+    rank: Option<usize>,
     profile: &Profile,
     memory: &[MemoryUse],
     out: &mut impl Write,
 ) -> Result<()> {
     if let Some(path) = &arguments.inspect.trace {
-        Folder::write_file(path, |file| Ok(profile.write_trace(BufWriter::new(file))?))?;
+        let path = rank.map_or(path.clone(), |rank| path.with_added_extension(rank.to_string()));
+        Folder::write_file(&path, |file| Ok(profile.write_trace(BufWriter::new(file))?))?;
     }
     if arguments.inspect.timings {
         writeln!(out, "\n{profile}")?;

@@ -7,20 +7,30 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::team::{Tally, Ticket};
+
 const VARIABLE: &str = "ISOTRACK_RESTART";
 
 /// How far the earlier processes have got.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
-    /// The first event that has no verdict yet.
+    /// The file of the first event that has no verdict yet.
     pub next: usize,
-    /// How many before it have failed.
-    pub failures: usize,
+    /// Which of that file's events it is.
+    #[serde(default)]
+    pub event: usize,
+    /// The verdicts before it.
+    #[serde(flatten)]
+    pub tally: Tally,
     /// What has happened to that event: a line for each time that it spoiled the GPU.
     pub recoveries: Vec<String>,
 }
 
 impl Progress {
+    pub fn ticket(&self) -> Ticket {
+        Ticket { file: self.next, event: self.event }
+    }
+
     /// `None` in the first process.
     pub fn inherited() -> Result<Option<Self>> {
         let parse = |text: String| {

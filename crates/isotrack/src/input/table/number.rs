@@ -10,10 +10,11 @@ pub fn real(field: &str) -> Option<f64> {
 
 /// A whole number that is not negative, also as `12.0` or `1.2e1`.
 pub fn whole(field: &str) -> Option<u64> {
-    field.parse().ok().or_else(|| {
-        let value = real(field).filter(|_| !may_be_thousands(field))?;
-        ((0.0..MAX_EXACT_FLOAT).contains(&value) && value.fract() == 0.0).then_some(value as u64)
-    })
+    field.parse().ok().or_else(|| exactly_whole(real(field).filter(|_| !may_be_thousands(field))?))
+}
+
+pub fn exactly_whole(value: f64) -> Option<u64> {
+    ((0.0..MAX_EXACT_FLOAT).contains(&value) && value.fract() == 0.0).then_some(value as u64)
 }
 
 /// Whether this is like `12,000`, which is twelve in one country and twelve thousand in another.

@@ -1,0 +1,141 @@
+//! Which columns of a table hold what, and the cluster that a row of them gives.
+
+use anyhow::{Result, ensure};
+use isokern_tpc::Cluster;
+
+use super::alice::Alice;
+use super::frame;
+use super::layout::{Layout, ROLES, Unit};
+use crate::input::table::{Column, Row, Table};
+
+const ADVICE: &str = "must have x, y, and z or time: name others with --column, as in --column x=pos_x";
+/// Headings that probably stand for `hit_id`.
+const IDS: [&str; 3] = ["id", "hit", "cluster_id"];
+
+pub struct Columns {
+    hit_id: Option<Column>,
+    sector: Option<Column>,
+    row: Option<Column>,
+    /// x, y, and z or time, each with how many of its unit make a centimetre or a microsecond.
+    position: [(Column, f64); 3],
+    charge: Option<Column>,
+    pub event: Option<Column>,
+    alice: Option<Alice>,
+    is_timed: bool,
+    is_global: bool,
+}
+
+/// The headings by which a text's header line is known.
+pub fn wanted(layout: &Layout) -> Vec<&str> {
+    let headings = ROLES[..6].iter().map(|role| layout.mapped(role).unwrap_or(role));
+    headings.filter(|heading| !heading.is_empty()).collect()
+}
+
+impl Columns {
+    pub fn find(table: &Table, layout: &Layout) -> Result<Self> {
+        let alice = Alice::find(table)?;
+        let optional = |role: &'static str| match layout.mapped(role) {
+            Some("") => Ok(None),
+            Some(heading) => (table.column(role, heading)?.map(Some))
+                .ok_or_else(|| table.lacks(heading, &format!("--column asks for that one as {role}"))),
+            None => table.column(role, if alice.is_some() { Alice::heading(role) } else { role }),
+        };
+        let length = |role| -> Result<_> {
+            let column = optional(role)?.ok_or_else(|| table.lacks(role, ADVICE))?;
+            Ok((column, scale(table, column, layout.length_unit)?))
+        };
+        let (x, y, sector, time) = (length("x")?, length("y")?, optional("sector")?, optional("time")?);
+        let refuse = |cause| Err(table.error_in_header(cause));
+        let depth = match time {
+            None => length("z")?,
+            Some(_) if optional("z")?.is_some() => {
+                return refuse(
+                    "there is both z, for a triggered event, and time, for continuous readout: \
+                     keep one, as --column time= does",
+                );
+            }
+            Some(_) if sector.is_none() => {
+                return refuse("time needs a sector column, to tell the two sides apart");
+            }
+            Some(time) => (time, scale(table, time, layout.time_unit)?),
+        };
+        let hit_id = optional("hit_id")?;
+        let unused_id = IDS.iter().find(|id| matches!(table.column("hit_id", id), Ok(Some(_))));
+        if let Some(id) = unused_id.filter(|_| hit_id.is_none() && layout.mapped("hit_id").is_none()) {
+            let name = table.name();
+            eprintln!(
+                "warning: {name} has no hit_id, so clusters are numbered from 0: try --column hit_id={id}"
+            );
+        }
+        let entry = table.entry_column("event", x.0).filter(|_| layout.mapped("event").is_none());
+        Ok(Self {
+            hit_id,
+            sector,
+            row: optional("row")?,
+            position: [x, y, depth],
+            charge: optional("charge")?,
+            event: optional("event")?.or(entry),
+            alice,
+            is_timed: time.is_some(),
+            is_global: layout.global || sector.is_none(),
+        })
+    }
+
+    pub fn all(&self) -> Vec<Column> {
+        let optional = [self.hit_id, self.sector, self.row, self.charge, self.event].into_iter().flatten();
+        let alice = self.alice.into_iter().flat_map(|alice| [alice.detector, alice.module]);
+        self.position.iter().map(|&(column, _)| column).chain(optional).chain(alice).collect()
+    }
+
+    pub fn has_ids(&self) -> bool {
+        self.hit_id.is_some() || self.alice.is_some()
+    }
+
+    pub fn has_sectors(&self) -> bool {
+        self.sector.is_some() || self.alice.is_some()
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.row.is_some() || self.alice.is_some()
+    }
+
+    /// `None` for a cluster of another detector. An id or a pad row that the table lacks is 0.
+    pub fn cluster(&self, row: Row) -> Result<Option<Cluster>> {
+        let whole = |column: Option<Column>| column.map(|column| row.whole::<u32>(column)).transpose();
+        let (hit_id, sector, pad_row) = match self.alice.map(|alice| alice.address(row)).transpose()? {
+            Some(None) => return Ok(None),
+            Some(Some((sector, pad_row))) => (Some(row.place.0 as u32), Some(sector), Some(pad_row)),
+            None => (whole(self.hit_id)?, whole(self.sector)?, whole(self.row)?),
+        };
+        let real = |(column, per_standard)| row.real(column).map(|value| value / per_standard);
+        let [x, y, depth] = [real(self.position[0])?, real(self.position[1])?, real(self.position[2])?];
+        let sector = sector.unwrap_or_else(|| frame::sector_at([x, y, depth]));
+        let [x, y] =
+            if self.is_global { frame::to_sector(sector, [x, y]) } else { [x, y] }.map(|it| it as f32);
+        let (hit_id, pad_row) = (hit_id.unwrap_or(0), pad_row.unwrap_or(0));
+        let cluster = match self.is_timed {
+            true => Cluster::at_time(hit_id, sector, pad_row, [x, y], depth),
+            false => Cluster::new(hit_id, sector, pad_row, [x, y, depth as f32]),
+        };
+        Ok(Some(match self.charge.filter(|&column| !row.is_empty(column)) {
+            Some(column) => cluster.with_charge(row.real(column)? as f32),
+            None => cluster,
+        }))
+    }
+}
+
+/// How many of a column's unit make up the tracker's.
+fn scale<U: Unit>(table: &Table, column: Column, flag: Option<U>) -> Result<f64> {
+    let heading = table.heading(column);
+    let own = heading.unit.as_ref().map(|unit| U::from_str(unit, true).ok());
+    let (name, text) = (table.name(), &heading.text);
+    ensure!(
+        own != Some(None) || flag.is_some(),
+        "{name}: the unit of \"{text}\" is not known: give {}",
+        U::FLAG
+    );
+    if let (Some(Some(own)), Some(flag)) = (own, flag) {
+        ensure!(own == flag, "{name}: \"{text}\" contradicts {} {}", U::FLAG, flag.symbol());
+    }
+    Ok(flag.or(own.flatten()).map_or(1.0, U::per_standard))
+}

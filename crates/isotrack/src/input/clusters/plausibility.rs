@@ -1,0 +1,128 @@
+//! Mistakes that spoil a whole file: the wrong unit of length, the wrong geometry or the wrong frame.
+
+use isokern_tpc::{Cluster, Geometry};
+
+use super::layout::{LengthUnit, Unit};
+use super::{frame, rows};
+
+/// Distortion corrections move a cluster less than this off its row's plane.
+const MAX_OFFSET_CM: f32 = 1.5;
+/// A cluster that is further than this inside the first row or outside the last is not the TPC's.
+const MARGIN_CM: f32 = 5.0;
+const UNITS: [(LengthUnit, &str); 3] =
+    [(LengthUnit::Mm, "millimetres"), (LengthUnit::M, "metres"), (LengthUnit::Um, "micrometres")];
+/// The geometries have the same rows up to here.
+const COMMON_CM: f32 = 170.0;
+/// Real events stay under half of this misfit, and random positions give 0.083.
+const MAX_MISFIT: f32 = 0.05;
+/// Fewer clusters than this may fit the rows, or miss them, by chance.
+const MIN_EVIDENCE: usize = 30;
+/// A sector reaches 10° to either side of its x axis; this is the tangent of a little more.
+const MAX_SLOPE: f64 = 0.2;
+
+fn known() -> [Geometry; 2] {
+    [Geometry::run3(), Geometry::run2()]
+}
+
+/// The first cluster that is off its row, and why, if one mistake explains every such cluster.
+pub fn with_rows<'a>(
+    clusters: impl Iterator<Item = &'a Cluster> + Clone,
+    geometry: &Geometry,
+    has_sectors: bool,
+) -> Option<(usize, String)> {
+    let is_on_row = |geometry: &Geometry, cluster: &Cluster, x: f32| {
+        geometry.rows().get(cluster.row as usize).is_some_and(|row| (x - row.x).abs() < MAX_OFFSET_CM)
+    };
+    let (first, &Cluster { row, x, .. }) =
+        clusters.clone().enumerate().find(|(_, it)| !is_on_row(geometry, it, it.x))?;
+    let fitting = |x_of: &dyn Fn(&Cluster) -> f32| {
+        known().into_iter().find(|geometry| clusters.clone().all(|it| is_on_row(geometry, it, x_of(it))))
+    };
+    let turned = |turn: fn(u32, [f64; 2]) -> [f64; 2]| {
+        fitting(&|it| turn(it.sector, [it.x.into(), it.y.into()])[0] as f32).is_some()
+    };
+    let cause = if let Some(other) = fitting(&|it| it.x) {
+        let (given, other) = (geometry.name(), other.name());
+        format!(
+            "geometry {given} has no row {row} at x = {x} cm, but every cluster fits {other}: use --geometry {other}"
+        )
+    } else if let Some(unit) = wrong_unit(|per_cm| fitting(&|it| it.x / per_cm).is_some()) {
+        format!("x is {x} in row {row}, so {unit}")
+    } else if has_sectors && turned(frame::to_sector) {
+        format!("x is {x} in row {row}, so positions are in the global frame: use --global")
+    } else if turned(frame::to_global) {
+        NOT_GLOBAL.into()
+    } else {
+        return None;
+    };
+    Some((first, cause))
+}
+
+const NOT_GLOBAL: &str = "positions are in their sectors' frames, but were taken as global: \
+    they need a sector column, or --column sector=NAME, and no --global";
+
+fn wrong_unit(fits: impl Fn(f32) -> bool) -> Option<String> {
+    let (unit, name) = UNITS.iter().find(|(unit, _)| fits(unit.per_standard() as f32))?;
+    Some(format!("positions are in {name}, not centimetres: use --length-unit {}", unit.symbol()))
+}
+
+/// The first cluster that can be in no row, and why.
+pub fn outside_rows<'a>(
+    clusters: impl Iterator<Item = &'a Cluster> + Clone,
+    geometry: &Geometry,
+) -> Option<(usize, String)> {
+    let (inner, outer) = (geometry.rows().first()?.x, geometry.rows().last()?.x);
+    let is_inside = |x: f32| (inner - MARGIN_CM..outer + MARGIN_CM).contains(&x);
+    let (first, Cluster { x, y, .. }) = clusters.clone().enumerate().find(|(_, it)| !is_inside(it.x))?;
+    let is_global =
+        |it: &Cluster| is_inside(frame::to_sector(it.sector, [it.x.into(), it.y.into()])[0] as f32);
+    let radius = x.hypot(*y);
+    let cause = match wrong_unit(|per_cm| clusters.clone().all(|it| is_inside(it.x / per_cm))) {
+        Some(unit) => format!("the radius is {radius}, so {unit}"),
+        None if clusters.clone().all(is_global) => "positions are in the global frame: use --global".into(),
+        None => format!(
+            "a cluster at a radius of {radius} cm is outside the pad rows, which are from {inner} to {outer} cm: \
+             check the unit, and leave out other detectors"
+        ),
+    };
+    Some((first, cause))
+}
+
+pub enum Doubt {
+    Error(String),
+    Warning(String),
+}
+
+/// Whether a sample of clusters that have no rows can have come from this geometry's.
+pub fn without_rows(sample: &[Cluster], geometry: &Geometry, has_sectors: bool) -> Option<Doubt> {
+    if !has_sectors && sample.len() >= MIN_EVIDENCE && are_local(sample, geometry) {
+        return Some(Doubt::Error(NOT_GLOBAL.into()));
+    }
+    let outer = Vec::from_iter(sample.iter().filter(|it| it.x > COMMON_CM).copied());
+    let misfit = rows::misfit(&outer, geometry);
+    if outer.len() < MIN_EVIDENCE || misfit < MAX_MISFIT {
+        return None;
+    }
+    let given = geometry.name();
+    Some(match known().iter().find(|other| rows::misfit(&outer, other) < 0.5 * misfit) {
+        Some(other) => Doubt::Error(format!(
+            "the clusters lie on the rows of geometry {0}, not on those of {given}: use --geometry {0}",
+            other.name()
+        )),
+        None => Doubt::Warning(format!(
+            "the clusters do not lie on the pad rows of geometry {given}, or of another"
+        )),
+    })
+}
+
+/// Whether positions that were taken as global all lie along the x axis, and fit the rows better as they were.
+fn are_local(sample: &[Cluster], geometry: &Geometry) -> bool {
+    let unturn = |it: &Cluster| {
+        let [x, y] = frame::to_global(it.sector, [it.x.into(), it.y.into()]);
+        (y.abs() < MAX_SLOPE * x).then(|| Cluster::new(0, 0, 0, [x as f32, y as f32, it.z]))
+    };
+    let local: Option<Vec<_>> = sample.iter().map(unturn).collect();
+    local.is_some_and(|local| {
+        known().iter().any(|it| rows::misfit(&local, it) < rows::misfit(sample, geometry))
+    })
+}

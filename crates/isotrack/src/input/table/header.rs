@@ -1,0 +1,72 @@
+//! Finds a table's header line, and with it the separator.
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Heading, number};
+
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// Titles and comments above the header may take this many bytes.
+const MAX_PREAMBLE_BYTES: usize = 1 << 16;
+
+pub struct Header {
+    /// Where the line starts in the text.
+    pub start: usize,
+    pub end: usize,
+    pub separator: u8,
+    pub headings: Vec<Heading>,
+}
+
+impl Header {
+    /// The first line and separator that give the most of the `wanted` columns. A comment yields to its equal.
+    pub fn find(text: &str, wanted: &[&str]) -> Result<Self> {
+        ensure!(!text.trim_start().is_empty(), "the file is empty");
+        let keys = Vec::from_iter(wanted.iter().map(|name| Heading::new(name)));
+        let (mut best, mut merit, mut start) = (None::<Self>, (0, true), 0);
+        for line in text[..text.floor_char_boundary(MAX_PREAMBLE_BYTES)].split_inclusive(['\n', '\r']) {
+            if best.as_ref().is_some_and(|best| best.is_followed_by(line)) {
+                break;
+            }
+            let end = start + line.len();
+            for separator in SEPARATORS.into_iter().filter(|separator| line.as_bytes().contains(separator)) {
+                let headings =
+                    Vec::from_iter(fields(line, separator).iter().map(|it| Heading::new(bare(it))));
+                let found = keys.iter().filter(|key| headings.iter().any(|it| it.is(key))).count();
+                let own = (found, !line.starts_with('#'));
+                if own > merit {
+                    (best, merit) = (Some(Self { start, end, separator, headings }), own);
+                }
+            }
+            start = end;
+        }
+        best.with_context(|| {
+            format!("no header line was found: this must be a CSV file with the columns {}", wanted.join(","))
+        })
+    }
+
+    /// Whether a line looks like data under this header.
+    fn is_followed_by(&self, line: &str) -> bool {
+        let fields = fields(line, self.separator);
+        let numbers = fields.iter().filter(|field| number::real(bare(field)).is_some()).count();
+        fields.len() == self.headings.len() && 2 * numbers > fields.len()
+    }
+}
+
+pub fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+fn fields(line: &str, separator: u8) -> csv::StringRecord {
+    // NumPy writes the header as a comment.
+    let line = line.strip_prefix('#').map_or(line, str::trim_start);
+    reader(line, separator).into_records().next().and_then(Result::ok).unwrap_or_default()
+}
+
+/// A field without padding, and without the quotes that padding hides from the CSV parser.
+pub fn bare(field: &str) -> &str {
+    let field = field.trim();
+    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
+}

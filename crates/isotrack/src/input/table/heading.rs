@@ -1,0 +1,41 @@
+//! The name of a column, however it is spelled.
+
+pub struct Heading {
+    /// As the file has it.
+    pub text: String,
+    /// In lower case, with nothing between words.
+    key: String,
+    /// What follows the name in brackets, as in `x [mm]`.
+    pub unit: Option<String>,
+}
+
+impl Heading {
+    pub fn new(text: &str) -> Self {
+        let text = text.trim();
+        let bracketed = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+        // A number in brackets is an index, and so a part of the name.
+        let (name, unit) = bracketed.filter(|(_, unit)| unit.starts_with(char::is_alphabetic)).unzip();
+        Self {
+            text: text.into(),
+            key: name.unwrap_or(text).to_lowercase().replace([' ', '-', '_'], ""),
+            unit: unit.map(|unit| unit.trim().to_lowercase()),
+        }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_word_breaks_and_units_are_not_part_of_a_name() {
+        assert!(["Hit ID", "hit-id", "HitId"].iter().all(|it| Heading::new(it).is(&Heading::new("hit_id"))));
+        let x = Heading::new("X [mm]");
+        assert!(x.is(&Heading::new("x")) && x.unit.as_deref() == Some("mm"));
+        assert!(!Heading::new("position[0]").is(&Heading::new("position[1]")));
+    }
+}

@@ -1,0 +1,169 @@
+//! A table in any format, whose columns are found by name.
+
+mod header;
+mod heading;
+mod number;
+mod parquet;
+mod root;
+mod row;
+mod text;
+mod values;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use anyhow::{Context, Error, Result, anyhow};
+
+pub use self::heading::Heading;
+use self::parquet::Parquet;
+use self::root::Root;
+pub use self::root::check_root_header;
+pub use self::row::{Column, Place, Row};
+use self::text::Text;
+use super::contents::Contents;
+use super::is_standard_input;
+
+pub struct Table {
+    name: String,
+    headings: Vec<Heading>,
+    body: Body,
+}
+
+enum Body {
+    Text(Text),
+    Parquet(Parquet),
+    Root(Box<Root>),
+}
+
+/// The first row that a reader or a visitor refuses, and why.
+type Refusal = (Place, Error);
+
+impl Table {
+    /// In text, the header is the line that has most of the `wanted` columns. `tree` picks one in a ROOT file.
+    pub fn open(path: &Path, wanted: &[&str], tree: Option<&str>) -> Result<Self> {
+        let name = if is_standard_input(path) { "standard input".into() } else { path.display().to_string() };
+        let open = || -> Result<_> {
+            Ok(match Contents::open(path)? {
+                Contents::Text(text) => {
+                    Text::open(text, wanted).map(|(it, names)| (Body::Text(it), names))?
+                }
+                Contents::Parquet(file) => {
+                    Parquet::open(file).map(|(it, names)| (Body::Parquet(it), names))?
+                }
+                Contents::Root(file) => {
+                    Root::open(file, tree).map(|(it, names)| (Body::Root(it.into()), names))?
+                }
+            })
+        };
+        let (body, headings) = open().with_context(|| name.clone())?;
+        Ok(Self { name, headings, body })
+    }
+
+    /// What `parse` makes of each row of a file that must have all of these columns.
+    pub fn map_rows<const N: usize, T: Send, P: Fn(Row, [Column; N]) -> Result<T> + Sync>(
+        path: &Path,
+        names: [&'static str; N],
+        parse: P,
+    ) -> Result<std::iter::Flatten<std::vec::IntoIter<Vec<T>>>> {
+        let table = Self::open(path, &names, None)?;
+        let mut columns = names.map(|name| Column { index: 0, name });
+        for column in &mut columns {
+            *column = (table.column(column.name, column.name)?)
+                .ok_or_else(|| table.lacks(column.name, &format!("must have {}", names.join(","))))?;
+        }
+        let parts =
+            table.fold(&columns, |part: &mut Vec<T>, row| parse(row, columns).map(|it| part.push(it)));
+        Ok(parts?.into_iter().flatten())
+    }
+
+    /// The column with a heading. Messages about its values call it `name`.
+    pub fn column(&self, name: &'static str, heading: &str) -> Result<Option<Column>> {
+        let wanted = Heading::new(heading);
+        let mut indices = (0..self.headings.len()).filter(|&index| self.headings[index].is(&wanted));
+        match (indices.next(), indices.next()) {
+            (_, Some(_)) => Err(self.error_in_header(format!("two columns are called \"{heading}\""))),
+            (index, None) => Ok(index.map(|index| Column { index, name })),
+        }
+    }
+
+    pub fn heading(&self, column: Column) -> &Heading {
+        &self.headings[column.index]
+    }
+
+    /// Visits the rows on all threads. Each run of rows gives a part, and the parts come in the file's order.
+    /// The first error gets the file and line. `visit` may look only at `columns`.
+    pub fn fold<P: Default + Send>(
+        &self,
+        columns: &[Column],
+        visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
+    ) -> Result<Vec<P>> {
+        let named = || self.name.clone();
+        let parts = match &self.body {
+            Body::Text(text) => text.fold(visit),
+            Body::Parquet(file) => values::fold(&file.load(columns).with_context(named)?, visit),
+            Body::Root(file) => values::fold(&file.load(columns).with_context(named)?, visit),
+        };
+        parts.map_err(|(place, cause)| self.error_at(place, cause))
+    }
+
+    /// For a ROOT tree in which this column has an array for each entry, a column of entry numbers.
+    pub fn entry_column(&self, name: &'static str, arrays: Column) -> Option<Column> {
+        let has_arrays = matches!(&self.body, Body::Root(root) if root.has_arrays(arrays));
+        has_arrays.then_some(Column { index: self.headings.len(), name })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.body, Body::Text(_))
+    }
+
+    /// Whether this is text that may have been cut within its last field.
+    pub fn lacks_last_line_break(&self) -> bool {
+        matches!(&self.body, Body::Text(text) if !text.ends_in_line_break())
+    }
+
+    /// Lines count from 1, as in an editor. Other rows count from 0, as in pandas and ROOT.
+    pub fn describe(&self, place: Place) -> String {
+        match &self.body {
+            Body::Text(text) => format!("line {}", text.line_at(place)),
+            _ => format!("index {}", place.0),
+        }
+    }
+
+    pub fn error_at(&self, place: Place, cause: impl Display) -> Error {
+        anyhow!("{}, {}: {cause}", self.name, self.describe(place))
+    }
+
+    pub fn error_in_header(&self, cause: impl Display) -> Error {
+        match &self.body {
+            Body::Text(text) => self.error_at(text.header_place(), cause),
+            _ => anyhow!("{}: {cause}", self.name),
+        }
+    }
+
+    /// The error for a missing column, which lists those that there are.
+    pub fn lacks(&self, heading: &str, advice: &str) -> Error {
+        let present = Vec::from_iter(self.headings.iter().map(|it| it.text.as_str())).join(",");
+        self.error_in_header(format!(
+            "there is no column \"{heading}\": the file has {present}, and {advice}"
+        ))
+    }
+}
+
+/// Columns of numbers from a table in any format. What is empty or null comes as NaN.
+#[allow(dead_code)]
+pub fn read_columns<const N: usize>(path: &Path, names: [&'static str; N]) -> Result<[Vec<f64>; N]> {
+    let rows = Table::map_rows(path, names, |row, columns| {
+        let mut values = [0.0; N];
+        for (value, column) in values.iter_mut().zip(columns) {
+            *value = row.optional_real(column)?.unwrap_or(f64::NAN);
+        }
+        Ok(values)
+    })?;
+    let mut columns = names.map(|_| Vec::new());
+    rows.for_each(|row| columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value)));
+    Ok(columns)
+}

@@ -1,0 +1,124 @@
+//! One row of a table, and its values as numbers.
+
+use anyhow::{Error, Result, anyhow};
+use csv::StringRecord;
+
+use super::values::Values;
+use super::{header, number};
+
+/// Longer fields are cut short in messages.
+const MAX_QUOTED_CHARS: usize = 40;
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub(super) index: usize,
+    pub(super) name: &'static str,
+}
+
+/// Where a row is: its offset in a text, and otherwise its index.
+#[derive(Clone, Copy)]
+pub struct Place(pub usize);
+
+pub enum Cell<'a> {
+    Empty,
+    Text(&'a str),
+    Whole(i128),
+    Real(f64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    fields: Fields<'a>,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy)]
+enum Fields<'a> {
+    Text(&'a StringRecord),
+    Loaded(&'a [Values]),
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn of_text(record: &'a StringRecord, place: Place) -> Self {
+        Self { fields: Fields::Text(record), place }
+    }
+
+    pub(super) fn of_values(columns: &'a [Values], index: usize) -> Self {
+        Self { fields: Fields::Loaded(columns), place: Place(index) }
+    }
+
+    fn cell(&self, column: Column) -> Cell<'a> {
+        let cell = match self.fields {
+            Fields::Text(record) => Cell::Text(header::bare(&record[column.index])),
+            Fields::Loaded(columns) => columns[column.index].cell(self.place.0),
+        };
+        if matches!(cell, Cell::Text("")) { Cell::Empty } else { cell }
+    }
+
+    pub fn is_empty(&self, column: Column) -> bool {
+        matches!(self.cell(column), Cell::Empty)
+    }
+
+    fn number(&self, column: Column) -> Option<f64> {
+        match self.cell(column) {
+            Cell::Empty => None,
+            Cell::Text(field) => number::real(field),
+            Cell::Whole(value) => Some(value as f64),
+            Cell::Real(value) => Some(value),
+        }
+    }
+
+    pub fn real(&self, column: Column) -> Result<f64> {
+        self.number(column).filter(|it| it.is_finite()).ok_or_else(|| self.refuse(column, "a finite number"))
+    }
+
+    /// `None` for an empty field or NaN.
+    pub fn optional_real(&self, column: Column) -> Result<Option<f64>> {
+        match self.number(column) {
+            None if !self.is_empty(column) => Err(self.refuse(column, "a number or empty")),
+            value => Ok(value.filter(|value| !value.is_nan())),
+        }
+    }
+
+    /// `None` unless the value is a whole number that is not negative.
+    pub fn count(&self, column: Column) -> Option<u64> {
+        match self.cell(column) {
+            Cell::Empty => None,
+            Cell::Text(field) => number::whole(field),
+            Cell::Whole(value) => value.try_into().ok(),
+            Cell::Real(value) => number::exactly_whole(value),
+        }
+    }
+
+    pub fn whole<T: TryFrom<u64>>(&self, column: Column) -> Result<T> {
+        self.count(column).and_then(|value| T::try_from(value).ok()).ok_or_else(|| {
+            let max = u64::MAX >> (64 - 8 * size_of::<T>());
+            self.refuse(column, &format!("a whole number from 0 to {max}, with no thousands separator"))
+        })
+    }
+
+    /// The value as text, which must not be empty or NaN.
+    pub fn name(&self, column: Column) -> Result<String> {
+        let is_nan = self.number(column).is_some_and(f64::is_nan);
+        self.text(column).filter(|_| !is_nan).ok_or_else(|| self.refuse(column, "a number or a name"))
+    }
+
+    fn text(&self, column: Column) -> Option<String> {
+        match self.cell(column) {
+            Cell::Empty => None,
+            Cell::Text(field) => Some(field.into()),
+            Cell::Whole(value) => Some(value.to_string()),
+            Cell::Real(value) => Some(format!("{value:?}")),
+        }
+    }
+
+    fn refuse(&self, column: Column, expected: &str) -> Error {
+        match self.text(column) {
+            None => anyhow!("{} is empty, but it must be {expected}", column.name),
+            Some(field) => {
+                let shown: String = field.chars().take(MAX_QUOTED_CHARS).collect();
+                anyhow!("{} is {shown:?}, but it must be {expected}", column.name)
+            }
+        }
+    }
+}

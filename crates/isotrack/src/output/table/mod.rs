@@ -1,0 +1,70 @@
+//! A table of typed columns, which can be written in any format.
+
+mod csv;
+mod parquet;
+mod root;
+
+use std::fs::File;
+
+use anyhow::Result;
+
+use crate::format::Format;
+
+/// Goes up when a column or key is removed or changes its meaning, but not when one is added.
+pub const FORMAT_VERSION: u32 = 1;
+
+pub struct Table {
+    /// Of its file, and of its tree in ROOT.
+    pub name: &'static str,
+    columns: Vec<(&'static str, Data)>,
+}
+
+/// `None` is an empty field in CSV, null in Parquet and NaN in ROOT.
+pub enum Data {
+    Unsigned(Vec<u32>),
+    Signed(Vec<i32>),
+    Single(Vec<Option<f32>>),
+    Double(Vec<Option<f64>>),
+    Text(Vec<&'static str>),
+}
+
+macro_rules! collect_into_data {
+    ($($value:ty => $variant:ident),*) => {$(
+        impl FromIterator<$value> for Data {
+            fn from_iter<I: IntoIterator<Item = $value>>(values: I) -> Self {
+                Self::$variant(values.into_iter().map(Into::into).collect())
+            }
+        }
+    )*};
+}
+
+collect_into_data!(
+    u32 => Unsigned, i32 => Signed, f32 => Single, Option<f32> => Single, f64 => Double, Option<f64> => Double,
+    &'static str => Text
+);
+
+impl Table {
+    /// The columns must have one length.
+    pub fn new(name: &'static str, columns: impl IntoIterator<Item = (&'static str, Data)>) -> Self {
+        Self { name, columns: columns.into_iter().collect() }
+    }
+
+    fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |(_, data)| match data {
+            Data::Unsigned(values) => values.len(),
+            Data::Signed(values) => values.len(),
+            Data::Single(values) => values.len(),
+            Data::Double(values) => values.len(),
+            Data::Text(values) => values.len(),
+        })
+    }
+
+    /// The same table gives the same bytes.
+    pub fn write(self, format: Format, file: &mut File) -> Result<()> {
+        match format {
+            Format::Csv => csv::write(&self, file),
+            Format::Parquet => parquet::write(&self, file),
+            Format::Root => root::write(self, file),
+        }
+    }
+}
