@@ -54,9 +54,9 @@ pub mod prelude {
     pub use std::cell::Cell;
 
     pub use isokern_core::{
-        Args, Atomic, Block, BlockSize, Buffer, Data, Event, Grid, Kernel, Lanes, Launch, Mask, Out, Pinned,
-        Scatter, Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence, kernel, lanes,
-        launch, prefetch, prepare, shared,
+        Args, Atomic, Block, BlockSize, Buffer, Columns, Data, Event, Grid, Kernel, Lanes, Launch, Mask, Out,
+        Pinned, Scatter, Segments, Shared, Stream, Thread, Value, View, ViewMut, device, entry, fence,
+        kernel, lanes, launch, prefetch, prepare, shared,
     };
 
     pub use crate::Device;

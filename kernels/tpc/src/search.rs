@@ -4,36 +4,30 @@ use isokern::prelude::*;
 
 use crate::detector::Sector;
 use crate::hits::{Grids, Hit, NONE, prefetch_ahead};
-use crate::settings::FollowSettings;
 
 /// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
 /// windows a loop whose end a CPU foresees.
 const HITS_AT_ONCE: usize = 4;
 
-/// Where a track should cross a row, and how well its hit there would be measured. Pairs are in y and z.
+/// Where a track should cross a row, and how well its hit there would be measured.
 #[device]
 #[derive(Clone, Copy)]
 pub struct Prediction {
     pub sector: Sector,
     pub row: u32,
     pub time_offset: f32,
-    pub is_timed: bool,
     pub x: f32,
     pub y: f32,
     pub z: f32,
     pub dy_dx: f32,
     pub dz_dx: f32,
-    pub track_variances: (f32, f32),
-    pub hit_variances: (f32, f32),
-    /// One over the sums of those.
+    /// One over the variances of a hit's residuals in y and z, and the second of those variances.
     pub weights: (f32, f32),
-    /// Whether the track should leave a hit here.
-    pub over_pads: bool,
+    pub residual_zz: f32,
 }
 
-/// A hit that fits a prediction, or the lack of one. An `Option` would cost a GPU a tenth of each step in copies.
-#[device]
-#[derive(Clone, Copy)]
+/// A hit that fits a prediction, or the lack of one. Unlike an `Option`, it suits vector code.
+#[derive(Clone, Copy, Data)]
 pub struct Match {
     /// `NONE` if there is none, and then the rest means nothing.
     pub hit: u32,
@@ -46,27 +40,12 @@ pub struct Match {
 
 #[device]
 impl Match {
+    pub fn none(sector: Sector) -> Match {
+        Match { hit: NONE, sector, y: 0.0, z: 0.0, chi2: 0.0 }
+    }
+
     pub fn is_hit(&self) -> bool {
         self.hit != NONE
-    }
-}
-
-/// A hit that is already known to be a track's. Loading it a row ahead hides the wait for it.
-#[device]
-#[derive(Clone, Copy)]
-pub struct Known {
-    /// `NONE` if the row has none.
-    pub index: u32,
-    hit: Hit,
-}
-
-#[device]
-impl Known {
-    /// `stand_in` is any hit, which is loaded in place of none to spare a branch.
-    pub fn load(grids: &Grids, index: u32, stand_in: u32) -> Known {
-        let place = if index == NONE { stand_in } else { index };
-        prefetch_ahead(grids.hits, place);
-        Known { index, hit: grids.hits[place as usize] }
     }
 }
 
@@ -86,17 +65,19 @@ impl Prediction {
         Match { hit: index, sector, y, z: apparent_z - z_shift, chi2 }
     }
 
-    /// A known hit of this row, if there is one and it fits.
-    pub fn confirm(&self, known: &Known, max_chi2: f32) -> Match {
-        let found = self.compare(known.index, &known.hit, known.hit.sector(self.sector));
+    /// A hit of this row, if it fits.
+    pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Match {
+        prefetch_ahead(grids.hits, index);
+        let hit = grids.hits[index as usize];
+        let found = self.compare(index, &hit, hit.sector(self.sector));
         let fits = (found.sector.slice() == self.sector.slice()) & (found.chi2 < max_chi2);
-        Match { hit: if fits { known.index } else { NONE }, ..found }
+        Match { hit: if fits { index } else { NONE }, ..found }
     }
 
     /// A run of a sector's hits that includes all with a χ² below `max_chi2`.
     pub fn window(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> (u32, u32) {
         let row = grids.row(sector, self.row as usize);
-        let reach = root_or_more(max_chi2 * (self.track_variances.1 + self.hit_variances.1));
+        let reach = root_or_more(max_chi2 * self.residual_zz);
         let reach = row.max_offset.mul_add(self.dz_dx.abs(), reach);
         grids.near(&row, self.z + sector.z_shift(self.time_offset), reach)
     }
@@ -129,23 +110,9 @@ impl Prediction {
             next += HITS_AT_ONCE as u32;
         }
         if best == NONE {
-            return Match { hit: NONE, sector, y: 0.0, z: 0.0, chi2: least };
+            return Match::none(sector);
         }
         Match { chi2: least, ..self.compare(best, &grids.hits[best as usize], sector) }
-    }
-
-    fn search_in(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> Match {
-        self.best_in(grids, sector, self.window(grids, sector, max_chi2), max_chi2, |_| true)
-    }
-
-    /// The hit that fits best, on the track's side of the central electrode or, failing that and near
-    /// or past the electrode, on the other. A track that does not know its time does not know where that is.
-    pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Match {
-        let found = self.search_in(grids, self.sector, cuts.max_chi2);
-        if !found.is_hit() && self.is_timed & (self.z * self.sector.side() < cuts.electrode_cm) {
-            return self.search_in(grids, self.sector.opposite(), cuts.max_chi2);
-        }
-        found
     }
 }
 

@@ -5,7 +5,7 @@ use isokern::prelude::*;
 use crate::detector::{Conditions, MAX_ROWS};
 use crate::hits::{NONE, prefetch_ahead};
 use crate::position::{Position, timed};
-use crate::walk::End;
+use crate::walk::{End, Tally};
 
 /// A piece of a track: first within one sector, and after merging the whole of it.
 #[derive(Clone, Copy, Debug, Data)]
@@ -32,7 +32,7 @@ pub struct Tracklet {
 impl Tracklet {
     /// The result of an inward pass that started from `outer`.
     pub fn new(inner: &End, outer: Position, key_hit: u32, conditions: &Conditions) -> Tracklet {
-        let End { position, hits, wide_hits, score } = *inner;
+        let End { position, tally: Tally { hits, wide_hits, score, .. }, .. } = *inner;
         let (inner, outer) = timed(position, outer, conditions);
         let (fitted_hits, wide_hits) = (hits as u16, wide_hits as u16);
         Tracklet {

@@ -22,6 +22,54 @@ fn a_prefetch_changes_nothing_and_takes_any_index() {
     assert_eq!(stream.download(&copies).unwrap(), places);
 }
 
+#[test]
+fn columns_keep_each_lanes_struct_apart() {
+    #[derive(Clone, Copy, Debug, PartialEq, Data)]
+    struct Mixed {
+        flag: bool,
+        wide: u64,
+        value: f32,
+    }
+
+    #[device]
+    fn changed(it: Mixed) -> Mixed {
+        if it.flag {
+            Mixed { wide: it.wide << 33, ..it }
+        } else {
+            Mixed { flag: true, value: -it.value, ..it }
+        }
+    }
+
+    struct Change;
+
+    #[kernel]
+    impl Kernel for Change {
+        fn thread(t: Thread, items: &[Scatter<Mixed>]) {
+            for group in t.stride(items.len().div_ceil(lanes())) {
+                let own = &items[group * lanes()..items.len().min((group + 1) * lanes())];
+                let (mut columns, mut bumps) = (Columns::splat(own[0].get()), Lanes::splat(0u64));
+                for (lane, item) in own.iter().enumerate() {
+                    columns.set(lane, item.get());
+                    *bumps.get_mut(lane) += 1;
+                }
+                for lane in 0..lanes() {
+                    columns.set(lane, changed(columns.get(lane)));
+                }
+                for (lane, item) in own.iter().enumerate() {
+                    item.set(Mixed { wide: columns.get(lane).wide + bumps.get(lane), ..columns.get(lane) });
+                }
+            }
+        }
+    }
+
+    let items = Vec::from_iter((0..LEN).map(|i| Mixed { flag: i % 3 == 0, wide: i as u64, value: i as f32 }));
+    let (stream, mut on_device) =
+        (crate::device().stream().unwrap(), crate::device().upload(&items).unwrap());
+    launch!(stream, Change, Grid::auto(), (&mut on_device)).unwrap();
+    let expected = items.into_iter().map(changed).map(|it| Mixed { wide: it.wide + 1, ..it });
+    assert!(stream.download(&on_device).unwrap().into_iter().eq(expected));
+}
+
 /// Not a multiple of any number of lanes.
 const LEN: usize = 203;
 

@@ -26,7 +26,7 @@ pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};
 pub use param::Param;
 pub use thread::{Stride, Thread};
 pub use value::Value;
-pub use vector::{Lanes, Mask, lanes};
+pub use vector::{Columns, Lanes, Mask, lanes};
 pub use views::{Out, Scatter, Segments};
 
 /// Entry point `I` of a kernel. Implement it under [`#[kernel]`](macro@crate::kernel), with either

@@ -156,16 +156,26 @@ impl<'a, S> Thread<'a, S> {
         self.share(len, self.global_index(), self.global_size(), || len.div_ceil(self.global_size()))
     }
 
-    /// Like [`stride`](Self::stride), but with fewer items than threads, all blocks get about as many, in their first threads.
+    /// Like [`stride`](Self::stride), for long items that branch in different ways.
     ///
-    /// It suits long items that branch in different ways: on a GPU, those that share a warp wait for each other.
+    /// On a GPU, those that share a warp wait for each other. So with fewer items than threads, all blocks get about
+    /// as many, in their first threads. The CPU's runs are multiples of four times [`lanes()`](crate::lanes), so that
+    /// a kernel can keep its lanes filled.
+    #[on_gpu(self.thin_share(len))]
     pub fn thin_stride(self, len: usize) -> Stride {
-        let width = len.div_ceil(self.block_count());
-        if width >= self.block_size() || self.block_size() == 1 {
-            return self.stride(len);
+        if !self.at.in_runs {
+            return self.thin_share(len);
         }
+        let group = 4 * crate::lanes();
+        let start = |thread: usize| len.min(len.div_ceil(group) * thread / self.global_size() * group);
+        Stride { next: start(self.global_index()), end: start(self.global_index() + 1), step: 1 }
+    }
+
+    fn thin_share(self, len: usize) -> Stride {
+        let width = len.div_ceil(self.block_count()).clamp(1, self.block_size());
         let own = self.block_index() * width + self.thread_index();
-        Stride { next: if self.thread_index() < width { own } else { len }, end: len, step: len }
+        let next = if self.thread_index() < width { own } else { len };
+        Stride { next, end: len, step: self.block_count() * width }
     }
 
     /// This thread's share of `0..len`, which its block covers once.

@@ -194,7 +194,6 @@ impl Tracker {
                 &found.conditions,
                 found.hits.grids(&planes),
                 found.counts.slice(count::TRACKS)?,
-                &found.tracklets,
                 &found.paths,
                 &packed.tracks,
                 &legs.offers,

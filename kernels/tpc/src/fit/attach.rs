@@ -5,15 +5,15 @@
 
 use isokern::prelude::*;
 
-use super::kalman::inward_walk;
 use super::output::Fitted;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::looper::{Circle, partner};
 use crate::position::Position;
-use crate::search::Known;
+use crate::search::Match;
 use crate::settings::LabelSettings;
-use crate::tracklet::{Tracklet, by_row};
+use crate::tracklet::by_row;
+use crate::walk::{Route, Start, Step, follow};
 
 /// How a cluster belongs to a track, in the top two bits of a claim.
 pub const ON_ARC: u64 = 1;
@@ -45,40 +45,40 @@ impl Kernel for AttachClusters {
         conditions: &Conditions,
         grids: Grids,
         count: &[u32],
-        tracklets: &[Tracklet],
         paths: &[u32],
         tracks: &[Fitted],
         offers: &[u64],
         claims: &[Atomic<u64>],
     ) {
-        for track in t.stride(count[0] as usize) {
+        let path = |track: usize| by_row(paths, tracks[track].tracklet as usize);
+        let start = |track: usize| {
             let fitted = &tracks[track];
-            let (index, first_row) = (fitted.tracklet as usize, fitted.position.row);
-            let (own, path) = (Tracklet { first_row, ..tracklets[index] }, by_row(paths, index));
-            for &hit in &path[first_row as usize..own.rows().1] {
+            for &hit in &path(track)[fitted.position.row as usize..=fitted.outer.row as usize] {
                 if hit != NONE {
                     claims[hit as usize].max(claim(FITTED, fitted, track));
                 }
             }
-
-            let mut walk = inward_walk(&own, 1.0, conditions);
-            while walk.advance(&grids, conditions) {
-                let prediction = walk.prediction(conditions);
-                let compare = |hit: u32, max_chi2: f32| {
-                    prediction.confirm(&Known::load(&grids, hit, own.key_hit), max_chi2)
-                };
-                let (from, to) = prediction.window(&grids, prediction.sector, cuts.max_chi2);
-                for hit in from..to {
-                    if compare(hit, cuts.max_chi2).is_hit() {
-                        claims[hit as usize].max(claim(IN_TUBE, fitted, track));
-                    }
-                }
-                let found = compare(path[walk.row()], f32::MAX);
-                if found.is_hit() {
-                    walk.update(&prediction, &found, conditions);
+            Some((
+                track,
+                Start { position: fitted.outer, route: Route::fit(fitted.position.row, conditions) },
+            ))
+        };
+        let choose = |&mut track: &mut usize, step: &mut Step| {
+            let (prediction, own) = (step.prediction, path(track)[step.row()]);
+            let (from, to) = prediction.window(&grids, prediction.sector, cuts.max_chi2);
+            for hit in from..to {
+                if prediction.confirm(&grids, hit, cuts.max_chi2).is_hit() {
+                    claims[hit as usize].max(claim(IN_TUBE, &tracks[track], track));
                 }
             }
-
+            if own == NONE {
+                Match::none(prediction.sector)
+            } else {
+                prediction.confirm(&grids, own, f32::MAX)
+            }
+        };
+        follow(t.thin_stride(count[0] as usize), &grids, conditions, start, choose, |&mut track, _| {
+            let fitted = &tracks[track];
             for outer in [false, true] {
                 let other = partner(offers, 2 * track + outer as usize);
                 if other != NONE {
@@ -93,7 +93,8 @@ impl Kernel for AttachClusters {
                     follow_arc(&from, &circle, length, cuts, &grids, claims, claim(ON_ARC, fitted, track));
                 }
             }
-        }
+            None
+        });
     }
 }
 

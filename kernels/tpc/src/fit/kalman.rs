@@ -7,14 +7,14 @@
 use isokern::prelude::*;
 
 use crate::detector::Conditions;
-use crate::hits::{Grids, NONE, prefetch_ahead};
+use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
-use crate::search::Known;
+use crate::search::Match;
 use crate::settings::TrackSettings;
 use crate::tracklet::{Tracklet, by_row};
-use crate::walk::{Route, Walk};
+use crate::walk::{Route, Start, Step, Tally, follow};
 
 /// A track's fit.
 #[derive(Clone, Copy, Debug, Data)]
@@ -75,76 +75,85 @@ impl Kernel for FitTracks {
         fits: &[Scatter<Fit>],
         sizes: &[Scatter<u64>],
     ) {
-        for item in t.thin_stride(live.len()) {
+        let attempt = |item: usize, is_retry: bool| {
             let index = live.tracklet(item);
-            let (track, mut size, mut attempt) = (&tracklets[index], 0, 0);
-            while track.is_alive() && size == 0 && attempt < 2 {
-                let result = fit(track, index, attempt > 0, &candidates, &grids, cuts, conditions);
-                if result.clusters >= cuts.min_clusters && result.position.state.is_sound() {
-                    fits[item].set(result);
-                    size = pack_size(1, result.clusters);
-                }
-                attempt += 1;
+            let factor = if is_retry {
+                conditions.following.turn_variance_factor
+            } else {
+                cuts.restart_variance_factor
+            };
+            let (position, route) =
+                (tracklets[index].outer.loosened(factor), Route::fit(tracklets[index].first_row, conditions));
+            (
+                Attempt {
+                    item,
+                    index,
+                    first_row: route.at_least_to_row as usize,
+                    is_retry,
+                    worst: worst_misfit(is_retry, cuts),
+                },
+                Start { position, route },
+            )
+        };
+        let start = |item: usize| {
+            sizes[item].set(0);
+            tracklets[live.tracklet(item)].is_alive().then(|| attempt(item, false))
+        };
+        let margin = (cuts.contest_margin_chi2 * CHI2_STEPS) as u32;
+        let choose = |own: &mut Attempt, step: &mut Step| candidates.choose(own, step, margin, &grids);
+        follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |own, end| {
+            let Tally { hits: clusters, chi2, .. } = end.tally;
+            if clusters >= cuts.min_clusters && end.position.state.is_sound() {
+                fits[own.item].set(Fit { position: end.position, chi2, clusters, was_retried: own.is_retry });
+                sizes[own.item].set(pack_size(1, clusters));
+            } else if !own.is_retry {
+                let start;
+                (*own, start) = attempt(own.item, true);
+                return Some(start);
             }
-            sizes[item].set(size);
-        }
+            None
+        });
     }
 }
 
-/// A walk from a track's outer end to its first row, with the covariance multiplied by `factor`.
-#[device]
-pub fn inward_walk(track: &Tracklet, factor: f32, conditions: &Conditions) -> Walk {
-    let route = Route {
-        outward: false,
-        leaves_sector: true,
-        at_least_to_row: track.first_row,
-        max_missed_rows: 0,
-        scattering: 1.0,
-    };
-    Walk::new(track.outer.loosened(factor), route, conditions)
-}
-
-/// Fits a track from its outer end.
-#[device]
-fn fit(
-    track: &Tracklet,
+/// One try at fitting an item of the live list.
+#[derive(Clone, Copy, Data)]
+struct Attempt {
+    item: usize,
     index: usize,
-    was_retried: bool,
-    candidates: &Candidates,
-    grids: &Grids,
-    cuts: &TrackSettings,
-    conditions: &Conditions,
-) -> Fit {
-    let (path, misfits) = (by_row(candidates.paths, index), by_row(candidates.misfits, index));
-    let load = |row: usize| {
-        let hit = path[row].get();
-        prefetch_ahead(candidates.runner_up, hit);
-        prefetch_ahead(candidates.ways, hit);
-        let runner_up = candidates.runner_up[if hit == NONE { track.key_hit } else { hit } as usize];
-        (Known::load(grids, hit, track.key_hit), misfits[row], runner_up)
-    };
-    let factor =
-        if was_retried { conditions.following.turn_variance_factor } else { cuts.restart_variance_factor };
-    let mut walk = inward_walk(track, factor, conditions);
-    let mut result = Fit { position: track.outer, chi2: 0.0, clusters: 0, was_retried };
-    let (margin, worst) = ((cuts.contest_margin_chi2 * CHI2_STEPS) as u32, worst_misfit(was_retried, cuts));
-    let mut next = load(walk.row());
-    while walk.advance(grids, conditions) {
-        let (prediction, (known, misfit, runner_up)) = (walk.prediction(conditions), next);
-        let found = prediction.confirm(&known, f32::MAX);
-        next = load(walk.row().max(track.first_row as usize + 1) - 1);
-        let is_contested = misfit as u32 + margin >= runner_up;
-        if is_contested | !found.is_hit() {
-            path[walk.row()].set(NONE);
-        } else if misfit <= worst {
-            if !candidates.ways.is_empty() {
-                candidates.ways[found.hit as usize].set(walk.way_squared().to_bits());
-            }
-            result.chi2 += walk.update(&prediction, &found, conditions);
-            result.clusters += 1;
-            result.position = walk.now;
-            walk.watch_for_kink(&found, conditions);
+    first_row: usize,
+    is_retry: bool,
+    worst: u8,
+}
+
+#[device]
+impl Candidates<'_> {
+    /// The track's hit in this row, unless it is an outlier, or another track's misfit is within `margin` of its own.
+    fn choose(&self, own: &Attempt, step: &mut Step, margin: u32, grids: &Grids) -> Match {
+        let (place, none) = (&by_row(self.paths, own.index)[step.row()], Match::none(step.prediction.sector));
+        let (hit, misfit) = (place.get(), by_row(self.misfits, own.index)[step.row()]);
+        if hit == NONE {
+            return none;
         }
+        if step.row() > own.first_row {
+            let next = by_row(self.paths, own.index)[step.row() - 1].get() as usize;
+            prefetch(grids.hits, next);
+            prefetch(self.runner_up, next);
+            prefetch(self.ways, next);
+        }
+        let is_contested = misfit as u32 + margin >= self.runner_up[hit as usize];
+        let found = step.prediction.confirm(grids, hit, f32::MAX);
+        if is_contested | !found.is_hit() {
+            place.set(NONE);
+            return none;
+        }
+        if misfit > own.worst {
+            return none;
+        }
+        if !self.ways.is_empty() {
+            self.ways[hit as usize].set(step.way_squared().to_bits());
+        }
+        step.expects_hit = true;
+        found
     }
-    result
 }

@@ -13,7 +13,7 @@ use crate::hits::{Grids, NONE};
 use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
-use crate::walk::{Route, Walk};
+use crate::walk::{Route, Start, Step, follow};
 
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
@@ -46,19 +46,73 @@ impl Kernel for LinkTracklets {
         tracklets: &[Tracklet],
         offers: &[Atomic<u64>],
     ) {
-        for end in t.thin_stride(2 * live.len()) {
-            let (index, outward) = (live.tracklet(end / 2), end % 2 == 1);
-            let own = &tracklets[index];
-            let (mut start, mut partner) = (Some(if outward { own.outer } else { own.inner }), None);
-            while let (Some(from), None) = (start, partner) {
-                partner = extrapolate(own, from, outward, cuts, conditions, &grids, tracklets);
-                start = across_electrode(&from, outward, conditions);
+        let extrapolate = |end: u32, position: Position| {
+            let route = Route::search(end % 2 == 1, position.row, conditions);
+            let start = Start {
+                position,
+                route: Route { skips_start: true, max_missed_rows: cuts.max_gap_rows, ..route },
+            };
+            (Poll { end, leader: NONE, lead: 0, hits: 0, may_cross: !position.is_timed }, start)
+        };
+        let start = |item: usize| {
+            let end = end_of(live.tracklet(item / 2), item % 2 == 1);
+            Some(extrapolate(end as u32, position_of(end, tracklets)))
+        };
+        let choose = |poll: &mut Poll, step: &mut Step| {
+            let found = step.search(&grids, &conditions.following);
+            if found.is_hit() {
+                poll.count(grids.hits[found.hit as usize].owner());
+                if poll.lead == cuts.min_common_hits || poll.hits == cuts.max_hits {
+                    step.stop();
+                }
             }
-            let Some(partner) = partner else { continue };
-            let (inner, outer) = if outward { (index, partner) } else { (partner, index) };
-            let merit = merit(&tracklets[inner], &tracklets[outer]);
-            offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
-            offers[end_of(outer, false)].max(offer(merit, inner, tracklets));
+            found
+        };
+        follow(t.thin_stride(2 * live.len()), &grids, conditions, start, choose, |poll, _| {
+            let (own, outward, other) = (poll.end as usize / 2, poll.end % 2 == 1, poll.leader as usize);
+            let (inner, outer) = if outward { (own, other) } else { (other, own) };
+            if poll.lead == cuts.min_common_hits && continues(&tracklets[inner], &tracklets[outer], cuts) {
+                let merit = merit(&tracklets[inner], &tracklets[outer]);
+                offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
+                offers[end_of(outer, false)].max(offer(merit, inner, tracklets));
+            } else if poll.may_cross {
+                let start;
+                (*poll, start) = extrapolate(
+                    poll.end,
+                    across_electrode(&position_of(poll.end as usize, tracklets), outward, conditions)?,
+                );
+                return Some(start);
+            }
+            None
+        });
+    }
+}
+
+#[device]
+fn position_of(end: usize, tracklets: &[Tracklet]) -> Position {
+    if end % 2 == 1 { tracklets[end / 2].outer } else { tracklets[end / 2].inner }
+}
+
+/// Whose hits the extrapolation of one end has met.
+#[derive(Clone, Copy, Data)]
+struct Poll {
+    end: u32,
+    leader: u32,
+    lead: u32,
+    hits: u32,
+    /// Whether the other side of the electrode is still to be tried.
+    may_cross: bool,
+}
+
+#[device]
+impl Poll {
+    /// A majority vote that needs no list: a hit of another tracklet cancels one of the leader's.
+    fn count(&mut self, owner: u32) {
+        self.hits += 1;
+        if owner != NONE && (self.lead == 0 || owner == self.leader) {
+            (self.leader, self.lead) = (owner, self.lead + 1);
+        } else if owner != NONE {
+            self.lead -= 1;
         }
     }
 }
@@ -67,7 +121,7 @@ impl Kernel for LinkTracklets {
 #[device]
 fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> Option<Position> {
     let climb = end.sector.side() * if outward { end.state.t } else { -end.state.t };
-    if end.is_timed || (climb > 0.0 && climb * climb > conditions.frames.level_chi2 * end.state.tt) {
+    if climb > 0.0 && climb * climb > conditions.frames.level_chi2 * end.state.tt {
         return None;
     }
     let spread = climb * conditions.frames.crossing_spread_cm;
@@ -76,54 +130,6 @@ fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> O
     across.state.zz = 4.0 * (across.state.zz + spread * spread);
     across.state.zt = 0.0;
     Some(Position { sector: end.sector.opposite(), is_timed: true, ..across })
-}
-
-/// The tracklet that one end of another runs into.
-#[device]
-fn extrapolate(
-    own: &Tracklet,
-    start: Position,
-    outward: bool,
-    cuts: &MergeSettings,
-    conditions: &Conditions,
-    grids: &Grids,
-    tracklets: &[Tracklet],
-) -> Option<usize> {
-    let route = Route {
-        outward,
-        leaves_sector: true,
-        at_least_to_row: start.row,
-        max_missed_rows: cuts.max_gap_rows,
-        scattering: conditions.material.search_scattering_factor,
-    };
-    let mut walk = Walk::new(start, route, conditions);
-    walk.skip_row();
-    let (mut leader, mut lead, mut hits) = (NONE, 0, 0);
-    while hits < cuts.max_hits && walk.advance(grids, conditions) {
-        let prediction = walk.prediction(conditions);
-        let found = prediction.search(grids, &conditions.following);
-        walk.record(&prediction, &found, conditions);
-        if !found.is_hit() {
-            continue;
-        }
-        let owner = grids.hits[found.hit as usize].owner();
-        hits += 1;
-        // A majority vote that needs no list: a hit of another tracklet cancels one of the leader's.
-        if owner == NONE {
-            continue;
-        } else if lead == 0 || owner == leader {
-            leader = owner;
-            lead += 1;
-        } else {
-            lead -= 1;
-        }
-        if lead == cuts.min_common_hits {
-            let other = &tracklets[leader as usize];
-            let joins = if outward { continues(own, other, cuts) } else { continues(other, own, cuts) };
-            return if joins { Some(leader as usize) } else { None };
-        }
-    }
-    None
 }
 
 /// Whether `outer` can be the continuation of `inner`. The inner states are compared, because

@@ -10,8 +10,7 @@ use crate::detector::Sector;
 use crate::settings::FieldSettings;
 
 /// What the field does to one track where it is. Each is a rate per cm of transverse path and per unit of q/pT.
-#[device]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Data)]
 pub struct LocalField {
     /// Of φ.
     pub bend: f32,

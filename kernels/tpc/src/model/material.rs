@@ -17,8 +17,7 @@ const Q_RANGE: [f32; 2] = [0.01, 50.0];
 
 /// What one cm of transverse path does to a track. A track loses little of its momentum in the gas,
 /// so this is worked out once for a whole pass.
-#[device]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Data)]
 pub struct Medium {
     /// Variance added to φ.
     phi_variance: f32,

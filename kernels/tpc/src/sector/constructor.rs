@@ -2,7 +2,7 @@
 //!
 //! One thread takes one seed, and writes only its tracklet. It fits the chain and searches on outward. Then it goes
 //! back to where the track had become well known, and searches inward from there. Only hits that earlier rounds left
-//! free are taken. Both ways share one loop, so a thread that turns early does not wait for the rest of its warp.
+//! free are taken.
 
 use isokern::prelude::*;
 
@@ -13,11 +13,9 @@ use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::model::TrackState;
 use crate::position::Position;
+use crate::search::Match;
 use crate::tracklet::{Tracklet, by_row};
-use crate::walk::{End, Route, Walk};
-
-/// A seed's momentum is still being found, so the gas's effect is reviewed this often.
-const ROWS_PER_MEDIUM: u32 = 16;
+use crate::walk::{End, Route, Start, Step, Tally, follow};
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -46,124 +44,157 @@ impl Kernel for TrackletConstructor {
         passes: &[Scatter<Passes>],
     ) {
         let (first, end) = round.tracklets(totals, seeds.len());
-        for offset in t.thin_stride(end - first) {
-            let index = first + offset;
-            let chain = Chain::new(seeds[index], up, round.cuts.row_step, conditions.seeding.max_chain_hits);
-            let (mut tracklet, rows) = follow(&chain, by_row(paths, index), &grids, conditions);
-            if tracklet.hits < round.cuts.min_hits {
-                tracklet.hits = 0;
+        let start = |offset: usize| {
+            Some(Growth::new(first + offset, seeds[first + offset], up, &round, &grids, conditions))
+        };
+        let choose = |own: &mut Growth, step: &mut Step| {
+            own.choose(step, by_row(paths, own.index as usize), up, &round, &grids, conditions)
+        };
+        follow(t.thin_stride(end - first), &grids, conditions, start, choose, |own, end| {
+            if end.is_outward {
+                return Some(own.turn(end, conditions));
             }
-            tracklets[index].set(tracklet);
+            let tracklet = own.tracklet(end, conditions);
+            let hits = if tracklet.hits < round.cuts.min_hits { 0 } else { tracklet.hits };
+            tracklets[own.index as usize].set(Tracklet { hits, ..tracklet });
             if !passes.is_empty() {
-                passes[index].set(rows);
+                passes[own.index as usize].set(Passes { outward: own.outward_steps, inward: end.steps });
             }
-        }
+            None
+        });
     }
 }
 
-/// The linked hits that are trusted.
-#[device]
-struct Chain<'a> {
+/// A seed on its way to becoming a tracklet.
+#[derive(Clone, Copy, Data)]
+struct Growth {
+    index: u32,
     seed: Seed,
-    up: &'a [u32],
-    row_step: u32,
-    last_hit: u32,
-    last_row: u32,
+    /// The chain's next hit, its row, and the row of the last that is trusted.
+    linked_hit: u32,
+    linked_row: u32,
+    last_linked_row: u32,
+    /// On the way out, the place to turn at, once there is one. On the way in, the outer end.
+    other: Position,
+    /// What was gathered up to that place, and then what was gathered beyond it.
+    hits: u32,
+    score: f32,
+    outward_hits: u32,
+    outward_steps: u32,
 }
 
 #[device]
-impl<'a> Chain<'a> {
-    fn new(seed: Seed, up: &'a [u32], row_step: u32, max_hits: u32) -> Chain<'a> {
+fn route(outward: bool, at_least_to_row: u32, conditions: &Conditions) -> Route {
+    Route {
+        leaves_sector: false,
+        is_seed: outward,
+        max_missed_rows: conditions.seeding.max_missed_rows,
+        ..Route::search(outward, at_least_to_row, conditions)
+    }
+}
+
+#[device]
+impl Growth {
+    fn new(
+        index: usize,
+        seed: Seed,
+        up: &[u32],
+        round: &Round,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> (Growth, Start) {
         let (mut last_hit, mut hits) = (seed.hit, 1);
-        while hits < max_hits && up[last_hit as usize] != NONE {
+        while hits < conditions.seeding.max_chain_hits && up[last_hit as usize] != NONE {
             (last_hit, hits) = (up[last_hit as usize], hits + 1);
         }
-        Chain { seed, up, row_step, last_hit, last_row: seed.row + (hits - 1) * row_step }
+        let (position, last_linked_row) =
+            (line_to(last_hit, &seed, grids, conditions), seed.row + (hits - 1) * round.cuts.row_step);
+        let growth = Growth {
+            index: index as u32,
+            seed,
+            linked_hit: seed.hit,
+            linked_row: seed.row,
+            last_linked_row,
+            other: position,
+            hits: 0,
+            score: 0.0,
+            outward_hits: 0,
+            outward_steps: 0,
+        };
+        (growth, Start { position, route: route(true, last_linked_row, conditions) })
     }
 
-    /// The straight line from its first hit to its last. In a frame it is first taken to come from z = 0.
-    fn start(&self, grids: &Grids, conditions: &Conditions) -> Position {
-        let Seed { hit, row, sector } = self.seed;
-        let (from, to) = (grids.hits[hit as usize], grids.hits[self.last_hit as usize]);
-        let (dx, dy) = (to.x - from.x, to.y - from.y);
-        let length = (dx * dx + dy * dy).sqrt();
-        let z = from.z - sector.z_shift(conditions.collision_time);
-        let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
-        let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
-        let q_error =
-            if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
-        state.set_errors(prior.position_cm, prior.angle, q_error);
-        let start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
-        if start.is_timed {
-            return start;
+    /// Writes the hit to `path`. On the way out, the rows between the chain's hits are passed over, as the track is not
+    /// yet known well enough to search them.
+    fn choose(
+        &mut self,
+        step: &mut Step,
+        path: &[Scatter<u32>],
+        up: &[u32],
+        round: &Round,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> Match {
+        if step.is_outward() & (self.hits == 0) && step.best().tally.hits >= conditions.seeding.turn_hits {
+            let End { position, tally: Tally { hits, score, .. }, .. } = step.best();
+            (self.other, self.hits, self.score) = (position, hits, score);
         }
-        let height = (sector.side() * state.t * from.x).max(0.0);
-        start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
+        let (sector, max_chi2) = (self.seed.sector, conditions.following.max_chi2);
+        let mut run = step.window;
+        if self.linked_row <= self.last_linked_row {
+            run = (self.linked_hit, self.linked_hit + 1);
+            (self.linked_hit, self.linked_row) =
+                (up[self.linked_hit as usize], self.linked_row + round.cuts.row_step);
+            for row in step.prediction.row + 1..self.linked_row.min(self.last_linked_row) {
+                path[row as usize].set(NONE);
+                step.skip_row();
+            }
+        }
+        let found = step.prediction.best_in(grids, sector, run, max_chi2, |hit| hit.is_free());
+        path[step.row()].set(found.hit);
+        found
+    }
+
+    fn turn(&mut self, outer: &End, conditions: &Conditions) -> Start {
+        let Tally { hits, score, .. } = outer.tally;
+        let position = if self.hits > 0 { self.other } else { outer.position };
+        (self.hits, self.score) =
+            if self.hits > 0 { (hits - self.hits, score - self.score) } else { (0, 0.0) };
+        (self.other, self.outward_hits, self.outward_steps, self.linked_row) =
+            (outer.position, hits, outer.steps, NONE);
+        Start {
+            position: position.loosened(conditions.following.turn_variance_factor),
+            route: route(false, self.seed.row, conditions),
+        }
+    }
+
+    fn tracklet(&self, inner: &End, conditions: &Conditions) -> Tracklet {
+        let inward = Tracklet::new(inner, self.other, self.seed.hit, conditions);
+        let hits = if inward.is_alive() { inward.hits + self.hits } else { 0 };
+        Tracklet { hits, score: inward.score + self.score, outward_hits: self.outward_hits as u16, ..inward }
     }
 }
 
-/// Writes the hits to `path`. On the way out, the rows between the chain's hits are passed over, as the track is not
-/// yet known well enough to search them.
+/// The straight line from a chain's first hit to its last. In a frame it is first taken to come from z = 0.
 #[device]
-fn follow(
-    chain: &Chain,
-    path: &[Scatter<u32>],
+fn line_to(
+    last_hit: u32,
+    &Seed { hit, row, sector }: &Seed,
     grids: &Grids,
     conditions: &Conditions,
-) -> (Tracklet, Passes) {
-    let (seed, cuts) = (chain.seed, &conditions.following);
-    let route = Route {
-        outward: true,
-        leaves_sector: false,
-        at_least_to_row: chain.last_row,
-        max_missed_rows: conditions.seeding.max_missed_rows,
-        scattering: conditions.material.search_scattering_factor,
-    };
-    let mut walk = Walk::new(chain.start(grids, conditions), route, conditions);
-    // At first the place to turn at, and then what lies beyond it.
-    let (mut other, mut outward, mut outward_hits) = (walk.best, 0, 0);
-    let (mut linked_hit, mut linked_row) = (seed.hit, seed.row);
-    loop {
-        let goes_on = walk.advance(grids, conditions);
-        if !goes_on {
-            if !walk.route.outward {
-                break;
-            }
-            let turn = if other.hits > 0 && other.hits < walk.best.hits { other } else { walk.best };
-            other =
-                End { hits: walk.best.hits - turn.hits, score: walk.best.score - turn.score, ..walk.best };
-            (outward, outward_hits, linked_row) = (walk.steps, walk.best.hits as u16, NONE);
-            walk.turn_inward(turn.position.loosened(cuts.turn_variance_factor), seed.row);
-            continue;
-        }
-        let prediction = walk.prediction(conditions);
-        let is_linked = linked_row <= chain.last_row;
-        let run = if is_linked {
-            (linked_hit, linked_hit + 1)
-        } else {
-            prediction.window(grids, seed.sector, cuts.max_chi2)
-        };
-        if is_linked {
-            (linked_hit, linked_row) = (chain.up[linked_hit as usize], linked_row + chain.row_step);
-            for row in prediction.row + 1..linked_row.min(chain.last_row) {
-                path[row as usize].set(NONE);
-                walk.skip_row();
-            }
-        }
-        let found = prediction.best_in(grids, seed.sector, run, cuts.max_chi2, |hit| hit.is_free());
-        path[walk.row()].set(found.hit);
-        walk.record(&prediction, &found, conditions);
-        if walk.route.outward & found.is_hit() & (walk.end().hits == conditions.seeding.turn_hits) {
-            other = walk.end();
-        }
-        if walk.steps % ROWS_PER_MEDIUM == ROWS_PER_MEDIUM / 2 {
-            walk.review_medium(conditions);
-        }
+) -> Position {
+    let (from, to) = (grids.hits[hit as usize], grids.hits[last_hit as usize]);
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    let length = (dx * dx + dy * dy).sqrt();
+    let z = from.z - sector.z_shift(conditions.collision_time);
+    let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
+    let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
+    let q_error = if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
+    state.set_errors(prior.position_cm, prior.angle, q_error);
+    let start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
+    if start.is_timed {
+        return start;
     }
-    let inward = Tracklet::new(&walk.best, other.position, seed.hit, conditions);
-    let hits = if inward.is_alive() { inward.hits + other.hits } else { 0 };
-    (
-        Tracklet { hits, score: inward.score + other.score, outward_hits, ..inward },
-        Passes { outward, inward: walk.steps - outward },
-    )
+    let height = (sector.side() * state.t * from.x).max(0.0);
+    start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
 }

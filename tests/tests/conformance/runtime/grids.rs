@@ -57,7 +57,7 @@ fn positions_in_three_dimensions_run_x_fastest() -> Result<()> {
     Ok(())
 }
 
-/// Counts the visits to each item through `stride`, and through `block_items` with `block_stride`.
+/// Counts the visits to each item through `stride`, `thin_stride`, and `block_items` with `block_stride`.
 struct Visit;
 
 #[kernel]
@@ -66,6 +66,9 @@ impl Kernel for Visit {
         for i in t.stride(visits.len()) {
             visits[i].add(1);
             visitor[i].set(t.global_index());
+        }
+        for i in t.thin_stride(visits.len()) {
+            visits[i].add(64);
         }
         for i in t.block_items(visits.len()) {
             for part in t.block_stride(5) {
@@ -84,7 +87,7 @@ fn shares_cover_each_item_once_on_any_grid() -> Result<()> {
         for len in [1, 31, 1000] {
             let (stream, visits, mut visitor) = (stream(), zeros(len), zeros(len));
             launch!(stream, Visit, grid, (&visits, &mut visitor))?;
-            assert_eq!(stream.download(&visits)?, vec![0b11_1111; len], "{grid:?}");
+            assert_eq!(stream.download(&visits)?, vec![0b111_1111; len], "{grid:?}");
         }
     }
     Ok(())

@@ -4,10 +4,12 @@
 //! that the launch chose. GPUs get the same code with arrays of one element.
 
 mod arithmetic;
+mod columns;
 mod mask;
 
 use isokern_ir::{Constant, Type};
 
+pub use columns::Columns;
 pub use mask::Mask;
 
 use super::{Data, Scatter, Value};
@@ -109,6 +111,12 @@ impl<T: Data> Lanes<T> {
     #[track_caller]
     pub fn get(self, lane: usize) -> T {
         self.values[lane]
+    }
+
+    /// One lane to change in place, which must be below [`lanes()`].
+    #[track_caller]
+    pub fn get_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.values[lane]
     }
 
     /// Changes one lane, which must be below [`lanes()`].

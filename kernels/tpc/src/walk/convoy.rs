@@ -1,0 +1,162 @@
+//! The filters of one thread's walks, one in each lane.
+
+use isokern::prelude::*;
+
+use super::course::{Course, Start};
+use super::filter::{Choice, Filter, Mark, Rules, Surroundings};
+use crate::detector::{Conditions, RowPlane, TAN_HALF_SECTOR};
+use crate::hits::Grids;
+use crate::model::{LocalField, Medium, TrackState};
+use crate::occupancy::Widening;
+use crate::search::{Match, Prediction};
+
+/// The occupancy changes slowly along a track, and is looked up once in this many rows.
+const ROWS_PER_WIDENING: u32 = 8;
+/// Likewise for the gas's effect on a seed.
+const ROWS_PER_MEDIUM: u32 = 16;
+
+#[device]
+pub struct Convoy {
+    filters: Columns<Filter>,
+    planes: Columns<RowPlane>,
+    fields: Columns<LocalField>,
+    media: Columns<Medium>,
+    widenings: Columns<Widening>,
+    choices: Columns<Choice>,
+}
+
+#[device]
+fn medium(state: &TrackState, course: &Course, conditions: &Conditions) -> Medium {
+    Medium::new(state, &conditions.material, conditions.bend != 0.0, course.route.scattering)
+}
+
+#[device]
+impl Convoy {
+    /// With the same walk in every lane, so that an idle one has sound numbers to work on.
+    pub fn new(start: &Start, grids: &Grids, conditions: &Conditions) -> Convoy {
+        let found = Match::none(start.position.sector);
+        Convoy {
+            filters: Columns::splat(Filter::new(&start.position)),
+            planes: Columns::splat(grids.planes[start.position.row as usize]),
+            fields: Columns::splat(LocalField::uniform(conditions.bend)),
+            media: Columns::splat(medium(&start.position.state, &Course::new(start), conditions)),
+            widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
+            choices: Columns::splat(Choice { found, row: 0, is_expected: 0, trims: 1 }),
+        }
+    }
+
+    pub fn begin(&mut self, lane: usize, start: &Start, conditions: &Conditions) -> Course {
+        let course = Course::new(start);
+        self.filters.set(lane, Filter::new(&start.position));
+        self.media.set(lane, medium(&start.position.state, &course, conditions));
+        course
+    }
+
+    pub fn best(&self, lane: usize) -> Mark {
+        self.filters.get(lane).best
+    }
+
+    pub fn plane(&self, lane: usize) -> RowPlane {
+        self.planes.get(lane)
+    }
+
+    /// Whether a walk has a next row to go to.
+    pub fn goes_on(&self, lane: usize, course: &Course, grids: &Grids) -> bool {
+        let gives_up = course.is_optional(course.next_row)
+            & (self.filters.get(lane).missed >= course.route.max_missed_rows);
+        !(course.is_over | gives_up) & ((course.next_row as usize) < grids.planes.len())
+    }
+
+    /// Looks up what a walk meets on the way to its next row.
+    pub fn prepare(&mut self, lane: usize, course: &mut Course, grids: &Grids, conditions: &Conditions) {
+        course.row = course.next_row;
+        course.skip_row();
+        self.planes.set(lane, grids.planes[course.row as usize]);
+        self.look_up_field(lane, course, conditions);
+        if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
+            self.widenings.set(lane, grids.widening(&course.position(self.filters.get(lane).state)));
+        }
+        if course.route.is_seed & (course.steps % ROWS_PER_MEDIUM == ROWS_PER_MEDIUM / 4) {
+            self.media.set(lane, medium(&self.filters.get(lane).state, course, conditions));
+        }
+        course.steps += 1;
+    }
+
+    fn look_up_field(&mut self, lane: usize, course: &Course, conditions: &Conditions) {
+        if conditions.field.map {
+            let state = self.filters.get(lane).state;
+            self.fields.set(lane, LocalField::new(&state, course.sector, &conditions.field, conditions.bend));
+        }
+    }
+
+    /// Moves every lane to its row.
+    pub fn advance(&mut self, rules: &Rules) {
+        for lane in 0..lanes() {
+            self.advance_one(lane, rules);
+        }
+    }
+
+    fn advance_one(&mut self, lane: usize, rules: &Rules) {
+        let (mut filter, plane, field) =
+            (self.filters.get(lane), self.planes.get(lane), self.fields.get(lane));
+        let around =
+            Surroundings { plane, field, medium: self.media.get(lane), widening: self.widenings.get(lane) };
+        filter.advance(&around, rules);
+        self.filters.set(lane, filter);
+    }
+
+    /// Takes a walk that has left its sector into the next, and says whether it is in a state to look for a hit.
+    pub fn arrive(&mut self, lane: usize, course: &mut Course, conditions: &Conditions) -> bool {
+        let (Filter { state, arrival, .. }, cuts) = (self.filters.get(lane), &conditions.following);
+        let (is_optional, mut goes_on) = (course.is_optional(course.row), arrival.reaches != 0);
+        if state.y.abs() > state.x * TAN_HALF_SECTOR {
+            goes_on &= if course.route.leaves_sector {
+                self.enter_neighbour(lane, course, conditions)
+            } else {
+                !is_optional
+            };
+        }
+        let (state, most) = (self.filters.get(lane).state, cuts.max_uncertainty_cm * cuts.max_uncertainty_cm);
+        goes_on & (!is_optional | (state.yy < most) & (state.zz < most))
+    }
+
+    fn enter_neighbour(&mut self, lane: usize, course: &mut Course, conditions: &Conditions) -> bool {
+        let (mut filter, limit) = (self.filters.get(lane), conditions.following.max_sin_phi);
+        let toward_positive_y = filter.state.y > 0.0;
+        let enters = filter.state.enter_neighbour(toward_positive_y, conditions.bend, limit).is_some();
+        course.sector = course.sector.neighbour(toward_positive_y);
+        self.filters.set(lane, filter);
+        self.look_up_field(lane, course, conditions);
+        self.advance_one(lane, &Rules::new(conditions));
+        enters & (self.filters.get(lane).arrival.reaches != 0)
+    }
+
+    pub fn prediction(&self, lane: usize, course: &Course) -> Prediction {
+        let Filter { state, arrival, .. } = self.filters.get(lane);
+        Prediction {
+            sector: course.sector,
+            row: course.row,
+            time_offset: course.time_offset,
+            x: state.x,
+            y: state.y,
+            z: state.z,
+            dy_dx: arrival.dy_dx,
+            dz_dx: arrival.dz_dx,
+            weights: arrival.weights,
+            residual_zz: arrival.residual_zz,
+        }
+    }
+
+    pub fn choose(&mut self, lane: usize, choice: Choice) {
+        self.choices.set(lane, choice);
+    }
+
+    /// Takes in every lane's choice.
+    pub fn record(&mut self, rules: &Rules) {
+        for lane in 0..lanes() {
+            let mut filter = self.filters.get(lane);
+            filter.record(&self.choices.get(lane), rules);
+            self.filters.set(lane, filter);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Where a walk may go, and where it is.
+
+use isokern::prelude::*;
+
+use crate::detector::{Conditions, Sector};
+use crate::model::TrackState;
+use crate::position::Position;
+
+/// Where a walk may go.
+#[derive(Clone, Copy, Data)]
+pub struct Route {
+    pub outward: bool,
+    /// Whether it looks for hits, and ends where its score was highest. Otherwise it has them already.
+    pub searches: bool,
+    /// Whether it enters neighbouring sectors, or ends at the boundary.
+    pub leaves_sector: bool,
+    /// Whether it leaves out the row of its start, whose hit the track already includes.
+    pub skips_start: bool,
+    /// Whether the track's momentum is still being found, so that the gas's effect must be reviewed on the way.
+    pub is_seed: bool,
+    /// It is not given up for want of hits before this row.
+    pub at_least_to_row: u32,
+    pub max_missed_rows: u32,
+    /// Factor on the scattering angle.
+    pub scattering: f32,
+}
+
+#[device]
+impl Route {
+    /// The usual one for finding hits.
+    pub fn search(outward: bool, at_least_to_row: u32, conditions: &Conditions) -> Route {
+        Route {
+            outward,
+            searches: true,
+            leaves_sector: true,
+            skips_start: false,
+            is_seed: false,
+            at_least_to_row,
+            max_missed_rows: conditions.following.max_missed_rows,
+            scattering: conditions.material.search_scattering_factor,
+        }
+    }
+
+    /// Inward through hits that are known, as far as `first_row`.
+    pub fn fit(first_row: u32, conditions: &Conditions) -> Route {
+        Route {
+            searches: false,
+            max_missed_rows: 0,
+            scattering: 1.0,
+            ..Route::search(false, first_row, conditions)
+        }
+    }
+}
+
+/// The beginning of a walk.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub position: Position,
+    pub route: Route,
+}
+
+/// The part of a walk that is not arithmetic.
+#[derive(Clone, Copy, Data)]
+pub struct Course {
+    pub route: Route,
+    pub sector: Sector,
+    /// The current row, and the next.
+    pub row: u32,
+    pub next_row: u32,
+    /// The rows that it has moved to.
+    pub steps: u32,
+    pub time_offset: f32,
+    pub is_timed: bool,
+    pub is_over: bool,
+}
+
+#[device]
+impl Course {
+    pub fn new(&Start { position, route }: &Start) -> Course {
+        let Position { sector, row, time_offset, is_timed, .. } = position;
+        let mut course =
+            Course { route, sector, row, next_row: row, steps: 0, time_offset, is_timed, is_over: false };
+        if route.skips_start {
+            course.skip_row();
+        }
+        course
+    }
+
+    /// Leaves out the next row. The one inside row 0 wraps round, and is past the last.
+    pub fn skip_row(&mut self) {
+        self.next_row += if self.route.outward { 1 } else { u32::MAX };
+    }
+
+    /// Whether it may be given up in this row.
+    pub fn is_optional(&self, row: u32) -> bool {
+        let beyond = row as i32 - self.route.at_least_to_row as i32;
+        if self.route.outward { beyond > 0 } else { beyond < 0 }
+    }
+
+    /// A track in the current sector and row.
+    pub fn position(&self, state: TrackState) -> Position {
+        Position {
+            state,
+            sector: self.sector,
+            row: self.row,
+            time_offset: self.time_offset,
+            is_timed: self.is_timed,
+        }
+    }
+}
