@@ -52,7 +52,7 @@ impl Hit {
     }
 }
 
-/// Prefetches what lies a little further along a row than `index`, in a list of hits or bins. Tracks are taken in
+/// Prefetches what lies a little further along a row than `index`, in a list that has an entry for each hit. Tracks are taken in
 /// order of z, so one of the next few will want it.
 #[device]
 pub fn prefetch_ahead<T>(items: &[T], index: u32) {
@@ -117,8 +117,6 @@ impl Grids<'_> {
 
     /// Likewise for a run that includes every hit within `reach` of `z`.
     pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (u32, u32) {
-        let (first, last) = (row.bin(z - reach), row.bin(z + reach));
-        prefetch_ahead(self.bins, last as u32);
-        (self.bins[first], self.bins[last + 1])
+        (self.bins[row.bin(z - reach)], self.bins[row.bin(z + reach) + 1])
     }
 }

@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::Sector;
-use crate::hits::{Grids, Hit, NONE, prefetch_ahead};
+use crate::hits::{Grids, Hit, NONE};
 
 /// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
 /// windows a loop whose end a CPU foresees.
@@ -67,7 +67,6 @@ impl Prediction {
 
     /// A hit of this row, if it fits.
     pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Match {
-        prefetch_ahead(grids.hits, index);
         let hit = grids.hits[index as usize];
         let found = self.compare(index, &hit, hit.sector(self.sector));
         let fits = (found.sector.slice() == self.sector.slice()) & (found.chi2 < max_chi2);
@@ -93,7 +92,6 @@ impl Prediction {
     ) -> Match {
         let (mut best, mut least) = (NONE, max_chi2);
         while next < end {
-            prefetch_ahead(grids.hits, next);
             // The last hit fills up the last group, and cannot beat itself.
             let mut group = [grids.hits[next as usize]; HITS_AT_ONCE];
             #[allow(clippy::needless_range_loop)]

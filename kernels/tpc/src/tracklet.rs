@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, MAX_ROWS};
-use crate::hits::{NONE, prefetch_ahead};
+use crate::hits::NONE;
 use crate::position::{Position, timed};
 use crate::walk::{End, Tally};
 
@@ -71,12 +71,21 @@ impl Tracklet {
         t.block_stride(end - first).map(move |offset| first + offset)
     }
 
+    /// Prefetches the entries of all its hits at once, where a CPU would otherwise wait for each in turn.
+    pub fn prefetch_hits<T>(&self, entries: &[T], hit_in: impl Fn(usize) -> u32) {
+        if lanes() > 1 {
+            for row in self.rows().0..self.rows().1 {
+                prefetch(entries, hit_in(row) as usize);
+            }
+        }
+    }
+
     /// Bids for each of its hits, with the whole block.
     pub fn bid(&self, t: Thread, round: u32, path: &[u32], claims: &[Atomic<u64>]) {
         let claim = self.claim(round);
+        self.prefetch_hits(claims, |row| path[row]);
         for row in self.block_rows(t) {
             if path[row] != NONE {
-                prefetch_ahead(claims, path[row]);
                 claims[path[row] as usize].max(claim);
             }
         }
@@ -94,4 +103,13 @@ pub const MAX_ROUNDS: usize = 254;
 #[device]
 pub fn by_row<T>(table: &[T], tracklet: usize) -> &[T] {
     &table[tracklet * MAX_ROWS..][..MAX_ROWS]
+}
+
+/// Prefetches a tracklet's path.
+#[device]
+pub fn prefetch_rows(paths: &[Scatter<u32>], tracklet: usize) {
+    const PER_CACHE_LINE: usize = 16;
+    for line in 0..MAX_ROWS / PER_CACHE_LINE {
+        prefetch(paths, tracklet * MAX_ROWS + line * PER_CACHE_LINE);
+    }
 }

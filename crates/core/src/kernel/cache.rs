@@ -9,7 +9,8 @@ use crate::device;
 #[device(crate = crate)]
 #[on_gpu({ let _ = (items, index); })]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    // An address far outside would cost a search of the page tables.
+    let address = items.as_ptr().wrapping_add(index.min(items.len()));
     // SAFETY: a prefetch reads nothing and cannot fault, whatever the address.
     #[cfg(target_arch = "x86_64")]
     unsafe {

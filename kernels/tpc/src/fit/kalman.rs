@@ -13,7 +13,7 @@ use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
 use crate::search::Match;
 use crate::settings::TrackSettings;
-use crate::tracklet::{Tracklet, by_row};
+use crate::tracklet::{Tracklet, by_row, prefetch_rows};
 use crate::walk::{Route, Start, Step, Tally, follow};
 
 /// A track's fit.
@@ -97,6 +97,7 @@ impl Kernel for FitTracks {
         };
         let start = |item: usize| {
             sizes[item].set(0);
+            prefetch_rows(candidates.paths, live.tracklet(item));
             tracklets[live.tracklet(item)].is_alive().then(|| attempt(item, false))
         };
         let margin = (cuts.contest_margin_chi2 * CHI2_STEPS) as u32;

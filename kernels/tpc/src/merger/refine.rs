@@ -10,7 +10,7 @@ use super::list::Live;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::search::Match;
-use crate::tracklet::{Tracklet, by_row};
+use crate::tracklet::{Tracklet, by_row, prefetch_rows};
 use crate::walk::{Route, Start, Step, follow};
 
 /// A hit's χ² is stored in a byte, in steps of one over this.
@@ -36,6 +36,7 @@ impl Kernel for RefineTracks {
         let cuts = &conditions.following;
         let start = |item: usize| {
             let index = live.tracklet(item);
+            prefetch_rows(paths, index);
             due[index].then(|| (index, outward_start(&tracklets[index].get(), conditions)))
         };
         let choose = |&mut index: &mut usize, step: &mut Step| {

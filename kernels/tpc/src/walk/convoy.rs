@@ -71,7 +71,14 @@ impl Convoy {
     pub fn prepare(&mut self, lane: usize, course: &mut Course, grids: &Grids, conditions: &Conditions) {
         course.row = course.next_row;
         course.skip_row();
-        self.planes.set(lane, grids.planes[course.row as usize]);
+        let plane = grids.planes[course.row as usize];
+        self.planes.set(lane, plane);
+        if lanes() > 1 && course.route.searches {
+            let Filter { state, arrival, .. } = self.filters.get(lane);
+            let z =
+                arrival.dz_dx.mul_add(plane.x - state.x, state.z) + course.sector.z_shift(course.time_offset);
+            prefetch(grids.bins, grids.row(course.sector, course.row as usize).bin(z));
+        }
         self.look_up_field(lane, course, conditions);
         if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
             self.widenings.set(lane, grids.widening(&course.position(self.filters.get(lane).state)));
