@@ -159,6 +159,7 @@ impl<T> Drop for Lent<'_, T> {
 }
 
 /// Memory that [`SharedStream::lend_mut`] has lent to cudarc.
+#[derive(Debug)]
 pub struct LentMut<'a, T>(Lent<'a, T>);
 
 impl<T> LentMut<'_, T> {
@@ -170,5 +171,11 @@ impl<T> LentMut<'_, T> {
     /// The elements, for cudarc's calls that write.
     pub fn view_mut(&mut self) -> CudaViewMut<'_, T> {
         self.0.slice.as_view_mut()
+    }
+}
+
+impl<T> std::fmt::Debug for Lent<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Lent").field("len", &self.slice.len()).finish_non_exhaustive()
     }
 }

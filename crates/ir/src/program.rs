@@ -137,6 +137,8 @@ pub struct Function {
     pub body: Body,
     /// Whether it was marked `#[inline(never)]`.
     pub never_inline: bool,
+    /// The loops that were marked `#[unroll]`, each with any number of passes that was given.
+    pub unrolled: Vec<(Label, Option<u16>)>,
 }
 
 /// A parameter, variable or temporary.

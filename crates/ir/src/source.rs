@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::{BinaryOp, Constant, Format, Parameter, Type, UnaryOp};
+use crate::{BinaryOp, Constant, Format, Identity, Parameter, Type, UnaryOp};
 
 /// One instance of a marked function, with all its generic parameters chosen.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +113,10 @@ pub struct Kernel {
     pub iterate_slice: Callee,
     /// Makes an iterator of an array.
     pub iterate_array: Callee,
+    /// The iterator over a thread's share of a range, whose fields are the next item, the end and the step.
+    pub stride: Identity,
+    /// The iterator that `map` makes, whose fields are the inner one and the function.
+    pub map: Identity,
 }
 
 #[cfg(test)]

@@ -62,6 +62,10 @@ pub struct Expr {
     pub at: Position,
 }
 
+/// `#[unroll]`, or `#[unroll(passes)]`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Unroll(pub Option<u16>);
+
 /// The type of a number: known to the macro, or a slot.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum NumberType {
@@ -125,7 +129,7 @@ pub enum ExprKind {
     Match(Box<Expr>, Vec<Arm>),
     Loop(Target, Box<Expr>),
     While(Target, Box<Expr>, Box<Expr>),
-    For(Target, Pattern, Box<Expr>, Box<Expr>),
+    For(Target, Pattern, Box<Expr>, Box<Expr>, Option<Unroll>),
     Break(Target, Option<Box<Expr>>),
     Continue(Target),
     Return(Option<Box<Expr>>),

@@ -138,6 +138,16 @@ impl Writer<'_> {
         (!ty.is_empty()).then_some(text)
     }
 
+    /// The pointer to a well-aligned struct of which a place is the only field. NVRTC forgets the alignment, and so
+    /// the 128-bit loads, if it is asked for the field alone.
+    fn aligned_whole(&self, Place { root, path }: &Place) -> Option<String> {
+        let (&Root::Deref(pointer), [Step::Field(0, 0)]) = (root, &path[..]) else { return None };
+        let Type::Pointer(target) = &self.function.locals[pointer].ty else { return None };
+        let Type::Record(record) = &**target else { return None };
+        let layout = record.layout.as_ref()?;
+        (layout.align >= 16 && layout.offsets.len() == 1).then(|| self.local(pointer))
+    }
+
     fn body(&mut self, body: &[Located]) {
         let outer = std::mem::take(&mut self.mark);
         for located in body {
@@ -182,6 +192,12 @@ impl Writer<'_> {
             }
             Statement::Loop(label, body) => {
                 let polls = self.program.effects.observes_others(body);
+                if let Some((_, passes)) = self.function.unrolled.iter().find(|(of, _)| of == label) {
+                    self.line(format!(
+                        "#pragma unroll {}",
+                        passes.map(|it| it.to_string()).unwrap_or_default()
+                    ));
+                }
                 self.braced(
                     if polls { "for (u32 pass = 0;; ik_poll(context, pass++))" } else { "while (true)" }
                         .into(),
@@ -223,6 +239,9 @@ impl Writer<'_> {
             }
             Value::Intrinsic(op, args) => self.intrinsic(*op, args, &ty, location)?,
             _ if ty.is_empty() => return None,
+            Value::Read(place) if let Some(whole) = self.aligned_whole(place) => {
+                return Some(format!("{{ auto whole = *{whole}; {target} = whole.f0; }}"));
+            }
             Value::Read(place) => self.place(place)?,
             Value::Tag(place) => format!("{}.tag", self.place(place)?),
             Value::Address(place) => match self.place(place) {

@@ -6,7 +6,7 @@ IK_FUNCTION u32 ik_block_extent(u32 axis) {
 IK_FUNCTION u32 ik_thread_position(u32 axis) {
     u32 known = axis == 0 ? IK_BLOCK_X : axis == 1 ? IK_BLOCK_Y : IK_BLOCK_Z;
     u32 position = known == 1 ? 0 : ik_hardware_thread(axis);
-    if (known && position >= known) __builtin_unreachable();
+    IK_ASSUME(!known || position < known);
     return position;
 }
 IK_FUNCTION u32 ik_block_size() { return ik_block_extent(0) * ik_block_extent(1) * ik_block_extent(2); }

@@ -5,6 +5,7 @@
 #define IK_TABLE static __device__ const
 #define IK_SHARED static __shared__
 #define IK_OFFSET(type, member) ((u64)__INTADDR__(&((type*)0)->member))
+#define IK_ASSUME __builtin_assume
 #define IK_WARP_SIZE 32u
 #define IK_F32(function) function##f
 #define IK_F64(function) function

@@ -8,6 +8,7 @@
 #define IK_TABLE static IK_DEVICE const
 #define IK_SHARED static __attribute__((shared))
 #define IK_OFFSET __builtin_offsetof
+#define IK_ASSUME(condition) if (!(condition)) __builtin_unreachable()
 #define IK_F32(function) __ocml_##function##_f32
 #define IK_F64(function) __ocml_##function##_f64
 #define memcpy __builtin_memcpy

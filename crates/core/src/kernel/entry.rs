@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use isokern_ir::Program;
 use isokern_ir::source::{self, Callee};
+use isokern_ir::{Identity, Program};
 
-use super::{BlockSize, Kernel, Param, Thread, Value};
+use super::{BlockSize, Kernel, Param, Stride, Thread, Value};
 use crate::backend::native::{self, Runner};
 use crate::host::lock;
 use crate::library::{callee, walk};
@@ -117,6 +117,8 @@ fn source_of<K: Kernel<I>, const I: u32>(name: String) -> source::Kernel {
         parameters: K::Args::__shape(),
         iterate_slice,
         iterate_array,
+        stride: Identity::Named(TypeId::of::<Stride>()),
+        map: Identity::Named(TypeId::of::<walk::Map>()),
     }
 }
 

@@ -34,6 +34,7 @@ impl<S: Value> Value for Thread<'_, S> {
 #[device(crate = crate)]
 #[derive(Clone, Debug)]
 pub struct Stride {
+    // Lowering knows the order of these.
     next: usize,
     end: usize,
     step: usize,

@@ -21,6 +21,7 @@ pub(super) struct Builder<'a, 'k> {
     /// Where `break` goes for each loop and labelled block; `return` has no target.
     pub exits: HashMap<Option<Target>, Exit>,
     pub continues: HashMap<Target, Label>,
+    pub unrolled: Vec<(Label, Option<u16>)>,
     pub at: Position,
     labels: usize,
 }
@@ -38,6 +39,7 @@ impl<'a, 'k> Builder<'a, 'k> {
             variables: HashMap::new(),
             exits: HashMap::new(),
             continues: HashMap::new(),
+            unrolled: Vec::new(),
             labels: 0,
         }
     }
@@ -46,7 +48,8 @@ impl<'a, 'k> Builder<'a, 'k> {
     pub fn finish(self, name: String, result: LocalId, never_inline: bool) -> FunctionId {
         let params = self.instance.arguments.len();
         let functions = &mut self.shared.output.functions;
-        functions.push(Function { name, params, locals: self.locals, result, body: self.body, never_inline });
+        let Self { locals, body, unrolled, .. } = self;
+        functions.push(Function { name, params, locals, result, body, never_inline, unrolled });
         functions.len() - 1
     }
 

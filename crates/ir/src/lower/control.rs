@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::place::Spot;
 use super::{Flow, Stop};
-use crate::source::{Depth, Operator};
+use crate::source::Depth;
 use crate::tree::{Arm, Expr, ExprKind, Pattern, Slot, Stmt, Target};
 use crate::*;
 
@@ -227,7 +227,7 @@ impl Builder<'_, '_> {
     }
 
     /// A loop that has no value, and that ends even if nothing breaks out of it.
-    fn finite_loop(
+    pub fn finite_loop(
         &mut self,
         target: Target,
         body: &Expr,
@@ -239,41 +239,6 @@ impl Builder<'_, '_> {
 
     pub fn while_expr(&mut self, target: Target, condition: &Expr, body: &Expr) -> Flow<Operand> {
         self.finite_loop(target, body, |this, end| this.condition(condition, end))
-    }
-
-    pub fn for_expr(
-        &mut self,
-        target: Target,
-        pattern: &Pattern,
-        items: &Expr,
-        body: &Expr,
-    ) -> Flow<Operand> {
-        let items = self.value(items)?;
-        let iterator = self.iterator(items)?;
-        let iterator = self.spill(iterator);
-        self.finite_loop(target, body, |this, end| {
-            let item = this.next_item(iterator, end)?;
-            this.destructure(pattern, item, None)
-        })
-    }
-
-    /// An iterator's next item, or leaves `end`. A range becomes a plain counter.
-    fn next_item(&mut self, iterator: Spot, end: Label) -> Flow<Spot> {
-        if let Some(Type::Record(record)) = self.held(&iterator)
-            && record.name == "core::ops::Range"
-        {
-            let (start, stop) = (self.field(&iterator, 0, 0)?, self.field(&iterator, 0, 1)?);
-            let (item, stop) = (self.read(start.clone())?, self.read(stop)?);
-            let more = self.binary(BinaryOp::Lt, item, stop);
-            self.leave_unless(more, end);
-            let next = self.step(item, Literal::index(1).into())?;
-            self.write(start, next)?;
-            return Ok(self.spill(item));
-        }
-        let option = self.advance(Operator::Next, iterator).map(|option| self.spill(option))?;
-        let more = self.is_variant(&option, 1)?;
-        self.leave_unless(more, end);
-        self.field(&option, 1, 0)
     }
 
     /// `?` on an `Option`, whose variants are `None` and `Some`, or a `Result`, with `Ok` and `Err`.

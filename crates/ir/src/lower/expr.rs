@@ -82,7 +82,9 @@ impl Builder<'_, '_> {
             E::Match(scrutinee, arms) => self.match_expr(scrutinee, arms, wanted),
             E::Loop(target, body) => self.loop_expr(*target, body, wanted, |_, _| Ok(())),
             E::While(target, condition, body) => self.while_expr(*target, condition, body),
-            E::For(target, pattern, items, body) => self.for_expr(*target, pattern, items, body),
+            E::For(target, pattern, items, body, unroll) => {
+                self.for_expr(*target, pattern, items, body, *unroll)
+            }
             E::Break(target, value) => self.break_expr(Some(*target), value.as_deref()),
             E::Return(value) => self.break_expr(None, value.as_deref()),
             E::Continue(target) => self.leave(self.continues[target]),

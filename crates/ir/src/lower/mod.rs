@@ -14,6 +14,7 @@ mod control;
 mod entry;
 mod expr;
 mod holes;
+mod iterate;
 mod operator;
 mod pattern;
 mod place;

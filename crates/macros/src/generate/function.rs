@@ -9,6 +9,7 @@ use quote::{format_ident, quote};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, StrDeserializer};
+use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility, parse_quote};
 
 use super::{cpu, describe, hidden};
@@ -25,6 +26,19 @@ pub struct Function<'a> {
     /// Whether the library gave GPUs another body, which leaves this one to the CPU as it is.
     has_gpu_form: bool,
     generic: bool,
+}
+
+/// Makes a body plain Rust, for where it is emitted without being rewritten.
+struct Plain;
+
+impl VisitMut for Plain {
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_expr_for_loop_mut(&mut self, repeat: &mut syn::ExprForLoop) {
+        // The parser has reported any error.
+        let _ = parse::control::take_unroll(&mut repeat.attrs);
+        visit_mut::visit_expr_for_loop_mut(self, repeat);
+    }
 }
 
 fn take_attribute(attrs: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
@@ -138,7 +152,9 @@ impl<'a> Function<'a> {
         let generic = generic
             || super::has_type_parameters(&sig.generics)
             || parameter_types(sig).any(super::has_impl_trait);
-        Ok(Self { options, attrs, sig: sig.clone(), block: block.clone(), parsed, has_gpu_form, generic })
+        let mut block = block.clone();
+        Plain.visit_block_mut(&mut block);
+        Ok(Self { options, attrs, sig: sig.clone(), block, parsed, has_gpu_form, generic })
     }
 
     /// The name under which the CPU's body is emitted. A `const fn` must stay as it is written, and an

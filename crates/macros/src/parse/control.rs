@@ -1,6 +1,6 @@
 //! Blocks, statements, branches and loops.
 
-use isokern_ir::tree::{self, ExprKind, Stmt, Target};
+use isokern_ir::tree::{self, ExprKind, Stmt, Target, Unroll};
 use syn::spanned::Spanned;
 use syn::{Expr, Pat};
 
@@ -11,6 +11,20 @@ fn refuse_cfg(attributes: &[syn::Attribute]) -> syn::Result<()> {
     match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
         Some(attribute) => unsupported(attribute, "kernels cannot hold `#[cfg]`; use `if cfg!(..)`"),
         None => Ok(()),
+    }
+}
+
+/// Removes a loop's `#[unroll]`, which rustc does not know.
+pub fn take_unroll(attributes: &mut Vec<syn::Attribute>) -> syn::Result<Option<Unroll>> {
+    let Some(unroll) = attributes.extract_if(.., |it| it.path().is_ident("unroll")).last() else {
+        return Ok(None);
+    };
+    if let syn::Meta::Path(_) = unroll.meta {
+        return Ok(Some(Unroll(None)));
+    }
+    match unroll.parse_args::<syn::LitInt>().and_then(|passes| passes.base10_parse()) {
+        Ok(passes @ 1..=1024) => Ok(Some(Unroll(Some(passes)))),
+        _ => unsupported(&unroll, "write `#[unroll]`, or a number from 1 to 1024 as in `#[unroll(4)]`"),
     }
 }
 
@@ -57,7 +71,7 @@ impl Parser {
             Expr::ForLoop(repeat) => self.scoped(|this| {
                 let (items, pattern) = (this.boxed(&mut repeat.expr)?, this.irrefutable(&mut repeat.pat)?);
                 let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
-                syn::Result::Ok(ExprKind::For(target, pattern, items, body))
+                syn::Result::Ok(ExprKind::For(target, pattern, items, body, take_unroll(&mut repeat.attrs)?))
             })?,
             Expr::Break(leave) => {
                 let target = self.target(&leave.label, &leave.break_token)?;

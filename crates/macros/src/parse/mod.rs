@@ -1,7 +1,7 @@
 //! From Rust syntax to the untyped tree.
 
 pub mod call;
-mod control;
+pub mod control;
 mod desugar;
 mod expr;
 pub mod marks;

@@ -7,6 +7,7 @@ mod block_form;
 mod errors;
 mod grids;
 mod layout;
+mod loops;
 mod memory;
 mod modes;
 mod options;
