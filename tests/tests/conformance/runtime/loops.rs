@@ -21,13 +21,14 @@ impl Kernel for Digest {
                 break;
             }
         }
-        let counted = share.map(|i| items[i]).map(|item| {
+        let counted = share.map(|i| &items[i]).map(|item| {
             calls += 1;
-            item
+            item.0
         });
         #[unroll(3)]
-        'items: for Four(four) in counted {
+        'items: for four in counted {
             #[unroll]
+            #[allow(clippy::needless_range_loop, reason = "only a range is sure to be unrolled")]
             for k in 0..4 {
                 match four[k] % 11 {
                     0 => continue 'items,
