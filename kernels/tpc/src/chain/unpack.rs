@@ -4,13 +4,14 @@ use isokern_chain::{Array, Lane, Result};
 
 use super::data::Counts;
 use super::fit::{Legs, Packed};
+use super::room::Room;
 use super::{Batch, Found};
 use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
-use crate::fit::kalman::Fitted;
+use crate::fit::output::Fitted;
 use crate::looper::Leg;
 use crate::{Geometry, Label, Role, Track, Tracks};
 
-/// An event's tracks, with the times of each one's first and last cluster.
+/// An event's tracks and, for a piece of a frame, the times of each one's first and last cluster.
 #[derive(Default)]
 pub struct Output {
     pub tracks: Tracks,
@@ -22,12 +23,14 @@ pub async fn download(
     batch: &Batch<'_>,
     found: &Found<'_>,
     counts: Counts,
+    room: Room,
     (packed, legs, claims): (&Packed<'_>, &Legs<'_>, &Option<Array<'_, u64>>),
 ) -> Result<Vec<Output>> {
     let mut fitted = lane.download(packed.tracks.slice(..counts.tracks)?)?;
     let mut legs = lane.download(legs.legs.slice(..counts.tracks)?)?;
     let mut hit_ids = lane.download(packed.hit_ids.slice(..counts.track_hits)?)?;
-    let mut outputs = share_out(batch, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
+    let mut outputs =
+        share_out(batch, room, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
 
     if let Some(claims) = claims {
         let hits = batch.clusters(&(0..batch.sectors()));
@@ -53,7 +56,13 @@ fn label(hit_id: u32, claim: u64, first_track: usize) -> Option<Label> {
 }
 
 /// The batch's tracks are ordered by event.
-fn share_out(batch: &Batch, fitted: &[Fitted], legs: &[Leg], mut hit_ids: &[u32]) -> Vec<Output> {
+fn share_out(
+    batch: &Batch,
+    mut room: Room,
+    fitted: &[Fitted],
+    legs: &[Leg],
+    mut hit_ids: &[u32],
+) -> Vec<Output> {
     let start_of = |event| fitted.partition_point(|it| it.position.sector.event() < event);
     let of_event = |event| {
         let (own, own_ids) = (start_of(event)..start_of(event + 1), hit_ids);
@@ -64,12 +73,16 @@ fn share_out(batch: &Batch, fitted: &[Fitted], legs: &[Leg], mut hit_ids: &[u32]
             );
             Track::new(&fitted[index], leg, first, batch.conditions.bend, batch.start_us)
         };
-        let tracks: Vec<_> = own.clone().map(track).collect();
-        let hits = tracks.iter().map(|track| track.clusters as usize).sum();
+        let tracks = room.tracks.fill(own.clone(), track);
+        let hits = fitted[own.clone()].iter().map(|track| track.clusters as usize).sum();
         hit_ids = &hit_ids[hits..];
         Output {
-            tracks: Tracks { tracks, hit_ids: own_ids[..hits].to_vec(), labels: Vec::new() },
-            spans_us: fitted[own].iter().map(span_us).collect(),
+            tracks: Tracks {
+                tracks,
+                hit_ids: room.hit_ids.fill(0..hits, |index| own_ids[index]),
+                labels: Vec::new(),
+            },
+            spans_us: if batch.is_cut() { fitted[own].iter().map(span_us).collect() } else { Vec::new() },
         }
     };
     (0..batch.events() as u32).map(of_event).collect()

@@ -9,6 +9,7 @@ use isokern::prelude::*;
 
 use super::Round;
 use crate::hits::{Grids, Hit, NONE, RowGrid};
+use crate::model::at_least;
 
 /// Candidates beyond this many in either row are not tried.
 const MAX_CANDIDATES: usize = 24;
@@ -29,6 +30,9 @@ struct Window {
     grid: RowGrid,
     /// Distance to that row; negative below.
     dx: f32,
+    /// Its sign, and a quarter of its size.
+    way: f32,
+    least_dx: f32,
     /// Ratio of the two rows' x.
     scale: f32,
     reach_y: f32,
@@ -40,21 +44,28 @@ impl Window {
     fn new(round: &Round, grid: RowGrid, from_x: f32, to_x: f32) -> Window {
         let dx = to_x - from_x;
         let (reach_y, reach_z) = (round.cuts.max_slope_y * dx.abs(), round.cuts.max_slope_z * dx.abs());
-        Window { grid, dx, scale: to_x / from_x, reach_y, reach_z }
+        Window {
+            grid,
+            dx,
+            way: dx.signum(),
+            least_dx: 0.25 * dx.abs(),
+            scale: to_x / from_x,
+            reach_y,
+            reach_z,
+        }
     }
 
     /// Lists the free hits in the window of `hit`, and counts them.
-    fn gather(&self, grids: &Grids, owners: &[u32], hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
+    fn gather(&self, grids: &Grids, hit: &Hit, found: &mut [u32; MAX_CANDIDATES]) -> usize {
         let (first, end) = grids.near(&self.grid, hit.z, self.reach_z);
         let centre_y = hit.y * self.scale;
         let mut count = 0;
-        for (offset, other) in grids.hits[first..end].iter().enumerate() {
-            let index = first + offset;
+        for (offset, other) in grids.hits[first as usize..end as usize].iter().enumerate() {
             let inside =
                 ((other.y - centre_y).abs() < self.reach_y) & ((other.z - hit.z).abs() < self.reach_z);
             // Storing every hit and counting only the good ones spares an unpredictable branch.
-            found[count] = index as u32;
-            count += (inside & (owners[index] == NONE)) as usize;
+            found[count] = first + offset as u32;
+            count += (inside & other.is_free()) as usize;
             if count == MAX_CANDIDATES {
                 break;
             }
@@ -65,7 +76,7 @@ impl Window {
     fn candidate(&self, grids: &Grids, hit: &Hit, index: u32) -> Candidate {
         let other = grids.hits[index as usize];
         // Hits may lie off their planes, but never so far as to reverse the order of the rows.
-        let over_dx = 1.0 / (self.dx * ((other.x - hit.x) / self.dx).max(0.25));
+        let over_dx = self.way / at_least((other.x - hit.x) * self.way, self.least_dx);
         Candidate { hit: index, dy_dx: (other.y - hit.y) * over_dx, dz_dx: (other.z - hit.z) * over_dx }
     }
 }
@@ -76,14 +87,7 @@ pub struct NeighboursFinder;
 impl Kernel for NeighboursFinder {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
-    fn thread(
-        t: Thread,
-        round: Round,
-        grids: Grids,
-        owners: &[u32],
-        down: &[Scatter<u32>],
-        up: &[Scatter<u32>],
-    ) {
+    fn thread(t: Thread, round: Round, grids: Grids, down: &[Scatter<u32>], up: &[Scatter<u32>]) {
         let mut lower = [NONE; MAX_CANDIDATES];
         let mut upper = [NONE; MAX_CANDIDATES];
         for item in t.block_items(round.rows()) {
@@ -102,10 +106,10 @@ impl Kernel for NeighboursFinder {
             for offset in t.block_stride(end - first) {
                 let index = first + offset;
                 let mut best = (NONE, NONE);
-                if owners[index] == NONE {
-                    let hit = grids.hits[index];
-                    let uppers = above.gather(&grids, owners, &hit, &mut upper);
-                    let lowers = if uppers > 0 { below.gather(&grids, owners, &hit, &mut lower) } else { 0 };
+                let hit = grids.hits[index];
+                if hit.is_free() {
+                    let uppers = above.gather(&grids, &hit, &mut upper);
+                    let lowers = if uppers > 0 { below.gather(&grids, &hit, &mut lower) } else { 0 };
                     let mut least = max_kink * max_kink;
                     for &down in &lower[..lowers] {
                         let a = below.candidate(&grids, &hit, down);
