@@ -63,7 +63,8 @@ pub fn binary_format(path: &Path) -> Option<Format> {
 /// The fifth byte tells these from text that starts with the same letters.
 fn format_of(bytes: &[u8]) -> Option<Format> {
     match bytes {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => Some(Format::Parquet),
+        [_, _, _, _, b'\t' | b'\n' | b'\r', ..] => None,
+        [b'P', b'A', b'R', b'1', ..0x20, ..] => Some(Format::Parquet),
         [b'r', b'o', b'o', b't', 0, ..] => Some(Format::Root),
         _ => None,
     }

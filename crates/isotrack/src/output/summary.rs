@@ -83,16 +83,16 @@ impl Summary<'_> {
     }
 }
 
-/// Whether a folder holds all that this request would write. The input may have moved, but not changed.
+/// Whether a folder holds all that this request would write.
 pub fn is_complete(folder: &Path, request: &Request) -> bool {
     let check = || -> Option<bool> {
         let found: Map<String, Value> = serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok()?;
         // Through text, so that floats are rounded as they were in the file.
         let wanted: Map<String, Value> = serde_json::from_slice(&serde_json::to_vec(request).ok()?).ok()?;
-        let is_same = |(key, value): (&String, _)| key == "input_path" || found.get(key) == Some(value);
+        let is_same = |(key, value): (&String, _)| found.get(key) == Some(value);
         let is_whole =
             |(name, size): (&String, &Value)| folder.join(name).metadata().is_ok_and(|it| *size == it.len());
         Some(wanted.iter().all(is_same) && found.get("files")?.as_object()?.iter().all(is_whole))
     };
-    request.origin.input_bytes.is_some() && check() == Some(true)
+    request.origin.input_path.is_some() && check() == Some(true)
 }

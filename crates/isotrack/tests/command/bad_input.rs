@@ -47,15 +47,19 @@ fn lines_are_counted_as_an_editor_shows_them() {
 fn a_bad_header_is_named() {
     assert_refused("", &["empty"]);
     assert_refused(format!("{GOOD}\n"), &["no header", HEADER]);
-    assert_refused(b"root\0\0\xf3\x10\x00\x9c", &["no header"]);
-    assert_refused("hit_id,sector,x,y,z\n", &["line 1:", "no column \"row\""]);
+    assert_refused(b"\0\0\xf3\x10\x00\x9c", &["no header"]);
+    assert_refused(b"PK\x03\x04", &["workbook", "save it as CSV"]);
+    assert_refused("x,y,time\n", &["line 1:", "time needs a sector"]);
+    assert_refused("x [furlong],y,z\n", &["x [furlong]", "--length-unit"]);
+    assert_refused("hit_id,sector,row,x,z\n", &["line 1:", "no column \"y\"", "--column"]);
     assert_refused(format!("{HEADER},X\n"), &["line 1:", "two columns are called \"x\""]);
     assert_refused("hit_id,sector,row,x,y,z,time\n", &["line 1:", "keep one"]);
 }
 
 #[test]
-fn two_events_in_one_file_are_not_mixed() {
-    assert_refused(format!("event,{HEADER}\n1,{GOOD}\n2,8,3,0,85.2,1.5,20.0\n"), &["line 3:", "one event"]);
+fn a_row_without_its_event_or_a_second_header_is_named() {
+    assert_refused(format!("event,{HEADER}\n1,{GOOD}\n,{GOOD}\n"), &["line 3:", "event is empty"]);
+    assert_refused(format!("{HEADER}\n{GOOD}\n{HEADER}\n{GOOD}\n"), &["line 3:", "hit_id is \"hit_id\""]);
 }
 
 #[test]
@@ -73,7 +77,7 @@ fn millimetres_are_recognised() {
         1 => HEADER.to_owned(),
         _ => format!("{},{}e1", fields[..3].join(","), fields[3..6].join("e1,")),
     });
-    assert_refused(hits, &["line 2:", "millimetres"]);
+    assert_refused(hits, &["line 2:", "millimetres", "--length-unit mm"]);
 }
 
 #[test]
@@ -86,13 +90,20 @@ fn the_wrong_geometry_is_recognised() {
 }
 
 #[test]
+fn a_file_beyond_the_limit_is_refused_unread() {
+    let scratch = Scratch::new();
+    std::fs::File::create(scratch.path("hits.csv")).unwrap().set_len(5 << 30).unwrap();
+    assert_error(scratch.run("reconstruct hits.csv --out out"), &["more than 4 GiB"]);
+}
+
+#[test]
 fn a_missing_file_is_named() {
     assert_error(Scratch::new().run("reconstruct absent.csv --out out"), &["error: absent.csv: "]);
 }
 
 #[test]
 fn bad_flags_are_usage_errors() {
-    for flag in ["--bz NaN", "--bz 5000", "--geometry run4", "--threads 0", "--repeat 0"] {
+    for flag in ["--bz NaN", "--bz 5000", "--geometry run4", "--threads 0", "--repeat 0", "--column w=x"] {
         let message = stderr(isotrack(&format!("reconstruct hits.csv --out out {flag}")).assert().code(2));
         assert!(message.contains(flag.split(' ').next().unwrap()), "{message}");
     }

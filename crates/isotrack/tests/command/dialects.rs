@@ -15,7 +15,7 @@ fn spelling_and_order_do_not_change_the_tracks() {
         1 => format!("# {header}"),
         _ => format!("{}.0,{}", fields[..3].join(".0,"), fields[3..].join(",")),
     };
-    let dialects: [(&str, Vec<u8>); 11] = [
+    let dialects: [(&str, Vec<u8>); 13] = [
         ("gzip", gzip(&clean)),
         ("byte-order mark and CRLF", format!("\u{feff}{}", clean.replace('\n', "\r\n")).into()),
         ("UTF-16", format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -24,6 +24,8 @@ fn spelling_and_order_do_not_change_the_tracks() {
         ("padding", clean.replace(',', ", ").into()),
         ("quotes", map_lines(&clean, |_, fields| format!("\"{}\"", fields.join("\",\""))).into()),
         ("title and blank rows", format!("Run 1, x and y\n\n{header}\n,,,,,,\n\n{body}\n# end\n").into()),
+        ("a title that names every column", format!("hit_id sector row x y z of run 1\n{clean}").into()),
+        ("fences", format!("```csv\n{clean}```\n").into()),
         ("integers as floats", map_lines(&clean, float_ids).into()),
         ("rows reversed", format!("{header}\n{reversed}").into()),
         (

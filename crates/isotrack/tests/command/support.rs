@@ -1,5 +1,6 @@
 //! Starts the binary, and holds an event in a scratch folder.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -13,9 +14,14 @@ pub const SMALL: &str = "--system pp --collisions 3";
 /// About a thousand tracks, enough for them to compete for clusters.
 pub const BUSY: &str = "--centrality 45";
 
-/// The binary, with flags that hold no spaces. `ISOTRACK` names it where the tests were built elsewhere.
+/// `ISOTRACK` names it where the tests were built elsewhere.
+pub fn binary() -> PathBuf {
+    env::var_os("ISOTRACK").unwrap_or(env!("CARGO_BIN_EXE_isotrack").into()).into()
+}
+
+/// The binary, with flags that hold no spaces.
 pub fn isotrack(arguments: &str) -> Command {
-    let mut command = Command::new(env::var_os("ISOTRACK").unwrap_or(env!("CARGO_BIN_EXE_isotrack").into()));
+    let mut command = Command::new(binary());
     command.args(arguments.split_whitespace());
     command
 }
@@ -65,6 +71,37 @@ impl Scratch {
     pub fn reconstruct(&self, hits: &str, flags: &str) -> [String; 2] {
         self.run(&format!("reconstruct {hits} --out out {flags}")).success();
         ["out/tracks.csv", "out/assignments.csv"].map(|name| self.read(name))
+    }
+
+    /// Simulates small events in `events/1`, `events/2` and so on, and gives a table of them all, with its rows mixed.
+    pub fn simulate_events(&self, count: u32) -> String {
+        let mut lines = Vec::new();
+        for seed in 1..=count {
+            self.run(&format!("simulate --out events/{seed} --seed {seed} {SMALL}")).success();
+            let hits = self.read(&format!("events/{seed}/hits.csv"));
+            lines.extend(hits.lines().skip(1).map(|line| format!("{line},{seed}\n")));
+        }
+        lines.sort();
+        "hit_id,sector,row,x,y,z,charge,event\n".to_owned() + &lines.concat()
+    }
+
+    /// The bytes of every file in and below a folder, by its path there. Summaries hold times, and are left empty.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            let path = format!("{folder}/{name}");
+            if self.path(&path).is_dir() {
+                files.extend(
+                    self.files(&path).into_iter().map(|(own, bytes)| (format!("{name}/{own}"), bytes)),
+                );
+            } else {
+                let bytes =
+                    if name == "summary.json" { Vec::new() } else { fs::read(self.path(path)).unwrap() };
+                files.insert(name, bytes);
+            }
+        }
+        files
     }
 
     pub fn score(&self, folders: &str) -> Value {

@@ -28,9 +28,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// What the flags call a column, if they mention it. Empty means that it is left out.
+    /// What the flags call a column, if they mention it. Empty means that it is left out, as it also is if
+    /// its heading is put to another use.
     pub fn mapped(&self, role: &str) -> Option<&str> {
-        self.columns.iter().rfind(|(own, _)| own == role).map(|(_, heading)| heading.as_str())
+        let is_taken = self.columns.iter().any(|(_, heading)| heading.eq_ignore_ascii_case(role));
+        let own = self.columns.iter().rfind(|(own, _)| own == role);
+        own.map(|(_, heading)| heading.as_str()).or(is_taken.then_some(""))
     }
 }
 

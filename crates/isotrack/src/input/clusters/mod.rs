@@ -70,6 +70,12 @@ impl<'a> ClusterFile<'a> {
     /// Looks for what would spoil every event.
     fn check(&self) -> Result<()> {
         let (name, has_sectors) = (self.table.name(), self.columns.has_sectors());
+        let unnamed = self.events.iter().find(|(id, _)| *id == EventId::Name(String::new()));
+        if let Some((_, pieces)) = unnamed.filter(|_| self.events() > 1) {
+            return Err(self
+                .table
+                .error_at(place_in(pieces.iter(), 0), "event is empty, but other rows have one"));
+        }
         let pieces = self.events.iter().flat_map(|(_, pieces)| pieces);
         let clusters = pieces.clone().flat_map(|piece| &piece.clusters);
         let fault = match self.columns.has_rows() {

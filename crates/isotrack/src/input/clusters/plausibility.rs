@@ -1,5 +1,7 @@
 //! Mistakes that spoil a whole file: the wrong unit of length, the wrong geometry or the wrong frame.
 
+use std::ops::Range;
+
 use isokern_tpc::{Cluster, Geometry};
 
 use super::layout::{LengthUnit, Unit};
@@ -11,8 +13,8 @@ const MAX_OFFSET_CM: f32 = 1.5;
 const MARGIN_CM: f32 = 5.0;
 const UNITS: [(LengthUnit, &str); 3] =
     [(LengthUnit::Mm, "millimetres"), (LengthUnit::M, "metres"), (LengthUnit::Um, "micrometres")];
-/// The geometries have the same rows up to here.
-const COMMON_CM: f32 = 170.0;
+/// Where the geometries' rows differ by more than a shift.
+const TELLING_CM: Range<f32> = 170.0..208.0;
 /// Real events stay under half of this misfit, and random positions give 0.083.
 const MAX_MISFIT: f32 = 0.05;
 /// Fewer clusters than this may fit the rows, or miss them, by chance.
@@ -98,13 +100,13 @@ pub fn without_rows(sample: &[Cluster], geometry: &Geometry, has_sectors: bool) 
     if !has_sectors && sample.len() >= MIN_EVIDENCE && are_local(sample, geometry) {
         return Some(Doubt::Error(NOT_GLOBAL.into()));
     }
-    let outer = Vec::from_iter(sample.iter().filter(|it| it.x > COMMON_CM).copied());
-    let misfit = rows::misfit(&outer, geometry);
-    if outer.len() < MIN_EVIDENCE || misfit < MAX_MISFIT {
+    let telling = Vec::from_iter(sample.iter().filter(|it| TELLING_CM.contains(&it.x)).copied());
+    let misfit = rows::misfit(&telling, geometry);
+    if telling.len() < MIN_EVIDENCE || misfit < MAX_MISFIT {
         return None;
     }
     let given = geometry.name();
-    Some(match known().iter().find(|other| rows::misfit(&outer, other) < 0.5 * misfit) {
+    Some(match known().iter().find(|other| rows::misfit(&telling, other) < 0.5 * misfit) {
         Some(other) => Doubt::Error(format!(
             "the clusters lie on the rows of geometry {0}, not on those of {given}: use --geometry {0}",
             other.name()

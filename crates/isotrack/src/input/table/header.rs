@@ -17,13 +17,14 @@ pub struct Header {
 }
 
 impl Header {
-    /// The first line and separator that give the most of the `wanted` columns. A comment yields to its equal.
+    /// The line and separator that give the most of the `wanted` columns. Among equals it is the last above the data,
+    /// but a comment yields to any other line.
     pub fn find(text: &str, wanted: &[&str]) -> Result<Self> {
         ensure!(!text.trim_start().is_empty(), "the file is empty");
         let keys = Vec::from_iter(wanted.iter().map(|name| Heading::new(name)));
         let (mut best, mut merit, mut start) = (None::<Self>, (0, true), 0);
         for line in text[..text.floor_char_boundary(MAX_PREAMBLE_BYTES)].split_inclusive(['\n', '\r']) {
-            if best.as_ref().is_some_and(|best| best.is_followed_by(line)) {
+            if best.as_ref().is_some_and(|best| best.is_followed_by(line, merit.0)) {
                 break;
             }
             let end = start + line.len();
@@ -32,7 +33,8 @@ impl Header {
                     Vec::from_iter(fields(line, separator).iter().map(|it| Heading::new(bare(it))));
                 let found = keys.iter().filter(|key| headings.iter().any(|it| it.is(key))).count();
                 let own = (found, !line.starts_with('#'));
-                if own > merit {
+                let is_new_line = best.as_ref().is_some_and(|best| best.start < start);
+                if own > merit || (own == merit && is_new_line) {
                     (best, merit) = (Some(Self { start, end, separator, headings }), own);
                 }
             }
@@ -43,11 +45,11 @@ impl Header {
         })
     }
 
-    /// Whether a line looks like data under this header.
-    fn is_followed_by(&self, line: &str) -> bool {
+    /// Whether a line looks like data under this header, which names this many columns of numbers.
+    fn is_followed_by(&self, line: &str, named: usize) -> bool {
         let fields = fields(line, self.separator);
         let numbers = fields.iter().filter(|field| number::real(bare(field)).is_some()).count();
-        fields.len() == self.headings.len() && 2 * numbers > fields.len()
+        fields.len() == self.headings.len() && 2 * numbers >= named
     }
 }
 

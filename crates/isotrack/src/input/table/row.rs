@@ -97,10 +97,12 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// The value as text, which must not be empty or NaN.
+    /// The value as text, which must not be NaN.
     pub fn name(&self, column: Column) -> Result<String> {
-        let is_nan = self.number(column).is_some_and(f64::is_nan);
-        self.text(column).filter(|_| !is_nan).ok_or_else(|| self.refuse(column, "a number or a name"))
+        match self.number(column) {
+            Some(value) if value.is_nan() => Err(self.refuse(column, "a number or a name")),
+            _ => Ok(self.text(column).unwrap_or_default()),
+        }
     }
 
     fn text(&self, column: Column) -> Option<String> {

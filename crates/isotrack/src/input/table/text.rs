@@ -102,9 +102,10 @@ fn has_open_quote(record: &str) -> bool {
     record.matches('"').count() % 2 == 1
 }
 
-/// A spreadsheet's `#N/A` or `#REF!` is a bad value, not a comment.
+/// A spreadsheet's `#N/A` or `#REF!` is a bad value, not a comment. Markdown's fences count as comments.
 fn is_comment(content: &str) -> bool {
-    content.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    content.starts_with("```")
+        || content.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 fn check_width(record: &StringRecord, width: usize, is_last: impl Fn() -> bool) -> Result<()> {

@@ -1,0 +1,122 @@
+//! Parquet and ROOT hold what CSV does. `interop.py` exchanges them with pandas and uproot.
+
+use std::fs;
+
+use oxyroot::{RootFile, WriterTree};
+
+use crate::support::{SMALL, Scratch, assert_error};
+
+const BINARY: [&str; 2] = ["parquet", "root"];
+
+#[test]
+fn every_format_gives_the_same_tracks_and_scores() {
+    for (readout, field) in [("", "--bz 0"), ("--rate 50", "")] {
+        let scratch = Scratch::with_event(&format!("{SMALL} {readout} {field}"));
+        let expected = scratch.reconstruct("event/hits.csv", field);
+        let figures = scratch.score("event out");
+        for format in BINARY {
+            scratch
+                .run(&format!("simulate --out {format} --format {format} {SMALL} {readout} {field}"))
+                .success();
+            assert!(scratch.reconstruct(&format!("{format}/hits.{format}"), field) == expected, "{format}");
+
+            let hits = fs::read(scratch.path(format!("{format}/hits.{format}"))).unwrap();
+            let flags = format!("--format {format} --labels {field}");
+            scratch.command(&format!("reconstruct - --out out {flags}")).write_stdin(hits).assert().success();
+            assert_eq!(scratch.score(&format!("{format} out")), figures);
+
+            scratch.run(&format!("reconstruct event/hits.csv --out far/away {flags}")).success();
+            let files = scratch.files("out");
+            assert!(files == scratch.files("far/away"), "{format}");
+            assert!(files.len() == 4 && files.contains_key(&format!("labels.{format}")));
+        }
+    }
+}
+
+#[test]
+fn an_event_without_clusters_is_written_and_read_in_every_format() {
+    for format in BINARY {
+        let scratch = Scratch::with_event(&format!("--collisions 0 --format {format}"));
+        scratch.run(&format!("reconstruct event/hits.{format} --out out --format {format}")).success();
+        assert_eq!(scratch.summary()["clusters"], 0);
+        assert_eq!(scratch.score("event out")["findable"], 0);
+    }
+}
+
+#[test]
+fn a_truncated_or_damaged_file_is_named() {
+    for format in BINARY {
+        let scratch = Scratch::with_event(&format!("{SMALL} --format {format}"));
+        let mut bytes = fs::read(scratch.path(format!("event/hits.{format}"))).unwrap();
+        let length = bytes.len();
+        for kept in [10, length / 2, length - 1] {
+            scratch.write("cut", &bytes[..kept]);
+            assert_error(scratch.run("reconstruct cut --out out"), &["error: cut: the file is truncated"]);
+        }
+        bytes[length / 2..length - 8].fill(0);
+        scratch.write("bad", bytes);
+        assert_error(scratch.run("reconstruct bad --out out"), &["error: bad: ", "damaged"]);
+        assert!(!scratch.path("out").exists());
+    }
+}
+
+/// The columns of a CSV file.
+fn columns(text: &str) -> Vec<Vec<f64>> {
+    let rows = Vec::from_iter(text.lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
+    (0..rows[0].len()).map(|at| rows.iter().map(|row| row[at].parse().unwrap()).collect()).collect()
+}
+
+fn write_tree(scratch: &Scratch, mut tree: WriterTree) {
+    let mut file = RootFile::create(scratch.path("clusters.root")).unwrap();
+    tree.write(&mut file).unwrap();
+    file.close().unwrap();
+}
+
+#[test]
+fn a_tree_of_alices_open_data_needs_no_flags() {
+    let scratch = Scratch::with_event("--system pp --collisions 10 --geometry run2");
+    scratch.reconstruct("event/hits.csv", "--geometry run2");
+    let expected = scratch.summary();
+
+    // The first cluster is one of the inner tracker's.
+    let (mut detectors, mut modules, mut positions) = (vec![0_u16], vec![7_u16], vec![[3.9_f32, 0.0, 0.0]]);
+    let hits = columns(&scratch.read("event/hits.csv"));
+    for at in 0..hits[0].len() {
+        let [sector, row, x, y, z] = [1, 2, 3, 4, 5].map(|column| hits[column][at]);
+        let (sin, cos) = (10.0 + 20.0 * sector).to_radians().sin_cos();
+        detectors.push(1);
+        modules
+            .push(if row < 63.0 { 63.0 * sector + row } else { 2268.0 + 96.0 * sector + row - 63.0 } as u16);
+        positions.push([x * cos - y * sin, x * sin + y * cos, z].map(|it| it as f32));
+    }
+    let mut tree = WriterTree::new("Clusters");
+    tree.new_branch("fDetId", detectors.into_iter());
+    tree.new_branch("fSubdetId", modules.into_iter());
+    for (axis, name) in ["fV.fX", "fV.fY", "fV.fZ"].into_iter().enumerate() {
+        tree.new_branch(name, positions.clone().into_iter().map(move |position| position[axis]));
+    }
+    write_tree(&scratch, tree);
+
+    scratch.reconstruct("clusters.root", "");
+    for key in ["geometry", "clusters", "tracks"] {
+        assert_eq!(scratch.summary()[key], expected[key]);
+    }
+    assert_error(scratch.run("reconstruct clusters.root --out out --geometry run3"), &["--geometry run2"]);
+    assert_error(scratch.run("reconstruct clusters.root --out out --tree hits"), &["only Clusters"]);
+}
+
+#[test]
+fn a_tree_of_vectors_has_an_event_in_each_entry() {
+    let scratch = Scratch::new();
+    scratch.simulate_events(2);
+    let events = [1, 2].map(|event| columns(&scratch.read(&format!("events/{event}/hits.csv"))));
+    let mut tree = WriterTree::new("tpc");
+    for (at, name) in ["hit_id", "sector", "row", "x", "y", "z", "charge"].into_iter().enumerate() {
+        tree.new_branch(name, events.each_ref().map(|columns| columns[at].clone()).into_iter());
+    }
+    write_tree(&scratch, tree);
+    scratch.run("reconstruct clusters.root --out tree").success();
+    scratch.run("reconstruct events --out text").success();
+    assert!(scratch.files("tree").into_values().eq(scratch.files("text").into_values()));
+    assert!(scratch.path("tree/event-1/tracks.csv").exists());
+}
