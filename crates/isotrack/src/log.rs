@@ -1,4 +1,4 @@
-//! Shows the library's `tracing` events on standard error.
+//! What goes to standard error: our own lines, and the library's `tracing` events.
 
 use tracing::Level;
 
@@ -15,3 +15,12 @@ pub fn start(debug_level: u8) {
         .with_target(false)
         .init();
 }
+
+/// Prints a line on standard error in one write, so that those of several ranks do not mix.
+macro_rules! say {
+    ($($arguments:tt)*) => {
+        _ = std::io::Write::write_all(&mut std::io::stderr(), (format!($($arguments)*) + "\n").as_bytes())
+    };
+}
+
+pub(crate) use say;

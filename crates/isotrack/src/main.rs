@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate};
+use crate::log::say;
 use crate::options::{DeviceOptions, TrackerOptions};
 
 /// Reconstructs tracks in the ALICE time projection chamber, on a GPU or the CPU.
@@ -65,7 +66,7 @@ fn main() -> ExitCode {
     };
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            eprintln!("error: {error:#}");
+            say!("error: {error:#}");
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use isokern::{Device, Options};
 use isokern_tpc::{Geometry, Settings};
 
+use crate::log::say;
 use crate::team::own_gpu;
 
 /// Far above any solenoid round a TPC; a larger value is probably in gauss.
@@ -41,7 +42,7 @@ impl DeviceOptions {
         let options = Options::new().backend(backend).threads(self.threads.map(NonZeroUsize::get));
         let options = options.graphs(self.graphs).fold_constants(self.fold_constants);
         let device = Device::open_with(&options.timeout(self.timeout.map(Duration::from_secs_f64)))?;
-        eprintln!("{}", device.choice());
+        say!("{}", device.choice());
         Ok(device)
     }
 

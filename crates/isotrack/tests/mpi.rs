@@ -88,7 +88,7 @@ fn a_rank_that_cannot_work_leaves_its_share_to_the_others() {
     scratch.run("reconstruct all.csv --out alone").success();
     let run =
         mpirun(&scratch, "all.csv --out out --backend $([ $RANK = 0 ] && echo abacus || echo cpu)").assert();
-    assert_error(run, &["rank 0: ", "abacus"]);
+    assert_error(run, &["rank 0: ", "abacus", "1 of 3 ranks gave up"]);
     assert!(scratch.files("out") == scratch.files("alone"));
 }
 

@@ -82,7 +82,7 @@ pub fn share(
         #[cfg(feature = "mpi")]
         return mpi::share(dispatcher, size, plan, work);
         #[cfg(not(feature = "mpi"))]
-        eprintln!(
+        crate::log::say!(
             "warning: this is one of {size} processes, but it will do every event itself: \
              to share them, build isotrack with --features mpi"
         );

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Dispatcher, Queue, Rank, Tally, Ticket, check_drained};
+use crate::log::say;
 
 /// MPI's own waits spin, which would take a core from the tracker.
 const POLL: Duration = Duration::from_micros(200);
@@ -55,29 +56,31 @@ pub fn share(
         Rank { global: world.rank() as usize, local: world.split_shared(world.rank()).rank() as usize };
     let work = |queue: &mut dyn Queue| {
         let _exit = ExitOnPanic;
-        work(queue, Some(rank)).with_context(|| format!("rank {}", rank.global))
+        // Told at once, as no rank can exit before the others have finished.
+        work(queue, Some(rank)).inspect_err(|error| say!("error: rank {}: {error:#}", rank.global)).ok()
     };
 
     if world.rank() != ROOT {
-        let result = work(&mut Remote);
-        send(ROOT, &Message::Finish(result.as_ref().ok().copied()));
-        return result.map(|_| None);
+        send(ROOT, &Message::Finish(work(&mut Remote)));
+        return Ok(None);
     }
     let dispatcher = Mutex::new(dispatcher);
-    let (own, others) = thread::scope(|scope| {
+    let (own, mut tallies) = thread::scope(|scope| {
         let server = scope.spawn(|| serve(&dispatcher, size - 1));
         (work(&mut Local(&dispatcher)), server.join().expect("a panic ends the process"))
     });
-    let (mut tally, quitters) = (own?, others.iter().filter(|tally| tally.is_none()).count());
-    ensure!(quitters == 0, "{quitters} of {size} ranks gave up: run the command again with --resume");
-    others.into_iter().flatten().for_each(|other| tally += other);
+    tallies.push(own);
+    let quitters = tallies.iter().filter(|tally| tally.is_none()).count();
+    ensure!(quitters == 0, "{quitters} of {size} ranks gave up: --resume does any events that are left");
+    let mut tally = Tally::default();
+    tallies.into_iter().flatten().for_each(|other| tally += other);
     check_drained(&lock(&dispatcher)).map(|()| Some(tally))
 }
 
 fn check_same_plan(world: &SimpleCommunicator, plan: &impl Hash) -> Result<()> {
     let mut hasher = DefaultHasher::new();
     plan.hash(&mut hasher);
-    let mut all = vec![0; world.size() as usize];
+    let mut all = vec![0_u64; world.size() as usize];
     world.all_gather_into(&hasher.finish(), &mut all[..]);
     ensure!(
         all.iter().all(|&hash| hash == all[0]),

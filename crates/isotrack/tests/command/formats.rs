@@ -60,10 +60,11 @@ fn a_truncated_or_damaged_file_is_named() {
     }
 }
 
-/// The columns of a CSV file.
-fn columns(text: &str) -> Vec<Vec<f64>> {
-    let rows = Vec::from_iter(text.lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
-    (0..rows[0].len()).map(|at| rows.iter().map(|row| row[at].parse().unwrap()).collect()).collect()
+/// The numbers of a simulated event's clusters.
+fn rows(text: &str) -> Vec<[f64; 7]> {
+    let parse =
+        |line: &str| Vec::from_iter(line.split(',').map(|field| field.parse().unwrap())).try_into().unwrap();
+    text.lines().skip(1).map(parse).collect()
 }
 
 fn write_tree(scratch: &Scratch, mut tree: WriterTree) {
@@ -80,9 +81,7 @@ fn a_tree_of_alices_open_data_needs_no_flags() {
 
     // The first cluster is one of the inner tracker's.
     let (mut detectors, mut modules, mut positions) = (vec![0_u16], vec![7_u16], vec![[3.9_f32, 0.0, 0.0]]);
-    let hits = columns(&scratch.read("event/hits.csv"));
-    for at in 0..hits[0].len() {
-        let [sector, row, x, y, z] = [1, 2, 3, 4, 5].map(|column| hits[column][at]);
+    for [_, sector, row, x, y, z, _] in rows(&scratch.read("event/hits.csv")) {
         let (sin, cos) = (10.0 + 20.0 * sector).to_radians().sin_cos();
         detectors.push(1);
         modules
@@ -109,10 +108,13 @@ fn a_tree_of_alices_open_data_needs_no_flags() {
 fn a_tree_of_vectors_has_an_event_in_each_entry() {
     let scratch = Scratch::new();
     scratch.simulate_events(2);
-    let events = [1, 2].map(|event| columns(&scratch.read(&format!("events/{event}/hits.csv"))));
+    let events = [1, 2].map(|event| rows(&scratch.read(&format!("events/{event}/hits.csv"))));
     let mut tree = WriterTree::new("tpc");
     for (at, name) in ["hit_id", "sector", "row", "x", "y", "z", "charge"].into_iter().enumerate() {
-        tree.new_branch(name, events.each_ref().map(|columns| columns[at].clone()).into_iter());
+        tree.new_branch(
+            name,
+            events.each_ref().map(|rows| Vec::from_iter(rows.iter().map(|row| row[at]))).into_iter(),
+        );
     }
     write_tree(&scratch, tree);
     scratch.run("reconstruct clusters.root --out tree").success();

@@ -14,6 +14,7 @@ use super::feed::{Event, Feed, Plan, Turn};
 use super::report;
 use super::restart::Progress;
 use crate::input::{is_standard_input, standard_input};
+use crate::log::say;
 use crate::team::{Queue, Rank, Tally, Ticket};
 use crate::timing::Timing;
 
@@ -182,9 +183,9 @@ impl<W: Write> Job<'_, W> {
                 tally.written += 1;
             }
             Ok(None) => tally.skipped += 1,
-            Err(error) if inputs.len() == 1 && turn.events == 1 => return Err(error),
+            Err(error) if inputs.len() == 1 && turn.events == 1 && self.rank.is_none() => return Err(error),
             Err(error) => {
-                self.bar.aside(|| eprintln!("error: {error:#}"));
+                self.bar.aside(|| say!("error: {error:#}"));
                 tally.failures += 1;
             }
         }

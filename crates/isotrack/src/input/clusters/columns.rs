@@ -7,6 +7,7 @@ use super::alice::Alice;
 use super::frame;
 use super::layout::{Layout, ROLES, Unit};
 use crate::input::table::{Column, Row, Table};
+use crate::log::say;
 
 const ADVICE: &str = "must have x, y, and z or time: name others with --column, as in --column x=pos_x";
 /// Headings that probably stand for `hit_id`.
@@ -63,9 +64,7 @@ impl Columns {
         let unused_id = IDS.iter().find(|id| matches!(table.column("hit_id", id), Ok(Some(_))));
         if let Some(id) = unused_id.filter(|_| hit_id.is_none() && layout.mapped("hit_id").is_none()) {
             let name = table.name();
-            eprintln!(
-                "warning: {name} has no hit_id, so clusters are numbered from 0: try --column hit_id={id}"
-            );
+            say!("warning: {name} has no hit_id, so clusters are numbered from 0: try --column hit_id={id}");
         }
         let entry = table.entry_column("event", x.0).filter(|_| layout.mapped("event").is_none());
         Ok(Self {

@@ -20,6 +20,7 @@ use self::columns::Columns;
 pub use self::layout::Layout;
 use self::plausibility::Doubt;
 use super::table::{Place, Row, Table};
+use crate::log::say;
 
 /// This many clusters tell which geometry a file has.
 const SAMPLE: usize = 4096;
@@ -90,12 +91,12 @@ impl<'a> ClusterFile<'a> {
             let sample = Vec::from_iter(clusters.step_by(count / SAMPLE + 1).copied());
             match plausibility::without_rows(&sample, self.geometry, has_sectors) {
                 Some(Doubt::Error(cause)) => bail!("{name}: {cause}"),
-                Some(Doubt::Warning(cause)) => eprintln!("warning: {name}: {cause}"),
+                Some(Doubt::Warning(cause)) => say!("warning: {name}: {cause}"),
                 None => {}
             }
         }
         if self.table.lacks_last_line_break() {
-            eprintln!("warning: {name} does not end in a line break, so it may be truncated");
+            say!("warning: {name} does not end in a line break, so it may be truncated");
         }
         Ok(())
     }
