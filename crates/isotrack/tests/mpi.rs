@@ -57,8 +57,10 @@ fn free_ranks_take_the_work_of_a_busy_one_and_a_killed_run_resumes() {
     fs::remove_file(&first).unwrap();
     Command::new("mkfifo").arg(&first).assert().success();
     let arguments = "events --out out --geometry run3";
-    let (mut job, start) =
-        (mpirun(&scratch, arguments).stderr(Stdio::null()).spawn().unwrap(), Instant::now());
+    let (mut job, start) = (
+        mpirun(&scratch, arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+        Instant::now(),
+    );
     let busy = loop {
         let ranks = (2..=8).map(|event| rank_of(&scratch, &format!("{event}/hits")));
         if let Some(ranks) = ranks.collect::<Option<BTreeSet<_>>>() {

@@ -162,5 +162,7 @@ where
             Ok((wrap(branch.as_iter_unchecked::<T>().map(T::into).collect()), None))
         })
     })
-    .context("it is damaged, or has a compressed basket of over 16 MiB")?
+    .context(
+        "it is damaged, or has a compressed basket of over 16 MiB, which must be split or left uncompressed",
+    )?
 }

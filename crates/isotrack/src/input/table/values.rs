@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::row::Cell;
 use super::{Refusal, Row};
 
-/// As many as the longest text holds. Each takes about 100 bytes of memory while it is read.
+/// As many as the longest text holds.
 const MAX_ROWS: u64 = 100_000_000;
 const PIECE_ROWS: usize = 1 << 15;
 
