@@ -38,6 +38,10 @@
 #[doc = include_str!("../../../docs/testing.md")]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
+
 mod compare;
 mod devices;
 mod output;
