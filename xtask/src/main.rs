@@ -2,6 +2,7 @@
 
 mod bundle;
 mod fuzz;
+mod package;
 mod resources;
 mod setup;
 mod simulate;
@@ -21,6 +22,8 @@ enum Task {
     Bundle(bundle::Arguments),
     /// Compare generated kernels with their oracles in plain Rust
     Fuzz(fuzz::Arguments),
+    /// Package the crates, and use them from outside the checkout as a stranger would
+    Package(package::Arguments),
     /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and NVRTC
     Validate(validate::Arguments),
     /// Run a command with the HIP backend on a stand-in for ROCm, which runs kernels on the host under UBSan
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
         Task::Setup => setup::run(),
         Task::Bundle(arguments) => bundle::run(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
+        Task::Package(arguments) => package::run(&arguments),
         Task::Validate(arguments) => validate::run(&arguments),
         Task::Simulate(arguments) => simulate::run(&arguments),
         Task::Resources(arguments) => resources::run(&arguments),
