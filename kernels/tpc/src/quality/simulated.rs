@@ -1,5 +1,7 @@
 //! Scoring against a simulation's truth.
 
+mod by_pt;
+
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
