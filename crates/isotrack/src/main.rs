@@ -9,6 +9,7 @@ mod input;
 mod log;
 mod options;
 mod output;
+mod report;
 mod team;
 mod timing;
 
@@ -40,6 +41,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Compare tracks with an event's truth or reference tracks
     Score(score::Arguments),
+    /// Write one HTML page with an event display and plots
+    Report(commands::report::Arguments),
     /// Print every setting of the tracker, as TOML
     Settings(TrackerOptions),
     /// Name the first step and element at which two dumps differ
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
     let result = match &mut arguments.command {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
+        Some(Command::Report(arguments)) => commands::report::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),
         Some(Command::Settings(options)) => {
             options.settings().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))

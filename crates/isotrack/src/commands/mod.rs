@@ -4,5 +4,6 @@ pub mod compare;
 pub mod demonstrate;
 pub mod devices;
 pub mod reconstruct;
+pub mod report;
 pub mod score;
 pub mod simulate;

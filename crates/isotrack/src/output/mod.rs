@@ -10,3 +10,4 @@ pub use event::write_event;
 pub use folder::Folder;
 pub use reconstruction::write_reconstruction;
 pub use summary::{Request, Summary, is_complete};
+pub use table::FORMAT_VERSION;

@@ -6,6 +6,7 @@ mod chain;
 mod dialects;
 mod faults;
 mod reconstruct;
+mod report;
 mod scoring;
 mod settings;
 mod support;

@@ -1,0 +1,111 @@
+//! How well the tracks match an event's truth or reference tracks.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use isokern_tpc::quality::{Figures, score_real, score_simulated};
+
+use super::plot::{Axis, Bin, Card, Content, Section, Series, grouped};
+use crate::input::find_table;
+use crate::input::scoring::{has_reference, read_found, read_reference, read_truth};
+
+const EDGES_GEV: [f64; 16] =
+    [0.08, 0.12, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0, 8.0, 20.0];
+const PT: Axis = Axis::log("true pT (GeV)", [EDGES_GEV[0] as f32, EDGES_GEV[15] as f32]);
+
+/// With fewer particles, the 95th percentile is just the worst of them.
+const MIN_FOR_TAIL: usize = 20;
+
+pub fn section(event: &Path, output: &Path) -> Result<Section> {
+    let (mut section, found) = (Section::new("Quality"), read_found(output)?);
+    if has_reference(event) {
+        section
+            .notes
+            .push("These compare with reference tracks. Plots against pT need a simulation's truth.".into());
+        section.cards.push(table(&score_real([(&read_reference(event)?, &found)])));
+        return Ok(section);
+    }
+    ensure!(
+        find_table(event, "truth").is_some(),
+        "--truth takes a folder with truth.csv and particles.csv, as `simulate` writes, but {} is not one",
+        event.display()
+    );
+    let truth = read_truth(event)?;
+    let mismatch = || format!("{} was not reconstructed from {}", output.display(), event.display());
+    let by_pt = truth.score_by_pt(&found, &EDGES_GEV).with_context(mismatch)?;
+    section.cards.push(efficiency(&by_pt));
+    section.cards.extend(resolution(&by_pt));
+    section.cards.push(table(&score_simulated(&truth, &found)?));
+    Ok(section)
+}
+
+/// A figure in percent, in each bin that has it.
+fn bins(
+    by_pt: &[Figures],
+    figure: fn(&Figures) -> Option<f64>,
+    interval: fn(f64, usize) -> Option<[f64; 2]>,
+) -> Vec<Bin> {
+    let bin = |(figures, edges): (&Figures, &[f64; 2])| {
+        let share = figure(figures)?;
+        let interval = interval(share, figures.findable).map(|ends| ends.map(|end| 100.0 * end));
+        Some(Bin { x: edges.map(|edge| edge as f32), value: 100.0 * share, interval })
+    };
+    by_pt.iter().zip(EDGES_GEV.array_windows()).filter_map(bin).collect()
+}
+
+fn efficiency(by_pt: &[Figures]) -> Card {
+    let bins = bins(by_pt, |figures| figures.efficiency, |share, trials| Some(wilson(share, trials)));
+    let lowest =
+        bins.iter().filter_map(|bin| bin.interval).fold(90.0, |lowest, [low, _]| (low as f32).min(lowest));
+    let floor = 10.0 * (lowest / 10.0).floor().max(0.0);
+    let y = Axis::linear("efficiency (%)", [floor, 100.0 + 0.03 * (100.0 - floor)]);
+    let caption = "Primaries with 70 clusters and |η| < 0.9, of which one pure track holds half; below 0.2 GeV many curl into several. Bars are 68% intervals.";
+    Card::new(
+        "Efficiency against pT",
+        caption,
+        Content::Points { x: PT, y, series: vec![Series { name: "percent", bins }] },
+    )
+}
+
+/// There is none without a field.
+fn resolution(by_pt: &[Figures]) -> Option<Card> {
+    let series = vec![
+        Series { name: "68%", bins: bins(by_pt, |figures| figures.pt_resolution, |_, _| None) },
+        Series {
+            name: "95%",
+            bins: bins(
+                by_pt,
+                |figures| figures.pt_tail.filter(|_| figures.findable >= MIN_FOR_TAIL),
+                |_, _| None,
+            ),
+        },
+    ];
+    let worst = series.iter().flat_map(|series| &series.bins).map(|bin| bin.value as f32).reduce(f32::max)?;
+    let y = Axis::linear("relative error of q/pT (%)", [0.0, 1.1 * worst.max(1.0)]);
+    let caption = "The error that this share of the found primaries stays below.";
+    Some(Card::new("Resolution against pT", caption, Content::Points { x: PT, y, series }))
+}
+
+fn table(figures: &Figures) -> Card {
+    let shares = figures.named().filter_map(|(name, share)| Some((name, format!("{:.2}%", 100.0 * share?))));
+    let rows = std::iter::once(("findable", grouped(figures.findable))).chain(shares).collect();
+    Card::new("Figures of isotrack score", "", Content::Table { rows })
+}
+
+/// Wilson's interval of one standard deviation, which stays between 0 and 1.
+fn wilson(share: f64, trials: usize) -> [f64; 2] {
+    let trials = trials as f64;
+    let spread = (trials * share * (1.0 - share) + 0.25).sqrt();
+    [-spread, spread].map(|offset| (trials * share + 0.5 + offset) / (trials + 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_has_width_even_if_all_or_none_were_found() {
+        assert_eq!([wilson(1.0, 9), wilson(0.0, 9)], [[0.9, 1.0], [0.0, 0.1]]);
+        assert!(wilson(0.5, 10_000).iter().all(|end| ((end - 0.5).abs() - 0.005).abs() < 1e-6));
+    }
+}

@@ -1,0 +1,135 @@
+// Uses the page of `isotrack report` as a reader would.
+
+import assert from "node:assert/strict";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Camera, Lens } from "../../src/report/page/camera.js";
+import { inspected, isotrack, open, picture, readCsv, scratch, settled } from "./support.js";
+
+isotrack("simulate --system pp --collisions 3 --out event");
+isotrack("reconstruct event/hits.csv --out out --timings");
+isotrack("report out --truth event");
+
+const number = (text) => Number.parseFloat(text.replace("−", "-"));
+
+/** The five stiffest long tracks, each with the global position of its hundredth cluster. */
+function targets() {
+  const [hits, assignments] = [readCsv("event/hits.csv"), readCsv("out/assignments.csv")];
+  const long = readCsv("out/tracks.csv").filter((track) => track.clusters > 100);
+  return long
+    .sort((a, b) => b.pt - a.pt)
+    .slice(0, 5)
+    .map((track) => {
+      const { hit_id } = assignments.filter((row) => row.track_id === track.track_id)[99];
+      const { sector, x, y, z } = hits.find((hit) => hit.hit_id === hit_id);
+      const angle = (((sector % 18) + 0.5) * Math.PI) / 9;
+      const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+      return { track, point: [x * cos - y * sin, x * sin + y * cos, z] };
+    });
+}
+
+for (const view of ["end", "side", "space"]) {
+  test(`a click on a track in the view "${view}" shows its line of tracks.csv`, async (t) => {
+    const page = await open(t, "out");
+    const canvas = page.locator(`#${view} canvas`);
+    const { width, height } = await canvas.boundingBox();
+    const lens = new Lens(new Camera(view), width, height);
+    const plain = await picture(page, view);
+    for (const { track, point } of targets()) {
+      lens.project(point, 0);
+      await canvas.click({ position: { x: lens.u, y: lens.v } });
+      const rows = await inspected(page);
+      assert.equal(await page.inputValue("#track-id"), String(track.track_id));
+      assert.deepEqual(
+        [rows.pT, rows.η, rows.Clusters].map(number),
+        [track.pt, track.eta, track.clusters].map((value) => Number(value.toPrecision(4))),
+      );
+    }
+    assert.ok((await picture(page, view)) !== plain, "the track is highlighted");
+    await canvas.click({ position: { x: 3, y: 40 } });
+    assert.deepEqual(await inspected(page), {});
+  });
+}
+
+test("the projections have x or z to the right, and y or r upward", () => {
+  for (const [view, right, up] of [
+    ["end", 30, 40],
+    ["side", 70, 50],
+  ]) {
+    const lens = new Lens(new Camera(view), 200, 200);
+    lens.project([30, 40, 70], 0);
+    assert.deepEqual(
+      [lens.u - 100, 100 - lens.v].map((pixels) => Math.round(pixels / lens.scale)),
+      [right, up],
+    );
+  }
+});
+
+test("dragging turns the 3-D view, the wheel zooms it, and Reset undoes both", async (t) => {
+  const page = await open(t, "out");
+  const [start, end] = [await picture(page, "space"), await picture(page, "end")];
+  await page.locator("#space canvas").hover();
+  await page.mouse.down();
+  await page.mouse.move(200, 400, { steps: 5 });
+  await page.mouse.up();
+  const turned = await picture(page, "space");
+  assert.ok(turned !== start && (await picture(page, "end")) === end);
+  assert.deepEqual(await inspected(page), {}, "a drag is no click");
+
+  await page.dispatchEvent("#space canvas", "wheel", { deltaY: -200 });
+  assert.ok((await picture(page, "space")) !== turned);
+  await page.click("#space >> text=Reset");
+  assert.ok((await picture(page, "space")) === start);
+  await page.press("#space canvas", "ArrowLeft");
+  assert.ok((await picture(page, "space")) !== start);
+});
+
+test("each control changes the picture", async (t) => {
+  const page = await open(t, "out");
+  const changes = [
+    () => page.selectOption("[name=colour]", "charge"),
+    () => page.fill("[name=cut]", "0.5"),
+    ...["tracks", "fitted", "loose"].map((layer) => () => page.uncheck(`[name=${layer}]`)),
+  ];
+  const pictures = new Set([await picture(page, "end")]);
+  for (const change of changes) {
+    await change();
+    pictures.add(await picture(page, "end"));
+  }
+  assert.equal(pictures.size, changes.length + 1);
+  const stiff = readCsv("out/tracks.csv").filter((track) => track.pt >= 0.5);
+  assert.equal(await page.textContent("#shown"), `0.5 GeV: ${stiff.length} tracks`);
+});
+
+test("each plot has marks, and the page fits a phone", async (t) => {
+  const page = await open(t, "out", 390);
+  for (const [title, mark] of [
+    ["Transverse momentum", ".steps"],
+    ["dE/dx against momentum", "rect"],
+    ["Efficiency against pT", "circle"],
+    ["Resolution against pT", "circle"],
+    ["Step times", ".bar"],
+  ]) {
+    assert.ok((await page.locator(".card", { hasText: title }).locator(mark).count()) > 1, title);
+  }
+  assert.doesNotMatch(await page.innerHTML("main"), /NaN|undefined|Infinity/);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+test("a page with no field and no clusters works, and shows a file's name as text", async (t) => {
+  const name = "<img src=x onerror=console.log(1)><!--<script>&amp;.csv";
+  isotrack("simulate --system pp --bz 0 --out straight");
+  renameSync(join(scratch, "straight/hits.csv"), join(scratch, name));
+  isotrack("reconstruct --bz 0 --out bare", name);
+  rmSync(join(scratch, name));
+  isotrack("report bare");
+
+  const page = await open(t, "bare");
+  assert.equal(await page.textContent("h1"), name);
+  assert.ok((await page.textContent("#notes")).includes(name));
+  assert.equal(await page.locator("img").count(), 0);
+  await page.fill("#track-id", "0");
+  assert.equal((await inspected(page)).Momentum, "unknown without a field");
+  await settled(page);
+});
