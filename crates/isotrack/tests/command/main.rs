@@ -9,6 +9,7 @@ mod faults;
 mod formats;
 mod layout;
 mod reconstruct;
+mod report;
 mod scoring;
 mod settings;
 mod support;
