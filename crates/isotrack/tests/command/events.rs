@@ -9,7 +9,7 @@ fn each_event_of_a_file_gets_the_tracks_that_it_gets_alone() {
     let scratch = Scratch::new();
     scratch.write("all.csv", scratch.simulate_events(3));
     scratch.run("reconstruct events --out alone").success();
-    for flags in ["", "--batch 2 --pipeline 2", "--inject-fault illegal:110"] {
+    for flags in ["", "--batch 2 --pipeline 2", "--inject-fault illegal:200"] {
         scratch.run(&format!("reconstruct all.csv --out out {flags}")).success();
         for event in 1..=3 {
             assert!(
