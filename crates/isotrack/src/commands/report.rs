@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::output::Folder;
 use crate::report::Report;
@@ -25,8 +25,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let report = Report::read(&arguments.folder, arguments.hits.as_deref(), arguments.truth.as_deref())?;
     let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("report.html"));
+    ensure!(!path.is_dir(), "{} is a folder, but --out takes the page's file", path.display());
+    let report = Report::read(&arguments.folder, arguments.hits.as_deref(), arguments.truth.as_deref())?;
     Folder::write_file(&path, |file| Ok(file.write_all(report.page()?.as_bytes())?))?;
     report.notes.iter().for_each(|note| eprintln!("warning: {note}"));
     writeln!(out, "the report is in {}", path.display())?;

@@ -23,7 +23,7 @@ use summary::Summary;
 pub struct Report {
     title: String,
     headline: Vec<(&'static str, String)>,
-    /// What the display leaves out, and why.
+    /// What is left out or in doubt, and why.
     pub notes: Vec<String>,
     event: Display,
     sections: Vec<Section>,
@@ -51,7 +51,9 @@ impl Report {
         let event = Display::new(&tracks, clusters, &summary.origin.geometry.parse()?, &mut notes);
 
         let mut sections = vec![spectra::section(&tracks)];
-        sections.extend(truth.map(|event| quality::section(event, folder)).transpose()?);
+        if let Some(event) = truth {
+            sections.push(quality::section(event, folder, summary.clusters, &mut notes)?);
+        }
         sections.push(summary.times());
 
         let on_tracks = members.iter().map(Vec::len).sum::<usize>() as f64 / summary.clusters.max(1) as f64;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use isokern_tpc::quality::{Figures, score_real, score_simulated};
 
 use super::plot::{Axis, Bin, Card, Content, Section, Series, grouped};
-use crate::input::find_table;
 use crate::input::scoring::{has_reference, read_found, read_reference, read_truth};
+use crate::input::{find_table, read_columns};
 
 const EDGES_GEV: [f64; 16] =
     [0.08, 0.12, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0, 8.0, 20.0];
@@ -16,7 +16,8 @@ const PT: Axis = Axis::log("true pT (GeV)", [EDGES_GEV[0] as f32, EDGES_GEV[15] 
 /// With fewer particles, the 95th percentile is just the worst of them.
 const MIN_FOR_TAIL: usize = 20;
 
-pub fn section(event: &Path, output: &Path) -> Result<Section> {
+/// `notes` is told if the truth does not have as many `clusters` as the event.
+pub fn section(event: &Path, output: &Path, clusters: usize, notes: &mut Vec<String>) -> Result<Section> {
     let (mut section, found) = (Section::new("Quality"), read_found(output)?);
     if has_reference(event) {
         section
@@ -25,11 +26,16 @@ pub fn section(event: &Path, output: &Path) -> Result<Section> {
         section.cards.push(table(&score_real([(&read_reference(event)?, &found)])));
         return Ok(section);
     }
-    ensure!(
-        find_table(event, "truth").is_some(),
-        "--truth takes a folder with truth.csv and particles.csv, as `simulate` writes, but {} is not one",
-        event.display()
-    );
+    let path = find_table(event, "truth").with_context(|| {
+        let wanted = "a folder with truth.csv and particles.csv, as `simulate` writes";
+        format!("--truth takes {wanted}, but {} is not one", event.display())
+    })?;
+    // Ids count from 0 in most events, so those of a larger one include all of this one's.
+    let [hit_ids] = read_columns(&path, ["hit_id"])?;
+    if hit_ids.len() != clusters {
+        let (name, theirs) = (path.display(), hit_ids.len());
+        notes.push(format!("{name} may be another event's truth: it has {theirs} clusters, not {clusters}."));
+    }
     let truth = read_truth(event)?;
     let mismatch = || format!("{} was not reconstructed from {}", output.display(), event.display());
     let by_pt = truth.score_by_pt(&found, &EDGES_GEV).with_context(mismatch)?;

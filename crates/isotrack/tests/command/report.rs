@@ -99,6 +99,15 @@ fn truth_adds_plots_that_agree_with_score() {
 }
 
 #[test]
+fn another_event_s_truth_is_named() {
+    let scratch = reconstructed(SMALL, "");
+    scratch.run("simulate --out larger --system pp --collisions 20").success();
+    assert!(stderr(scratch.run("report out --truth larger").success()).contains("another event's truth"));
+    scratch.write("event/truth.csv", "hit_id,particle_id\n");
+    assert_error(scratch.run("report out --truth event"), &["out was not reconstructed from event"]);
+}
+
+#[test]
 fn each_format_gives_the_same_event() {
     let scratch = reconstructed(SMALL, "");
     let from_csv = report(&scratch, "--truth event");
@@ -171,6 +180,7 @@ fn what_is_not_a_whole_output_is_refused_by_its_cause() {
     assert_error(scratch.run("report nowhere"), &["nowhere is not a folder"]);
     assert_error(scratch.run("report event"), &["no summary.json"]);
     assert_error(scratch.run("report ."), &["a folder for each event", "./out"]);
+    assert_error(scratch.run("report out --out event"), &["event is a folder"]);
     assert_error(scratch.run("report out --truth event/truth.csv"), &["--truth takes a folder"]);
 
     let tracks = scratch.read("out/tracks.csv");
