@@ -1,5 +1,6 @@
 //! What a queue remembers of its launches, so that a repeated one takes no lock and asks the driver nothing.
 
+use std::collections::hash_map::Entry::Occupied;
 use std::sync::Arc;
 
 use isokern_core::Result;
@@ -18,6 +19,17 @@ struct Last<D: Driver> {
     filling: Option<([usize; 2], usize)>,
 }
 
+impl<D: Driver> Last<D> {
+    #[cold]
+    fn new(device: &Device<D>, job: &Job, block: Option<[usize; 3]>) -> Result<Self> {
+        let shared: Vec<_> = job.arguments.shared_leaves().collect();
+        let folded = if job.folds { job.arguments.constants().collect() } else { Vec::new() };
+        let wanted = Specialisation { block, shared: shared.clone(), folded, ..Default::default() };
+        let module = device.modules.get(&device.driver, job.kernel, wanted)?;
+        Ok(Self { block, shared, module, filling: None })
+    }
+}
+
 pub struct Known<D: Driver>(ByKernel<Last<D>>);
 
 impl<D: Driver> Known<D> {
@@ -26,22 +38,17 @@ impl<D: Driver> Known<D> {
     }
 
     /// The code and the size of a launch.
+    #[inline]
     pub(super) fn resolve(&mut self, device: &Device<D>, job: &Job) -> Result<(&Arc<Module<D>>, Dimensions)> {
-        let (Device { driver, modules, .. }, Job { kernel, shape, arguments, .. }) = (device, job);
+        let (driver, Job { kernel, shape, arguments, .. }) = (&device.driver, job);
         // Other shapes share one module, so that trying many sizes costs one more compile.
         let block = shape.block_is_usual.then_some(shape.block);
         let fits = |last: &Last<D>| {
             !job.folds && last.block == block && arguments.shared_leaves().eq(last.shared.iter().copied())
         };
         let last = match self.0.entry(kernel.id()) {
-            std::collections::hash_map::Entry::Occupied(last) if fits(last.get()) => last.into_mut(),
-            other => {
-                let shared: Vec<_> = arguments.shared_leaves().collect();
-                let folded = if job.folds { arguments.constants().collect() } else { Vec::new() };
-                let wanted = Specialisation { block, shared: shared.clone(), folded, ..Default::default() };
-                let module = modules.get(driver, kernel, wanted)?;
-                other.insert_entry(Last { block, shared, module, filling: None }).into_mut()
-            }
+            Occupied(last) if fits(last.get()) => last.into_mut(),
+            other => other.insert_entry(Last::new(device, job, block)?).into_mut(),
         };
         let needs @ [threads, shared_bytes] = [shape.block.iter().product(), arguments.shared_bytes()];
         let blocks = match (shape.blocks, last.filling) {
@@ -53,7 +60,8 @@ impl<D: Driver> Known<D> {
             }
         };
         // The host layer has checked that these fit.
-        let [blocks, threads] = [blocks, shape.block].map(|dims| dims.map(|extent| extent as u32));
+        let narrow = |[x, y, z]: [usize; 3]| [x as u32, y as u32, z as u32];
+        let (blocks, threads) = (narrow(blocks), narrow(shape.block));
         Ok((&last.module, Dimensions { blocks, threads, shared_bytes: shared_bytes as u32 }))
     }
 }

@@ -51,7 +51,7 @@ impl<D: Driver> Modules<D> {
             let (program, compiler) = (kernel.program()?, driver.compiler().in_mode(mode));
             if let Some(folder) = &self.source_folder {
                 let source = emit(&program, compiler.dialect(), &specialisation.clone().marked()).source;
-                save_source(folder, &symbol(&program), driver.info().backend, &source)?;
+                save_source(folder, &program, driver.info().backend, &source)?;
             }
             let emitted = emit(&program, compiler.dialect(), &specialisation);
             // A driver that refuses the code gets it compiled afresh, unless it now refuses everything.
@@ -77,13 +77,13 @@ impl<D: Driver> Modules<D> {
 }
 
 /// One kernel can have several sources, and several kernels one name, so the file's name ends in a hash.
-fn save_source(folder: &Path, symbol: &str, backend: &str, source: &str) -> Result<()> {
+fn save_source(folder: &Path, program: &Program, backend: &str, source: &str) -> Result<()> {
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(source) as u32;
-    let name = format!("{symbol:.200}-{hash:08x}.{}", if backend == "cuda" { "cu" } else { backend });
+    let name =
+        format!("{:.200}-{hash:08x}.{}", symbol(program), if backend == "cuda" { "cu" } else { backend });
     store(folder, &name, source.as_bytes()).map_err(|error| {
-        Error::Invalid(format!(
-            "cannot write its source to {} ({SOURCE_VARIABLE}): {error}",
-            folder.display()
-        ))
+        let why =
+            format!("its source cannot be written to {} ({SOURCE_VARIABLE}): {error}", folder.display());
+        Error::compile(&program.name, why)
     })
 }

@@ -11,6 +11,7 @@ use crate::emit::print_words;
 const WORD: usize = size_of::<u64>();
 
 /// Gives a kernel a buffer, waits for what `launch` queues, and turns the records into text.
+#[cold]
 pub fn run<D: Driver>(
     (driver, stream, status): (&D, &D::Stream, &Status),
     program: &Program,

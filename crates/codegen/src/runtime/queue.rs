@@ -114,6 +114,7 @@ impl<D: Driver> GpuQueue<D> {
         self.status.as_ref().expect(LIVE)
     }
 
+    #[inline]
     fn end_series(&mut self) {
         if self.series.is_empty() {
             return;

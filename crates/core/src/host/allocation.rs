@@ -184,6 +184,13 @@ impl Access {
         }
         let Some(number) = number else { return Ok(()) };
         uses.changes += u64::from(self.mode != Mode::Read);
+        if let Some(last) = uses.queued.last_mut()
+            && Arc::ptr_eq(&last.timeline, timeline)
+            && (&last.bytes, last.mode) == (bytes, self.mode)
+        {
+            (last.number, last.origin) = (number, *origin);
+            return Ok(());
+        }
         // Whatever must follow an earlier use of this stream must also follow one that covers it.
         let is_covered = |other: &Use| {
             Arc::ptr_eq(&other.timeline, timeline)

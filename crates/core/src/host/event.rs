@@ -42,6 +42,7 @@ impl Point {
 
 impl Event {
     /// The point after a stream's last operation.
+    #[inline]
     pub(super) fn at(timeline: &Arc<Timeline>, state: &State, marker: Option<Arc<dyn Marker>>) -> Self {
         let (recorded, marker) = (marker.is_some(), marker.map_or_else(OnceLock::new, OnceLock::from));
         Self(Some(Point {

@@ -19,10 +19,11 @@ pub struct Launch {
 
 impl Launch {
     /// Entry point `I` of `K`, with a tuple of arguments.
+    #[inline]
     pub fn new<K: Kernel<I>, const I: u32>(grid: Grid, args: impl Arg<K::Args<'static>>) -> Self {
-        let mut arguments = Arguments::default();
-        args.__push(&mut arguments);
-        Self { kernel: Entry::of::<K, I>(), grid, arguments }
+        let mut launch = Self { kernel: Entry::of::<K, I>(), grid, arguments: Arguments::default() };
+        args.__push(&mut launch.arguments);
+        launch
     }
 
     /// What it runs.

@@ -46,7 +46,7 @@ impl Loan {
 }
 
 fn note(stream: &Stream, origin: &Origin, access: &Access) -> Result<()> {
-    stream.enqueue_from(origin, None, std::slice::from_ref(access), |_| Ok(())).map(drop)
+    stream.enqueue(stream.timeline.lock(), origin, None, std::slice::from_ref(access), |_| Ok(())).map(drop)
 }
 
 impl Drop for Loan {

@@ -1,10 +1,10 @@
 //! Streams: work that runs in order.
 
 use std::panic::Location;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 use super::allocation::{Access, Mode, Origin, Refusal, Work};
-use super::timeline::{State, Timeline};
+use super::timeline::{Plan, State, Timeline};
 use super::{Context, Event, Launch, View, ViewMut};
 use crate::backend::transcript::Text;
 use crate::backend::{Endpoint, Job, Transcript};
@@ -29,27 +29,27 @@ impl Stream {
         &self.timeline.context
     }
 
-    /// Queues one operation that makes these accesses, if they are ordered with all others. It is a copy
-    /// unless there is a job.
+    /// Queues a copy that makes these accesses.
     #[track_caller]
-    fn enqueue(
+    fn enqueue_copy(
         &self,
-        job: Option<&Job>,
         accesses: &[Access],
-        operation: impl FnOnce(&mut State) -> Result<()>,
+        copy: impl FnOnce(&mut State) -> Result<()>,
     ) -> Result<Event> {
-        let work = job.map_or(Work::Copy, |job| Work::Kernel(*job.kernel));
-        self.enqueue_from(&Origin { work, location: Location::caller() }, job, accesses, operation)
+        let origin = Origin { work: Work::Copy, location: Location::caller() };
+        self.enqueue(self.timeline.lock(), &origin, None, accesses, copy)
     }
 
-    pub(super) fn enqueue_from(
+    /// Queues one operation that makes these accesses, if they are ordered with all others.
+    #[inline]
+    pub(super) fn enqueue(
         &self,
+        mut state: MutexGuard<State>,
         origin: &Origin,
         job: Option<&Job>,
         accesses: &[Access],
         operation: impl FnOnce(&mut State) -> Result<()>,
     ) -> Result<Event> {
-        let mut state = self.timeline.lock();
         let number = state.queued + 1;
         // A refused operation must leave no trace, so nothing is noted until all is checked.
         let claim = |number| {
@@ -72,6 +72,7 @@ impl Stream {
     }
 
     /// Queues a launch. If its kernel prints, this waits for it and writes the text.
+    #[inline]
     #[track_caller]
     pub fn submit(&self, launch: &Launch) -> Result<Event> {
         self.submit_with(launch, &mut |text| text.write())
@@ -88,38 +89,33 @@ impl Stream {
     fn submit_with(&self, launch: &Launch, show: &mut dyn FnMut(Text)) -> Result<Event> {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
-        let tuning = &self.device().tuning;
-        let shape = grid.resolve(kernel, self.device().info(), tuning)?;
-        let job =
-            Job { kernel, shape, arguments, sequence: 0, folds: tuning.folds, joins_graph: tuning.graphs };
+        let (mut state, device) = (self.timeline.lock(), self.device());
+        let &Plan { shape, is_empty, prints, .. } = state.plan(device, kernel, grid)?;
+        let (sequence, folds, joins_graph) = (state.queued + 1, device.tuning.folds, device.tuning.graphs);
+        let job = Job { kernel, shape, arguments, sequence, folds, joins_graph };
+        let origin = Origin { work: Work::Kernel(*kernel), location: Location::caller() };
         let mut printed = None;
-        let event = self.enqueue(Some(&job), &arguments.accesses, |state| {
-            if shape.blocks.is_some_and(|blocks| blocks.contains(&0)) {
-                return Ok(());
-            }
-            let (mut job, printing) = (Job { sequence: state.queued, ..job }, state.prints(kernel)?);
-            let (kernel, mut arguments);
-            if printing {
-                let (transcript, recording) = Transcript::begin(job.kernel);
-                (kernel, arguments) = (recording, job.arguments.detached());
-                arguments.transcript = Some(printed.insert(transcript).clone());
-                job = Job { kernel: &kernel, arguments: &arguments, joins_graph: false, ..job };
-            }
-            // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
-            unsafe { state.queue.launch(job) }
-        });
+        let event =
+            self.enqueue(state, &origin, Some(&job), &arguments.accesses, |state| match (is_empty, prints) {
+                (true, _) => Ok(()),
+                // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
+                (_, false) => unsafe { state.queue.launch(job) },
+                // SAFETY: as above.
+                (_, true) => unsafe { launch_printing(state, job, &mut printed) },
+            });
         if let Some(transcript) = printed {
             transcript.take(kernel).for_each(show);
         }
         event
     }
 
+    #[inline]
     #[doc(hidden)]
     #[track_caller]
     pub fn __launch(&self, launch: &Launch, after: &[&Event], record: Option<&mut Event>) -> Result<Event> {
         after.iter().try_for_each(|event| self.wait_for(event))?;
-        let event = self.submit(launch)?;
-        let Some(record) = record else { return Ok(event) };
+        let Some(record) = record else { return self.submit(launch) };
+        self.submit(launch)?;
         *record = self.record()?;
         Ok(record.clone())
     }
@@ -139,7 +135,7 @@ impl Stream {
         }
         let (from, to) = (accesses[0].endpoint(), accesses[1].endpoint());
         // SAFETY: as in `submit`. The two ranges are disjoint.
-        self.enqueue(None, &accesses, |state| unsafe { transfer(state, from, to, bytes) })
+        self.enqueue_copy(&accesses, |state| unsafe { transfer(state, from, to, bytes) })
     }
 
     /// Copies from ordinary memory. This blocks until the stream has done so.
@@ -156,7 +152,7 @@ impl Stream {
             },
             to.access(Mode::Write),
         );
-        self.enqueue(None, std::slice::from_ref(&access), |state| {
+        self.enqueue_copy(std::slice::from_ref(&access), |state| {
             // SAFETY: as in `submit`, and the source outlives the copy.
             unsafe { transfer(state, from, access.endpoint(), bytes) }
                 .and_then(|()| self.timeline.drain(state))
@@ -187,7 +183,7 @@ impl Stream {
             Endpoint { address: values.as_mut_ptr().expose_provenance(), on_host: true },
             from.access(Mode::Read),
         );
-        self.enqueue(None, std::slice::from_ref(&access), |state| {
+        self.enqueue_copy(std::slice::from_ref(&access), |state| {
             // SAFETY: as in `submit`, and `values` outlives the copy.
             unsafe { transfer(state, access.endpoint(), to, bytes) }.and_then(|()| self.timeline.drain(state))
         })
@@ -233,6 +229,19 @@ impl Stream {
     pub fn wait(&self) -> Result<()> {
         self.timeline.wait()
     }
+}
+
+/// Runs a job with a new transcript, which it leaves in `printed` even if the launch fails.
+///
+/// # Safety
+///
+/// As for [`Queue::launch`](crate::backend::Queue::launch).
+#[cold]
+unsafe fn launch_printing(state: &mut State, job: Job, printed: &mut Option<Arc<Transcript>>) -> Result<()> {
+    let ((transcript, kernel), mut arguments) = (Transcript::begin(job.kernel), job.arguments.detached());
+    arguments.transcript = Some(printed.insert(transcript).clone());
+    // SAFETY: the caller's promise.
+    unsafe { state.queue.launch(Job { kernel: &kernel, arguments: &arguments, joins_graph: false, ..job }) }
 }
 
 fn leak_if_stuck<M>(error: &Error, memory: M) {

@@ -3,13 +3,14 @@
 //! Each operation has a number on its stream. A stream remembers how far it has waited for every other
 //! one, and the host how far each has finished; together these say whether two operations are ordered.
 
+use std::collections::hash_map::Entry::Occupied;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::{Context, lock};
-use crate::backend::{ByKernel, Queue};
-use crate::{Entry, Error, Result};
+use crate::backend::{ByKernel, Queue, Shape};
+use crate::{Entry, Error, Grid, Result};
 
 /// Other streams, each with the number of its last operation that is known to come earlier.
 pub(super) type Clock = Vec<(Weak<Timeline>, u64)>;
@@ -29,16 +30,35 @@ pub(super) struct State {
     pub after: Clock,
     /// The last failure that was reported, and the operations that it spoiled.
     reported: Option<(RangeInclusive<u64>, Error)>,
-    /// Whether each kernel that has been launched prints.
-    printing: ByKernel<bool>,
+    /// The latest of each kernel.
+    plans: ByKernel<Plan>,
+}
+
+/// What is the same for each launch of one kernel over one grid.
+pub(super) struct Plan {
+    grid: Grid,
+    pub shape: Shape,
+    pub is_empty: bool,
+    pub prints: bool,
+}
+
+impl Plan {
+    #[cold]
+    fn new(context: &Context, kernel: &Entry, grid: Grid) -> Result<Self> {
+        let shape = grid.resolve(kernel, context.info(), &context.tuning)?;
+        let is_empty = shape.blocks.is_some_and(|blocks| blocks.contains(&0));
+        Ok(Self { grid, shape, is_empty, prints: !is_empty && !kernel.program()?.prints.is_empty() })
+    }
 }
 
 impl State {
-    pub fn prints(&mut self, kernel: &Entry) -> Result<bool> {
-        if let Some(&known) = self.printing.get(&kernel.id()) {
-            return Ok(known);
-        }
-        Ok(*self.printing.entry(kernel.id()).or_insert(!kernel.program()?.prints.is_empty()))
+    /// `context` is the stream's own.
+    #[inline]
+    pub fn plan(&mut self, context: &Context, kernel: &Entry, grid: &Grid) -> Result<&Plan> {
+        Ok(match self.plans.entry(kernel.id()) {
+            Occupied(last) if last.get().grid == *grid => last.into_mut(),
+            other => other.insert_entry(Plan::new(context, kernel, *grid)?).into_mut(),
+        })
     }
 
     /// The last operation of another stream that is known to come before this one's next.
@@ -58,8 +78,7 @@ impl State {
 
 impl Timeline {
     pub fn new(context: &Context, queue: Box<dyn Queue>) -> Arc<Self> {
-        let state =
-            State { queue, queued: 0, after: Vec::new(), reported: None, printing: ByKernel::default() };
+        let state = State { queue, queued: 0, after: Vec::new(), reported: None, plans: ByKernel::default() };
         let (queue_id, finished) = (state.queue.id(), AtomicU64::new(0));
         Arc::new(Self { state: Mutex::new(state), finished, queue_id, context: context.clone() })
     }

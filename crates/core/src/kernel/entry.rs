@@ -83,6 +83,7 @@ impl Entry {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn id(&self) -> TypeId {
         (self.id)()
     }

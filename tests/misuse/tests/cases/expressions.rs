@@ -47,4 +47,10 @@ fn has_a_macro(x: u32) -> u32 {
 #[device]
 async fn waits() {}
 
+#[device]
+fn unrolls_nothing() {
+    #[unroll(0)]
+    for _ in 0..4 {}
+}
+
 fn main() {}

@@ -13,6 +13,7 @@ mod modes;
 mod options;
 mod parameters;
 mod printing;
+mod process;
 mod replay;
 mod streams;
 
