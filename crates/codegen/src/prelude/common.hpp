@@ -6,6 +6,8 @@ IK_FUNCTION u32 ik_block_extent(u32 axis) {
 IK_FUNCTION u32 ik_thread_position(u32 axis) {
     u32 known = axis == 0 ? IK_BLOCK_X : axis == 1 ? IK_BLOCK_Y : IK_BLOCK_Z;
     u32 position = known == 1 ? 0 : ik_hardware_thread(axis);
+    // A mask is known to every pass of the optimiser, and an assumption only to some.
+    if (known && (known & (known - 1)) == 0) return position & (known - 1);
     IK_ASSUME(!known || position < known);
     return position;
 }

@@ -29,11 +29,9 @@ pub struct Function<'a> {
 }
 
 /// Makes a body plain Rust, for where it is emitted without being rewritten.
-struct Plain;
+pub struct Plain;
 
 impl VisitMut for Plain {
-    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-
     fn visit_expr_for_loop_mut(&mut self, repeat: &mut syn::ExprForLoop) {
         // The parser has reported any error.
         let _ = parse::control::take_unroll(&mut repeat.attrs);

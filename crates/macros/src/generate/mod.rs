@@ -19,10 +19,14 @@ use crate::parse::options::Options;
 
 /// An item that had an error, in a form that causes no further ones.
 pub fn inert(item: TokenStream) -> TokenStream {
-    match syn::parse2::<syn::ItemImpl>(item.clone()) {
+    match syn::parse2(item.clone()) {
         // Without the macro, it would not match its trait.
-        Ok(block) if block.trait_.is_some() => TokenStream::new(),
-        _ => item,
+        Ok(syn::Item::Impl(block)) if block.trait_.is_some() => TokenStream::new(),
+        Ok(mut parsed) => {
+            function::Plain.visit_item_mut(&mut parsed);
+            parsed.into_token_stream()
+        }
+        Err(_) => item,
     }
 }
 
