@@ -85,7 +85,7 @@ impl<T: Data> Prefixes<T> {
     pub(crate) fn accumulate<S, O: Operator<T>>(&self, t: Thread<S>) -> T {
         t.sync();
         for group in t.block_stride(GROUP) {
-            self.groups[group].set(scan_cells::<T, O>(&self.slots[group][..GROUP]));
+            self.groups[group].set(scan_cells::<T, O>(&self.slots[group]));
         }
         t.sync();
         if t.thread_index() == 0 {
@@ -101,12 +101,13 @@ impl<T: Data> Prefixes<T> {
     }
 }
 
+/// Scans the first [`GROUP`] cells.
 #[device]
 fn scan_cells<T: Data, O: Operator<T>>(cells: &[Cell<T>]) -> T {
     let mut sum = O::identity();
-    for cell in cells {
-        let value = cell.get();
-        cell.set(sum);
+    for k in 0..GROUP {
+        let value = cells[k].get();
+        cells[k].set(sum);
         sum = O::combine(sum, value);
     }
     sum

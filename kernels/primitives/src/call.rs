@@ -40,7 +40,7 @@ impl<'a> Primitives<'a> {
     }
 
     /// Fixes the threads per block, which changes the speed and never the result. The passes of a sort take
-    /// either one thread or 256.
+    /// one thread on the CPU or if that is asked for, and otherwise 256.
     pub fn block_size(mut self, threads: usize) -> Self {
         self.call.block_size = Some(threads);
         self
@@ -79,7 +79,7 @@ impl<'a> Call<'a> {
 
     /// Whether the caller or the device would have blocks of one thread.
     pub(crate) fn prefers_lone_threads(&self) -> bool {
-        self.block_size.unwrap_or(self.stream.device().info().warp_size) == 1
+        self.block_size == Some(1) || self.stream.device().info().warp_size == 1
     }
 
     pub(crate) fn sized(&self, grid: Grid) -> Grid {

@@ -35,6 +35,20 @@ pub trait Operator<T: Data>: 'static {
 
     /// Combines what stands for a range of items with what stands for the next.
     fn combine(earlier: T, later: T) -> T;
+
+    /// Whether the next two undo each other, so that a value and its flag can be published in one atomic.
+    #[doc(hidden)]
+    const FITS_WORD: bool = false;
+
+    #[doc(hidden)]
+    fn to_word(_value: T) -> u32 {
+        0
+    }
+
+    #[doc(hidden)]
+    fn from_word(_word: u32) -> T {
+        Self::identity()
+    }
 }
 
 /// Addition, which wraps for integers.
@@ -49,46 +63,37 @@ pub struct Min;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Max;
 
+macro_rules! operator {
+    ($operator:ident, $number:ident, $exact:literal, $identity:expr, |$earlier:ident, $later:ident| $combined:expr) => {
+        #[device]
+        impl Operator<$number> for $operator {
+            const IGNORES_ORDER: bool = $exact;
+            const FITS_WORD: bool = $exact && size_of::<$number>() <= size_of::<u32>();
+
+            fn identity() -> $number {
+                $identity
+            }
+
+            fn combine($earlier: $number, $later: $number) -> $number {
+                $combined
+            }
+
+            fn to_word(value: $number) -> u32 {
+                value as u32
+            }
+
+            fn from_word(word: u32) -> $number {
+                word as $number
+            }
+        }
+    };
+}
+
 macro_rules! operators {
     ($zero:literal, $exact:literal, $least:ident, $greatest:ident: $($number:ident)*) => {$(
-        #[device]
-        impl Operator<$number> for Sum {
-            const IGNORES_ORDER: bool = $exact;
-
-            fn identity() -> $number {
-                $zero
-            }
-
-            fn combine(earlier: $number, later: $number) -> $number {
-                earlier + later
-            }
-        }
-
-        #[device]
-        impl Operator<$number> for Min {
-            const IGNORES_ORDER: bool = $exact;
-
-            fn identity() -> $number {
-                $number::$greatest
-            }
-
-            fn combine(earlier: $number, later: $number) -> $number {
-                earlier.min(later)
-            }
-        }
-
-        #[device]
-        impl Operator<$number> for Max {
-            const IGNORES_ORDER: bool = $exact;
-
-            fn identity() -> $number {
-                $number::$least
-            }
-
-            fn combine(earlier: $number, later: $number) -> $number {
-                earlier.max(later)
-            }
-        }
+        operator!(Sum, $number, $exact, $zero, |earlier, later| earlier + later);
+        operator!(Min, $number, $exact, $number::$greatest, |earlier, later| earlier.min(later));
+        operator!(Max, $number, $exact, $number::$least, |earlier, later| earlier.max(later));
     )*};
 }
 

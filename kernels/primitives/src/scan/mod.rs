@@ -2,8 +2,10 @@
 //!
 //! The items form a tree that depends only on their size: runs of up to 15 items, tiles of 256 runs
 //! ([`tile`]), and above those nodes of 32 children ([`tree`]). Every node is folded left to right by one
-//! thread, so the launch shape decides only which thread that is.
+//! thread, so the launch shape decides only which thread that is. Operators that ignore order get longer tiles, and a
+//! reduction of their own ([`unordered`]).
 
+mod stage;
 mod tile;
 mod tree;
 pub(crate) mod unordered;

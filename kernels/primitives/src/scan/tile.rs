@@ -1,33 +1,16 @@
 //! The sweep over tiles that reductions, scans and compaction share.
 
-use std::marker::PhantomData;
-
 use isokern::prelude::*;
 use isokern::{Arg, Result};
 
+use super::stage::{DEEP, Tiling, stage_in, stage_out};
 use super::tree::{Siblings, Tree, nodes_for};
-use crate::block::{Prefixes, SLOTS, for_each_loaded, is_alone, with_tile};
+use crate::block::{Prefixes, SLOTS, is_alone, with_tile};
 use crate::call::{Call, require};
 use crate::{Operator, Scratch};
 
 /// Larger elements would not fit a tile in shared memory.
 const MOST_ELEMENT_BYTES: usize = 64;
-
-const LONGEST_RUN: usize = 15;
-
-/// The runs that each thread takes in a deep tile; odd, as a run's length is. A block waits for earlier tiles once
-/// for each of its own, and a GPU hides that wait only with deep ones.
-const DEEP: usize = 3;
-
-struct Tiling<T>(PhantomData<T>);
-
-impl<T> Tiling<T> {
-    /// Items in a run: odd, so that threads on neighbouring runs use different memory banks.
-    const RUN: usize =
-        if size_of::<T>() <= 8 { LONGEST_RUN } else { (120 / size_of::<T>()).saturating_sub(1) | 1 };
-    /// Items in a tile that is one run deep.
-    const LAYER: usize = Self::RUN * SLOTS;
-}
 
 /// What a sweep stores for each item.
 #[derive(Clone, Copy, Data)]
@@ -69,13 +52,12 @@ pub(crate) fn prepare_sweep<'a, T: Data, O: Operator<T>>(
     len: usize,
 ) -> Result<(Grid, impl Arg<Sweep<'static, T>>)> {
     require_small::<T>()?;
-    // Deep tiles group the items differently, and fill shared memory with elements of four bytes.
-    let is_deep = O::IGNORES_ORDER && size_of::<T>() <= 4 && len > call.most_blocks() * Tiling::<T>::LAYER;
-    let is_deep = is_deep && std::env::var_os("SHALLOW").is_none();
+    let is_deep = O::IGNORES_ORDER && Tiling::<T>::FITS_DEEP && len > call.most_blocks() * Tiling::<T>::LAYER;
     let tile_len = Tiling::<T>::LAYER * if is_deep { DEEP } else { 1 };
     let tiles = len.div_ceil(tile_len);
     let limit = call.limit(&mut scratch.absent)?;
-    let nodes = scratch.values.take(call.stream, nodes_for(tiles))?;
+    // As if no tile were deep, so that a shorter input never needs more.
+    let nodes = scratch.values.take(call.stream, nodes_for(len.div_ceil(Tiling::<T>::LAYER)))?;
     let mut counters = scratch.counters.take(call.stream, 1 + nodes.len())?;
     if tiles > 1 {
         call.clear(counters.view_mut(), limit)?;
@@ -109,19 +91,13 @@ impl<T: Data> Sweep<'_, T> {
                 scan_tile::<T, I, O>(t, place, wanted, items, |item| convert(*item), write)
             } else {
                 let stage = &self.stage[..items.len()];
-                for_each_staged(t, items, stage, |item, _| *item, |_, item, cell| cell.set(convert(item)));
+                stage_in::<Workspace<T>, T, I, O>(t, items, stage, &convert);
                 t.sync();
                 let write = |_, cell: &Cell<T>, prefix| cell.set(prefix);
                 let total = scan_tile::<T, Cell<T>, O>(t, place, wanted, stage, |cell| cell.get(), write);
                 if !matches!(wanted, Wanted::Total) {
                     t.sync();
-                    for_each_staged(
-                        t,
-                        items,
-                        stage,
-                        |_, cell| cell.get(),
-                        |i, prefix, _| store(start + i, prefix),
-                    );
+                    stage_out(t, stage, |i, prefix| store(start + i, prefix));
                 }
                 total
             };
@@ -130,37 +106,6 @@ impl<T: Data> Sweep<'_, T> {
             }
         });
     }
-}
-
-/// Calls `consume(i, load(item, cell), cell)` for each item and its cell, with a layer's loads in flight at once.
-#[device]
-fn for_each_staged<T: Data, I: Data, L: Data>(
-    t: Thread<Workspace<T>>,
-    items: &[I],
-    stage: &[Cell<T>],
-    load: impl Fn(&I, &Cell<T>) -> L,
-    consume: impl Fn(usize, L, &Cell<T>),
-) {
-    let mut start = 0;
-    while start + Tiling::<T>::LAYER <= items.len() {
-        // Constant lengths leave no index to check.
-        let (items, stage) = (&items[start..][..Tiling::<T>::LAYER], &stage[start..][..Tiling::<T>::LAYER]);
-        for slot in t.block_stride(SLOTS) {
-            let at = |k: usize| slot + k.min(Tiling::<T>::RUN - 1) * SLOTS;
-            let loaded: [L; LONGEST_RUN] = core::array::from_fn(|k| load(&items[at(k)], &stage[at(k)]));
-            for k in 0..Tiling::<T>::RUN {
-                consume(start + at(k), loaded[k], &stage[at(k)]);
-            }
-        }
-        start += Tiling::<T>::LAYER;
-    }
-    let (items, stage) = (&items[start..], &stage[start..]);
-    for_each_loaded(
-        t,
-        items.len(),
-        |i| load(&items[i], &stage[i]),
-        |i, it| consume(start + i, it, &stage[i]),
-    );
 }
 
 /// Which tile a block works on, and how many runs each of its slots has.

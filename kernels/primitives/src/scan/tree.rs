@@ -12,6 +12,7 @@ const CHILD_BITS: usize = 5;
 const CHILDREN: usize = 1 << CHILD_BITS;
 /// Enough for 2²⁵ tiles, which is more than 2³² of the largest elements and 2³⁶ of the smallest.
 const LEVELS: usize = 5;
+const READY: u64 = 1 << 32;
 
 /// Each level gets half the room of the one below, which is plenty and easy to index.
 pub(super) fn nodes_for(tiles: usize) -> usize {
@@ -53,9 +54,7 @@ impl<T: Data> Tree<'_, T> {
             level += 1;
         }
         if t.thread_index() == 0 {
-            let node = self.position(level, ancestor(tile, level));
-            self.nodes[node].set(total);
-            self.ready[node].store_release(1);
+            self.send::<O>(self.position(level, ancestor(tile, level)), total);
         }
         level
     }
@@ -90,20 +89,40 @@ impl<T: Data> Tree<'_, T> {
             let own = ancestor(tile, level);
             if child < own % CHILDREN {
                 let node = self.position(level, own - own % CHILDREN + child);
-                while self.ready[node].load_acquire() == 0 {}
-                siblings.totals[level][child].set(self.nodes[node].get());
+                siblings.totals[level][child].set(self.receive::<O>(node));
             }
         }
         t.sync();
         for k in t.block_stride(to - from) {
             let level = from + k;
-            let mut sum = O::identity();
-            for total in &siblings.totals[level][..ancestor(tile, level) % CHILDREN] {
-                sum = O::combine(sum, total.get());
+            let (totals, mut sum) = (&siblings.totals[level], O::identity());
+            // A constant length unrolls, so that the loads overlap.
+            for child in 0..CHILDREN - 1 {
+                if child < ancestor(tile, level) % CHILDREN {
+                    sum = O::combine(sum, totals[child].get());
+                }
             }
             siblings.combined[level].set(sum);
         }
         t.sync();
+    }
+
+    /// A total that fits beside its flag needs no fence, and saves its readers a load.
+    fn send<O: Operator<T>>(&self, node: usize, total: T) {
+        if O::FITS_WORD {
+            self.ready[node].set(READY | O::to_word(total) as u64);
+        } else {
+            self.nodes[node].set(total);
+            self.ready[node].store_release(READY);
+        }
+    }
+
+    fn receive<O: Operator<T>>(&self, node: usize) -> T {
+        let mut seen = if O::FITS_WORD { self.ready[node].get() } else { 0 };
+        while seen < READY {
+            seen = self.ready[node].load_acquire();
+        }
+        if O::FITS_WORD { O::from_word(seen as u32) } else { self.nodes[node].get() }
     }
 
     fn position(&self, level: usize, index: usize) -> usize {

@@ -89,16 +89,22 @@ impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VAL
                 ranks[k] = ranking.take(t, digit(k));
                 staged_keys[ranks[k] as usize].set(keys[k]);
             }
+
+            let find_place = || {
+                let first_place = if tile == 0 { sum_before(t, pass.totals[own_digit] as u32) } else { 0 };
+                let place = pass.find_place::<LOOK_BACK>(first_place, tile, own_digit, count);
+                ranking.shifts[own_digit].set(place - first_rank);
+            };
             if stages_values {
+                // The values are on their way during the look back.
                 let values = hold(&moving.values[start..all], first, lanes, held);
+                find_place();
                 for k in 0..held {
                     staged_values[ranks[k] as usize].set(values[k]);
                 }
+            } else {
+                find_place();
             }
-
-            let first_place = if tile == 0 { sum_before(t, pass.totals[own_digit] as u32) } else { 0 };
-            let place = pass.find_place::<LOOK_BACK>(first_place, tile, own_digit, count);
-            ranking.shifts[own_digit].set(place - first_rank);
             t.sync();
 
             let place_of = |key: K, rank: u32| (ranking.shifts[pass.digit_of(key)].get() + rank) as usize;
@@ -131,13 +137,14 @@ impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VAL
 /// `held` items from `first` on, `step` apart. Any item stands in for those beyond the end.
 #[device]
 fn hold<T: Data>(items: &[T], first: usize, step: usize, held: usize) -> [T; MOST_HELD] {
-    let (own, mut taken) = (&items[first.min(items.len())..], [items[0]; MOST_HELD]);
-    for k in 0..held {
-        if k * step < own.len() {
-            taken[k] = own[k * step];
-        }
+    let span = (held - 1) * step + 1;
+    if first + span <= items.len() {
+        // A constant length leaves no index to check.
+        let own = &items[first..][..span];
+        return core::array::from_fn(|k| own[k.min(held - 1) * step]);
     }
-    taken
+    let last = (items.len() - 1) as u32;
+    core::array::from_fn(|k| items[((first + k.min(held - 1) * step) as u32).min(last) as usize])
 }
 
 #[device]

@@ -1,4 +1,4 @@
-//! Every barrier of the scan and the sorts is needed, and the tests would notice its loss.
+//! The barriers of the scan and the sorts are needed, and the tests would notice their loss.
 
 use std::collections::BTreeSet;
 
@@ -26,31 +26,35 @@ fn barriers(kernels: &[&str]) -> BTreeSet<String> {
     found
 }
 
+/// The loss of `unseen` of them may go unnoticed.
 fn assert_each_is_needed(
     barriers: BTreeSet<String>,
     at_least: usize,
+    unseen: usize,
     test: impl Fn(&Device) -> Outcome<bool>,
 ) {
     let passes =
         |settings: &str| test(&Device::open(&format!("check:block=64{settings}")).unwrap()).unwrap_or(false);
     assert!(passes("") && barriers.len() >= at_least, "{barriers:?}");
     let unnoticed: Vec<_> = barriers.iter().filter(|at| passes(&format!(",without_barrier={at}"))).collect();
-    assert!(unnoticed.is_empty(), "nothing fails without {unnoticed:?}");
+    assert!(unnoticed.len() <= unseen, "nothing fails without {unnoticed:?}");
 }
 
 #[test]
 fn of_the_scan() {
     let (items, expected) = (vec![1.0; 8000], Vec::from_iter((1..=8000u16).map(f32::from)));
-    assert_each_is_needed(barriers(&["Scan", "Reduce"]), 8, |device| {
+    assert_each_is_needed(barriers(&["Scan<", "Reduce<"]), 8, 0, |device| {
         Ok(sums(device, &items)? == (expected.clone(), vec![8000.0]))
     });
 }
 
 #[test]
 fn of_the_sorts() {
-    let keys: Vec<_> = (0..4200u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
+    let keys: Vec<_> = (0..5000u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
     let (few, offsets) = (&keys[..400], [0, 100, 400]);
-    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 10, |device| {
+    // The barrier before the ranking orders only atomics, and eight ballots follow it. `check` keeps warps too nearly
+    // in step for one to be that far ahead.
+    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 9, 1, |device| {
         Ok(sorted(device, few, Some(&offsets))? == sorted_in_rust(few, &offsets)
             && sorted(device, &keys, None)? == sorted_in_rust(&keys, &[0, keys.len() as u32]))
     });

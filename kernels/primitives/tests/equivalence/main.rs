@@ -1,6 +1,7 @@
 //! Each kernel of the crate gives the same bits on every backend, and is clean under `check`.
 
 mod barriers;
+mod shapes;
 
 use isokern::prelude::*;
 use isokern_primitives::{EvenBins, NO_VERTEX, Scratch, Sum};
