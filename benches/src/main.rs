@@ -125,7 +125,10 @@ fn measure(arguments: &Arguments) -> Result<Results> {
         let start = Instant::now();
         // A failure in one group must not cost the others' figures.
         match group.run(&devices, arguments) {
-            Ok(rows) => results.rows.extend(rows),
+            Ok(rows) => {
+                rows.iter().for_each(|row| eprintln!("  {row}"));
+                results.rows.extend(rows);
+            }
             Err(error) => results.failures.push(format!("{group:?}: {error:#}")),
         }
         eprintln!("{group:?} took {:.1} s", start.elapsed().as_secs_f64());

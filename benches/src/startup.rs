@@ -7,7 +7,7 @@ use isokern::Device;
 
 use crate::contest::{median, seconds};
 use crate::results::{Row, Target, short_name};
-use crate::tracker::{execute, reconstruct, simulate};
+use crate::tracker::{execute, reconstruct, selector, simulate};
 
 const ROUNDS: usize = 3;
 
@@ -17,7 +17,7 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
     }
     let folder = tempfile::tempdir()?;
     let hits = simulate("--system pp", &folder.path().join("event"))?;
-    let mut tracker = reconstruct(device.info(), &hits, &folder.path().join("tracks"))?;
+    let mut tracker = reconstruct(&selector(device.info()), &hits, &folder.path().join("tracks"))?;
     // The driver has a cache of its own, which would hide some of a cold compile.
     tracker.env("ISOKERN_CACHE_DIR", folder.path().join("cache")).env("CUDA_CACHE_DISABLE", "1");
     let mut context = Command::new(std::env::current_exe()?);

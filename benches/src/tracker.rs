@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use crate::data::digest;
 use crate::results::{Row, Target, short_name};
+use crate::sides::{FAST_MATHS, with_fast_maths};
 
 /// Each event, and the flags with which `isotrack simulate` makes one like it.
 const EVENTS: [(&str, &str); 4] = [
@@ -40,9 +41,13 @@ const CASES: [Case; 7] = [
     Case { event: "pbpb-frame", threads: Some(16), o2_ms: 1890.0, target_ms: 600.0, repeats: 3 },
 ];
 
+/// The case that is also run with fast maths.
+const PRICED: usize = 1;
+
 #[derive(Deserialize)]
 struct Summary {
     clusters: usize,
+    tracks: usize,
     median_ms: f64,
 }
 
@@ -76,11 +81,7 @@ pub fn run(devices: &[Device], given: &[(String, PathBuf)]) -> Result<Vec<Row>> 
         let mut row = Row::new(case.event, &place, None, Target::Seconds(case.target_ms / 1e3));
         if let Some(device) = device_for(case) {
             let (hits, origin) = &events[case.event];
-            let mut command = reconstruct(device, hits, &out)?;
-            command.args(["--repeat", &case.repeats.to_string()]);
-            execute(command.args(case.threads.map(|threads| format!("--threads={threads}"))))?;
-            let Summary { clusters, median_ms } =
-                serde_json::from_slice(&fs::read(out.join("summary.json"))?)?;
+            let Summary { clusters, median_ms, .. } = case.time(&selector(device), hits, &out)?;
             let tracks = digest(&fs::read(out.join("tracks.csv"))?);
             let is_same = *digests.entry(case.event).or_insert(tracks) == tracks;
             ensure!(is_same, "{} has other tracks on {place} than in the run before", case.event);
@@ -90,7 +91,37 @@ pub fn run(devices: &[Device], given: &[(String, PathBuf)]) -> Result<Vec<Row>> 
         }
         rows.push(row.beside("O2, as stated", Some(case.o2_ms / 1e3)));
     }
+    if let Some(gpu) = device_for(&CASES[PRICED]) {
+        rows.push(price_of_strictness(gpu, &events[CASES[PRICED].event].0, &out)?);
+    }
     Ok(rows)
+}
+
+impl Case {
+    fn time(&self, backend: &str, hits: &Path, out: &Path) -> Result<Summary> {
+        let mut command = reconstruct(backend, hits, out)?;
+        command.args(["--repeat", &self.repeats.to_string()]);
+        execute(command.args(self.threads.map(|threads| format!("--threads={threads}"))))?;
+        Ok(serde_json::from_slice(&fs::read(out.join("summary.json"))?)?)
+    }
+}
+
+fn price_of_strictness(gpu: &DeviceInfo, hits: &Path, out: &Path) -> Result<Row> {
+    let case = &CASES[PRICED];
+    let (strict, fast) =
+        (case.time(&selector(gpu), hits, out)?, case.time(&with_fast_maths(gpu), hits, out)?);
+    ensure!(
+        strict.tracks.abs_diff(fast.tracks) <= strict.tracks / 100,
+        "fast maths gives {} tracks, not about {}",
+        fast.tracks,
+        strict.tracks
+    );
+    let row = Row::new(case.event, &short_name(gpu), Some(strict.median_ms / 1e3), Target::None);
+    Ok(row.beside(FAST_MATHS, Some(fast.median_ms / 1e3)))
+}
+
+pub fn selector(device: &DeviceInfo) -> String {
+    if device.is_gpu { format!("{}:{}", device.backend, device.index) } else { device.backend.into() }
 }
 
 fn isotrack() -> Result<Command> {
@@ -105,15 +136,14 @@ pub fn simulate(flags: &str, folder: &Path) -> Result<PathBuf> {
     Ok(folder.join("hits.csv"))
 }
 
-pub fn reconstruct(device: &DeviceInfo, hits: &Path, out: &Path) -> Result<Command> {
-    let backend = if device.is_gpu { format!("{}:{}", device.backend, device.index) } else { "cpu".into() };
+pub fn reconstruct(backend: &str, hits: &Path, out: &Path) -> Result<Command> {
     let mut command = isotrack()?;
     command
         .arg("reconstruct")
         .arg(std::path::absolute(hits)?)
         .arg("--out")
         .arg(out)
-        .args(["--backend", &backend]);
+        .args(["--backend", backend]);
     Ok(command)
 }
 

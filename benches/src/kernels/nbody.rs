@@ -5,10 +5,10 @@ use isokern::prelude::*;
 use rayon::prelude::*;
 
 use super::{OF_RAYON, grid_for};
-use crate::contest::Contest;
+use crate::contest::{Contender, Contest, Peer};
 use crate::data::{Quad, fraction, random};
-use crate::results::Row;
-use crate::sides::{Instructions, Ours, Problem, on_rayon};
+use crate::results::{Row, Target};
+use crate::sides::{FAST_MATHS, Instructions, Ours, Problem, on_rayon, with_fast_maths};
 
 /// Added to the square of each distance.
 const SOFTENING: f32 = 0.001;
@@ -33,10 +33,17 @@ impl Kernel for Forces {
                 }
             }
             for axis in 0..3 {
-                sums[axis].store(output, axis * bodies.len() + group * lanes());
+                in_order(sums[axis]).store(output, axis * bodies.len() + group * lanes());
             }
         }
     }
+}
+
+/// Shows the CPU's vectoriser which order the lanes end in. It would otherwise shuffle them in every pass.
+#[device]
+#[on_gpu(lanes)]
+fn in_order(lanes: Lanes<f32>) -> Lanes<f32> {
+    std::hint::black_box(lanes)
 }
 
 #[device]
@@ -69,10 +76,6 @@ fn group(bodies: &[Quad], own: &[Quad]) -> [[f32; WIDTH]; 3] {
 pub fn run(device: &Device) -> Result<Vec<Row>> {
     let len = if device.info().is_gpu { 1 << 17 } else { 1 << 14 };
     let bodies = random(len, 1, |four| Quad(four.map(fraction)));
-    let (on_device, grid) = (device.upload(&bodies)?, grid_for(device, len));
-    let ours = Ours::new(device, 3 * len, |stream, output| {
-        launch!(stream, Forces, grid, (&on_device, output)).map(drop)
-    })?;
     let by_hand = |set: Instructions, output: &mut [f32]| {
         let pulls = |own| {
             set.run(
@@ -92,5 +95,25 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
         vec![on_rayon(OF_RAYON, 3 * len, by_hand)]
     };
     let contest = Contest::new(device, &format!("n-body, 2^{} bodies", len.ilog2()));
-    Contest { rounds: 5, times: 1, ..contest.amount((len * len) as f64, "Gpair/s") }.run(ours, peers)
+    let contest = Contest { rounds: 5, times: 1, ..contest.amount((len * len) as f64, "Gpair/s") };
+    let mut rows = contest.run(ours(device, &bodies)?, peers)?;
+    if device.info().is_gpu {
+        let fast = ours(&Device::open(&with_fast_maths(device.info()))?, &bodies)?;
+        let peers = vec![Peer::new(FAST_MATHS, Target::None, fast)];
+        rows.extend(Contest { summary: rough_size, ..contest }.run(ours(device, &bodies)?, peers)?);
+    }
+    Ok(rows)
+}
+
+fn ours(device: &Device, bodies: &[Quad]) -> Result<impl Contender + use<>> {
+    let (bodies, grid) = (device.upload(bodies)?, grid_for(device, bodies.len()));
+    Ours::new(device, 3 * bodies.len(), move |stream, output| {
+        launch!(stream, Forces, grid, (&bodies, output)).map(drop)
+    })
+}
+
+/// The sum of the sizes of some floats, to a part in a thousand.
+fn rough_size(floats: &[u8]) -> u64 {
+    let sum: f64 = floats.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_ne_bytes(bytes).abs())).sum();
+    (1e3 * sum.ln()) as u64
 }

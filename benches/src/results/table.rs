@@ -60,6 +60,13 @@ impl Row {
     }
 }
 
+/// Its cells on one line, to show progress.
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.cells().into_iter().filter(|cell| !cell.is_empty())).join("; "))
+    }
+}
+
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.devices.iter().try_for_each(|device| writeln!(f, "- {device}"))?;

@@ -12,7 +12,7 @@ use isokern::Device;
 pub use cuda::{Cuda, Module};
 pub use host::{Host, Instructions, on_rayon};
 pub use library::Library;
-pub use ours::Ours;
+pub use ours::{FAST_MATHS, Ours, with_fast_maths};
 
 use crate::contest::Peer;
 use crate::results::Target;

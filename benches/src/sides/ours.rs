@@ -2,9 +2,18 @@
 
 use anyhow::Result;
 use bytemuck::{Pod, cast_slice};
+use isokern::DeviceInfo;
 use isokern::prelude::*;
 
 use crate::contest::{Contender, Summary};
+
+/// isokern as its own peer.
+pub const FAST_MATHS: &str = "fast maths";
+
+/// The selector for a GPU with fast maths.
+pub fn with_fast_maths(gpu: &DeviceInfo) -> String {
+    format!("{}:{},maths=fast", gpu.backend, gpu.index)
+}
 
 pub struct Ours<T, F> {
     stream: Stream,
