@@ -3,6 +3,7 @@
 mod bench;
 mod bundle;
 mod fuzz;
+mod package;
 mod resources;
 mod setup;
 mod simulate;
@@ -24,6 +25,8 @@ enum Task {
     Bundle(bundle::Arguments),
     /// Compare generated kernels with their oracles in plain Rust
     Fuzz(fuzz::Arguments),
+    /// Package the crates, and use them from outside the checkout as a stranger would
+    Package(package::Arguments),
     /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and NVRTC
     Validate(validate::Arguments),
     /// Run a command with the HIP backend on a stand-in for ROCm, which runs kernels on the host under UBSan
@@ -39,6 +42,7 @@ fn main() -> Result<()> {
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Bundle(arguments) => bundle::run(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
+        Task::Package(arguments) => package::run(&arguments),
         Task::Validate(arguments) => validate::run(&arguments),
         Task::Simulate(arguments) => simulate::run(&arguments),
         Task::Resources(arguments) => resources::run(&arguments),

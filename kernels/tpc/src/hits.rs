@@ -52,6 +52,13 @@ impl Hit {
     }
 }
 
+/// Prefetches what lies a little further along a row than `index`, in a list that has an entry for each hit. Tracks are taken in
+/// order of z, so one of the next few will want it.
+#[device]
+pub fn prefetch_ahead<T>(items: &[T], index: u32) {
+    prefetch(items, index as usize + 8);
+}
+
 /// The bins along z of one row of one sector. There are about as many bins as hits, so the hits near
 /// a point are one short run.
 #[derive(Clone, Copy, Debug, Data)]

@@ -5,7 +5,7 @@ use isokern::prelude::*;
 use crate::detector::{Conditions, MAX_ROWS};
 use crate::hits::NONE;
 use crate::position::{Position, timed};
-use crate::walk::End;
+use crate::walk::{End, Tally};
 
 /// A piece of a track: first within one sector, and after merging the whole of it.
 #[derive(Clone, Copy, Debug, Data)]
@@ -24,13 +24,15 @@ pub struct Tracklet {
     /// The hits of its last pass, before it lost any, and how many of those fitted worse than is typical.
     pub fitted_hits: u16,
     pub wide_hits: u16,
+    /// The hits on which `outer` rests, if it comes from the constructor.
+    pub outward_hits: u16,
 }
 
 #[device]
 impl Tracklet {
     /// The result of an inward pass that started from `outer`.
     pub fn new(inner: &End, outer: Position, key_hit: u32, conditions: &Conditions) -> Tracklet {
-        let End { position, hits, wide_hits, score } = *inner;
+        let End { position, tally: Tally { hits, wide_hits, score, .. }, .. } = *inner;
         let (inner, outer) = timed(position, outer, conditions);
         let (fitted_hits, wide_hits) = (hits as u16, wide_hits as u16);
         Tracklet {
@@ -43,6 +45,7 @@ impl Tracklet {
             key_hit,
             fitted_hits,
             wide_hits,
+            outward_hits: 0,
         }
     }
 
@@ -68,9 +71,19 @@ impl Tracklet {
         t.block_stride(end - first).map(move |offset| first + offset)
     }
 
+    /// Prefetches the entries of all its hits at once, where a CPU would otherwise wait for each in turn.
+    pub fn prefetch_hits<T>(&self, entries: &[T], hit_in: impl Fn(usize) -> u32) {
+        if lanes() > 1 {
+            for row in self.rows().0..self.rows().1 {
+                prefetch(entries, hit_in(row) as usize);
+            }
+        }
+    }
+
     /// Bids for each of its hits, with the whole block.
     pub fn bid(&self, t: Thread, round: u32, path: &[u32], claims: &[Atomic<u64>]) {
         let claim = self.claim(round);
+        self.prefetch_hits(claims, |row| path[row]);
         for row in self.block_rows(t) {
             if path[row] != NONE {
                 claims[path[row] as usize].max(claim);
@@ -90,4 +103,13 @@ pub const MAX_ROUNDS: usize = 254;
 #[device]
 pub fn by_row<T>(table: &[T], tracklet: usize) -> &[T] {
     &table[tracklet * MAX_ROWS..][..MAX_ROWS]
+}
+
+/// Prefetches a tracklet's path.
+#[device]
+pub fn prefetch_rows(paths: &[Scatter<u32>], tracklet: usize) {
+    const PER_CACHE_LINE: usize = 16;
+    for line in 0..MAX_ROWS / PER_CACHE_LINE {
+        prefetch(paths, tracklet * MAX_ROWS + line * PER_CACHE_LINE);
+    }
 }

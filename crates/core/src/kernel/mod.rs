@@ -2,6 +2,7 @@
 
 mod atomic;
 mod block;
+mod cache;
 mod collectives;
 pub(crate) mod data;
 mod entry;
@@ -18,13 +19,14 @@ use isokern_ir::source::Callee;
 
 pub use atomic::{Atomic, AtomicInteger, fence};
 pub use block::{Block, Local};
+pub use cache::prefetch;
 pub use data::Data;
 pub use entry::Entry;
 pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};
 pub use param::Param;
 pub use thread::{Stride, Thread};
 pub use value::Value;
-pub use vector::{Lanes, Mask, lanes};
+pub use vector::{Columns, Lanes, Mask, lanes};
 pub use views::{Out, Scatter, Segments};
 
 /// Entry point `I` of a kernel. Implement it under [`#[kernel]`](macro@crate::kernel), with either

@@ -60,6 +60,8 @@ impl Kernel for DropDuplicates {
             if !track.is_alive() {
                 continue;
             }
+            track.prefetch_hits(claims, |row| path[row]);
+            track.prefetch_hits(best, |row| path[row]);
             let (claim, mut lost) = (track.claim(0), 0u32);
             for row in track.block_rows(t) {
                 lost += (path[row] != NONE && claims[path[row] as usize] != claim) as u32;

@@ -57,6 +57,8 @@ impl Kernel<KEEP> for TrackletSelector {
             if !tracklet.is_alive() {
                 continue;
             }
+            tracklet.prefetch_hits(claims, |row| path[row].get());
+            tracklet.prefetch_hits(hits, |row| path[row].get());
             let won = drop_lost_hits(t, &tracklet, round.number, claims, path);
             let lost = tracklet.hits - won.hits;
             let stays =
