@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate};
+use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate, tune};
 use crate::log::say;
 use crate::options::{DeviceOptions, TrackerOptions};
 
@@ -48,6 +48,8 @@ enum Command {
     Settings(TrackerOptions),
     /// Name the first step and element at which two dumps differ
     Compare(compare::Arguments),
+    /// Find the launch sizes that suit a device, and store them
+    Tune(Box<tune::Arguments>),
     /// List the devices, and why any is unusable
     Devices,
 }
@@ -65,6 +67,7 @@ fn main() -> ExitCode {
             options.settings().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))
         }
         Some(Command::Compare(arguments)) => compare::run(arguments, out),
+        Some(Command::Tune(arguments)) => tune::run(arguments, out),
         Some(Command::Devices) => devices::run(out),
         None => demonstrate::run(&arguments.device, out),
     };

@@ -7,3 +7,4 @@ pub mod reconstruct;
 pub mod report;
 pub mod score;
 pub mod simulate;
+pub mod tune;

@@ -13,3 +13,4 @@ mod report;
 mod scoring;
 mod settings;
 mod support;
+mod tune;

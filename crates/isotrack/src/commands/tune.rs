@@ -1,0 +1,60 @@
+//! `isotrack tune`: finds the launch sizes that suit a device, and stores them for `reconstruct --launch-sizes`.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use isokern_chain::{Config, LaunchSizes, Tuner};
+use isokern_tpc::Tracker;
+
+use crate::input::{ClusterFile, Layout, read_text};
+use crate::options::{DeviceOptions, TrackerOptions};
+use crate::output::Folder;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file of clusters like those that you will reconstruct; of several events, the first is taken
+    hits: PathBuf,
+    /// The table of launch sizes to write. If it exists, its sizes are the ones to beat, and its other rows are kept
+    #[arg(long, value_name = "FILE", default_value = "launch-sizes.toml")]
+    out: PathBuf,
+    /// The threads per block to try [default: 1, 2, 4, ... 32 warps]
+    #[arg(long, value_name = "THREADS", value_delimiter = ',')]
+    blocks: Option<Vec<usize>>,
+    /// The blocks per processor to try [default: 1,2,4,8,16,32]
+    #[arg(long, value_name = "BLOCKS", value_delimiter = ',')]
+    blocks_per_processor: Option<Vec<u16>>,
+    /// Time each size N times
+    #[arg(long, value_name = "N", default_value = "5")]
+    repeat: NonZeroUsize,
+    #[command(flatten)]
+    tracker: TrackerOptions,
+    #[command(flatten)]
+    layout: Layout,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    let Arguments { hits, out: table, tracker, layout, .. } = arguments;
+    let (geometry, devices) = (&tracker.detector.geometry, arguments.device.open()?);
+    ensure!(devices.len() == 1, "tune takes one --backend at a time");
+    let known = stored(table).with_context(|| table.display().to_string())?;
+    let mut tuner = Tuner::new().config(Config::new().launch_sizes(known)).repeats(arguments.repeat.get());
+    if let Some(blocks) = arguments.blocks.clone() {
+        tuner = tuner.blocks(blocks);
+    }
+    if let Some(blocks) = arguments.blocks_per_processor.clone() {
+        tuner = tuner.blocks_per_processor(blocks);
+    }
+    let chain = Tracker::new(geometry, tracker.detector.bz, &tracker.settings()?)?;
+    let clusters = ClusterFile::read(hits, geometry, layout)?.group(0, &devices)?;
+    let tuned = tuner.run(chain, &devices[0], &clusters, |expected, found| expected == found)?;
+    Folder::write_file(table, |file| Ok(write!(file, "{}", tuned.sizes)?))?;
+    Ok(writeln!(out, "{tuned}\n\nUse them with: isotrack reconstruct --launch-sizes {}", table.display())?)
+}
+
+fn stored(table: &Path) -> Result<LaunchSizes> {
+    if table.try_exists()? { Ok(read_text(table)?.parse()?) } else { Ok(LaunchSizes::default()) }
+}
