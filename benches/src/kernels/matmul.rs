@@ -56,6 +56,7 @@ impl Kernel for Product {
             });
             block.each_thread(|t| {
                 let ([x, y], mut sums) = (patch_of(t.thread_index()), patch.get(t));
+                #[unroll]
                 for k in 0..DEPTH {
                     let run = right[k][x].get();
                     for r in 0..PATCH {

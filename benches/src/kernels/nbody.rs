@@ -26,11 +26,9 @@ impl Kernel for Forces {
             let own = &bodies[group * lanes()..][..lanes()];
             let along = |axis: usize| Lanes::from_fn(|lane| own[lane].0[axis]);
             let (own, mut sums) = ([along(0), along(1), along(2)], [Lanes::splat(0.0f32); 3]);
-            for four in 0..bodies.len() / 4 {
-                let others = &bodies[4 * four..][..4];
-                for k in 0..4 {
-                    add_pull(&mut sums, &own, others[k]);
-                }
+            #[unroll(4)]
+            for &other in bodies {
+                add_pull(&mut sums, &own, other);
             }
             for axis in 0..3 {
                 in_order(sums[axis]).store(output, axis * bodies.len() + group * lanes());
