@@ -53,9 +53,24 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl DeviceArgs {
+    /// The value of each `--backend`.
+    pub fn backends(&self) -> &[String] {
+        &self.backend
+    }
+
+    /// The value of `--threads`, for a program that has threads of its own.
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(NonZeroUsize::get)
+    }
+
+    /// Whether `--graphs` was given.
+    pub fn graphs(&self) -> bool {
+        self.graphs
+    }
+
     /// What the flags other than `--backend` ask for.
     pub fn options(&self) -> Options {
-        let options = Options::new().threads(self.threads.map(NonZeroUsize::get)).timeout(self.timeout);
+        let options = Options::new().threads(self.threads()).timeout(self.timeout);
         options.graphs(self.graphs).fold_constants(self.fold_constants)
     }
 

@@ -1,14 +1,13 @@
 //! Flags that several commands share.
 
-use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use isokern::{Device, Options};
+use isokern::{Device, DeviceArgs};
 use isokern_tpc::{Geometry, Settings};
 
+use crate::input::{Layout, is_alice_tree};
 use crate::log::say;
 use crate::team::own_gpu;
 
@@ -17,39 +16,24 @@ const MAX_FIELD_KG: f64 = 100.0;
 
 /// Where to run.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Device")]
 pub struct DeviceOptions {
-    /// auto, cpu, cuda, hip, check, or a device such as cuda:1; repeat it to share events among several
-    /// [default: the variable ISOKERN_BACKEND, or auto]
-    #[arg(long)]
-    backend: Vec<String>,
-    /// Threads of the cpu backend [default: one per core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
-    /// Replay each series of launches that repeats as a graph
-    #[arg(long)]
-    graphs: bool,
-    /// Compile the settings into the kernels
-    #[arg(long)]
-    fold_constants: bool,
-    /// Give a device up as stuck when it has not answered for this long
-    #[arg(long, value_name = "SECONDS", value_parser = number_in(1e-3..=1e9))]
-    timeout: Option<f64>,
+    #[command(flatten)]
+    flags: DeviceArgs,
 }
 
 impl DeviceOptions {
     fn open_one(&self, backend: Option<&str>) -> Result<Device> {
-        let options = Options::new().backend(backend).threads(self.threads.map(NonZeroUsize::get));
-        let options = options.graphs(self.graphs).fold_constants(self.fold_constants);
-        let device = Device::open_with(&options.timeout(self.timeout.map(Duration::from_secs_f64)))?;
+        let device = Device::open_with(&self.flags.options().backend(backend))?;
         say!("{}", device.choice());
         Ok(device)
     }
 
     /// Opens at least one device, and says which were taken.
     pub fn open(&self) -> Result<Vec<Device>> {
-        let named = self.backend.iter().map(|backend| Some(backend.as_str()));
-        named.chain(self.backend.is_empty().then_some(None)).map(|backend| self.open_one(backend)).collect()
+        match self.flags.backends() {
+            [] => Ok(vec![self.open_one(None)?]),
+            named => named.iter().map(|backend| self.open_one(Some(backend))).collect(),
+        }
     }
 
     /// The same for one of a machine's several ranks, which takes its own GPU unless it is told which.
@@ -67,18 +51,18 @@ impl DeviceOptions {
     fn requests(&self) -> Vec<String> {
         let variable = std::env::var("ISOKERN_BACKEND").ok().filter(|it| !it.trim().is_empty());
         let default = [variable.unwrap_or("auto".into())];
-        let requests = if self.backend.is_empty() { &default[..] } else { &self.backend };
+        let requests = if self.flags.backends().is_empty() { &default[..] } else { self.flags.backends() };
         requests.iter().map(|request| request.trim().to_lowercase()).collect()
     }
 
     /// Reads and writes files with as many threads as the cpu backend has.
     pub fn limit_file_threads(&self) -> Result<()> {
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        let threads = self.flags.threads().unwrap_or(0);
         Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
     }
 
     pub fn has_graphs(&self) -> bool {
-        self.graphs
+        self.flags.graphs()
     }
 
     pub fn open_cpu(&self) -> Result<Device> {
@@ -103,6 +87,13 @@ pub struct DetectorOptions {
 impl DetectorOptions {
     pub fn geometry(&self) -> Geometry {
         self.geometry.clone().unwrap_or_else(Geometry::run3)
+    }
+
+    /// Unless a geometry was named, takes that of ALICE's open data if the file is such.
+    pub fn suit(&mut self, hits: &Path, layout: &Layout) {
+        if self.geometry.is_none() && is_alice_tree(hits, layout.tree.as_deref()) {
+            self.geometry = Some(Geometry::run2());
+        }
     }
 }
 

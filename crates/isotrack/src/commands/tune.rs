@@ -36,9 +36,10 @@ pub struct Arguments {
     device: DeviceOptions,
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let Arguments { hits, out: table, tracker, layout, .. } = arguments;
-    let (geometry, devices) = (&tracker.detector.geometry, arguments.device.open()?);
+pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
+    arguments.tracker.detector.suit(&arguments.hits, &arguments.layout);
+    let Arguments { hits, out: table, tracker, layout, .. } = &*arguments;
+    let (geometry, devices) = (&tracker.detector.geometry(), arguments.device.open()?);
     ensure!(devices.len() == 1, "tune takes one --backend at a time");
     let known = stored(table).with_context(|| table.display().to_string())?;
     let mut tuner = Tuner::new().config(Config::new().launch_sizes(known)).repeats(arguments.repeat.get());

@@ -11,21 +11,16 @@ mod restart;
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use isokern_tpc::Geometry;
 
 pub use self::arguments::Arguments;
 use self::feed::Plan;
 use self::restart::Progress;
-use crate::input::is_alice_tree;
 use crate::team::{self, Dispatcher};
 
 pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     arguments.device.limit_file_threads()?;
     let inputs = names::inputs(&arguments.hits)?;
-    let geometry = &mut arguments.tracker.detector.geometry;
-    if geometry.is_none() && is_alice_tree(&inputs[0].path, arguments.layout.tree.as_deref()) {
-        *geometry = Some(Geometry::run2());
-    }
+    arguments.tracker.detector.suit(&inputs[0].path, &arguments.layout);
     let (settings, config, inherited) =
         (arguments.tracker.settings()?, arguments.config(inputs.len())?, Progress::inherited()?);
     // An injected fault has had its effect, and would otherwise strike every fresh process.
