@@ -59,24 +59,35 @@ pub fn prefetch_ahead<T>(items: &[T], index: u32) {
     prefetch(items, index as usize + 8);
 }
 
-/// The bins along z of one row of one sector. There are about as many bins as hits, so the hits near
+/// The bins along z of one row of one sector. There is one more bin than there are hits, so the hits near
 /// a point are one short run.
 #[derive(Clone, Copy, Debug, Data)]
+#[repr(align(8))]
 pub struct RowGrid {
     pub z_min: f32,
     pub bins_per_cm: f32,
     pub first_bin: u32,
-    pub last_bin: u32,
+    pub first_hit: u32,
+    pub hits: u32,
     /// Largest distance of a hit from the row's plane, in cm.
     pub max_offset: f32,
 }
 
 #[device]
 impl RowGrid {
+    pub fn empty(first_bin: u32, first_hit: u32) -> RowGrid {
+        RowGrid { z_min: 0.0, bins_per_cm: 0.0, first_bin, first_hit, hits: 0, max_offset: 0.0 }
+    }
+
     /// The bin that holds `z`, or the nearest one.
     pub fn bin(&self, z: f32) -> usize {
         let offset = ((z - self.z_min) * self.bins_per_cm) as u32;
-        (self.first_bin + offset.min(self.last_bin - self.first_bin)) as usize
+        (self.first_bin + offset.min(self.hits)) as usize
+    }
+
+    /// Its first hit, and the one after its last.
+    pub fn all(&self) -> (usize, usize) {
+        (self.first_hit as usize, (self.first_hit + self.hits) as usize)
     }
 }
 
@@ -110,12 +121,7 @@ impl Grids<'_> {
         self.widenings[(at.sector.event() * self.time_bins.count) as usize + bin]
     }
 
-    /// The first hit of a row, and the one after its last.
-    pub fn all(&self, row: &RowGrid) -> (usize, usize) {
-        (self.bins[row.first_bin as usize] as usize, self.bins[row.last_bin as usize + 1] as usize)
-    }
-
-    /// Likewise for a run that includes every hit within `reach` of `z`.
+    /// A run of a row's hits that includes all within `reach` of `z`.
     pub fn near(&self, row: &RowGrid, z: f32, reach: f32) -> (u32, u32) {
         (self.bins[row.bin(z - reach)], self.bins[row.bin(z + reach) + 1])
     }

@@ -73,7 +73,7 @@ impl Kernel<FILL> for Occupancy {
         for item in t.block_items(grids.rows.len() / grids.planes.len() * sampled) {
             let index = item / sampled;
             let row = index * grids.planes.len() + item % sampled * ROW_STEP + ROW_STEP / 2;
-            let (first, end) = grids.all(&grids.rows[row]);
+            let (first, end) = grids.rows[row].all();
             let sector = Sector::new(index as u32);
             let own = &counts[index * bins.count as usize..][..bins.count as usize];
             // Hits are nearly in order of time, so a thread's run of them falls into few bins.

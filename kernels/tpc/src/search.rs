@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::Sector;
-use crate::hits::{Grids, Hit, NONE};
+use crate::hits::{Grids, Hit, NONE, RowGrid};
 
 /// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
 /// windows a loop whose end a CPU foresees.
@@ -67,18 +67,29 @@ impl Prediction {
 
     /// A hit of this row, if it fits.
     pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Match {
-        let hit = grids.hits[index as usize];
-        let found = self.compare(index, &hit, hit.sector(self.sector));
+        self.confirm_loaded(index, &grids.hits[index as usize], max_chi2)
+    }
+
+    pub fn confirm_loaded(&self, index: u32, hit: &Hit, max_chi2: f32) -> Match {
+        let found = self.compare(index, hit, hit.sector(self.sector));
         let fits = (found.sector.slice() == self.sector.slice()) & (found.chi2 < max_chi2);
         Match { hit: if fits { index } else { NONE }, ..found }
     }
 
     /// A run of a sector's hits that includes all with a χ² below `max_chi2`.
     pub fn window(&self, grids: &Grids, sector: Sector, max_chi2: f32) -> (u32, u32) {
-        let row = grids.row(sector, self.row as usize);
+        self.window_in(grids, &grids.row(sector, self.row as usize), sector, max_chi2)
+    }
+
+    /// Likewise, given the grid of that sector's row.
+    pub fn window_in(&self, grids: &Grids, row: &RowGrid, sector: Sector, max_chi2: f32) -> (u32, u32) {
+        // Taking a sparse row whole saves a wait for its bins.
+        if row.hits as usize <= HITS_AT_ONCE {
+            return (row.first_hit, row.first_hit + row.hits);
+        }
         let reach = root_or_more(max_chi2 * self.residual_zz);
         let reach = row.max_offset.mul_add(self.dz_dx.abs(), reach);
-        grids.near(&row, self.z + sector.z_shift(self.time_offset), reach)
+        grids.near(row, self.z + sector.z_shift(self.time_offset), reach)
     }
 
     /// The hit that fits best, among those of a run in `sector` that are `allowed`. Of equals, the first.

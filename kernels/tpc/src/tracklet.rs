@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, MAX_ROWS};
-use crate::hits::NONE;
+use crate::hits::{NONE, prefetch_ahead};
 use crate::position::{Position, timed};
 use crate::walk::{End, Tally};
 
@@ -71,21 +71,12 @@ impl Tracklet {
         t.block_stride(end - first).map(move |offset| first + offset)
     }
 
-    /// Prefetches the entries of all its hits at once, where a CPU would otherwise wait for each in turn.
-    pub fn prefetch_hits<T>(&self, entries: &[T], hit_in: impl Fn(usize) -> u32) {
-        if lanes() > 1 {
-            for row in self.rows().0..self.rows().1 {
-                prefetch(entries, hit_in(row) as usize);
-            }
-        }
-    }
-
     /// Bids for each of its hits, with the whole block.
     pub fn bid(&self, t: Thread, round: u32, path: &[u32], claims: &[Atomic<u64>]) {
         let claim = self.claim(round);
-        self.prefetch_hits(claims, |row| path[row]);
         for row in self.block_rows(t) {
             if path[row] != NONE {
+                prefetch_ahead(claims, path[row]);
                 claims[path[row] as usize].max(claim);
             }
         }

@@ -6,8 +6,8 @@
 
 use isokern::prelude::*;
 
-use crate::detector::Conditions;
-use crate::hits::{Grids, NONE};
+use crate::detector::{Conditions, Sector};
+use crate::hits::{Grids, Hit, NONE};
 use crate::merger::list::Live;
 use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
@@ -84,16 +84,9 @@ impl Kernel for FitTracks {
             };
             let (position, route) =
                 (tracklets[index].outer.loosened(factor), Route::fit(tracklets[index].first_row, conditions));
-            (
-                Attempt {
-                    item,
-                    index,
-                    first_row: route.at_least_to_row as usize,
-                    is_retry,
-                    worst: worst_misfit(is_retry, cuts),
-                },
-                Start { position, route },
-            )
+            let (first_row, worst) = (route.at_least_to_row as usize, worst_misfit(is_retry, cuts));
+            let next = candidates.load(index, position.row as usize, &grids);
+            (Attempt { item, index, first_row, is_retry, worst, next }, Start { position, route })
         };
         let start = |item: usize| {
             sizes[item].set(0);
@@ -125,34 +118,57 @@ struct Attempt {
     first_row: usize,
     is_retry: bool,
     worst: u8,
+    /// Loaded a row ahead, which hides the wait.
+    next: Candidate,
+}
+
+/// A track's hit in one row. If `index` is `NONE`, the rest means nothing.
+#[derive(Clone, Copy, Data)]
+struct Candidate {
+    hit: Hit,
+    index: u32,
+    misfit: u32,
+    runner_up: u32,
 }
 
 #[device]
 impl Candidates<'_> {
+    fn load(&self, tracklet: usize, row: usize, grids: &Grids) -> Candidate {
+        let index = by_row(self.paths, tracklet)[row].get();
+        if index == NONE {
+            return Candidate {
+                hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0)),
+                index,
+                misfit: 0,
+                runner_up: 0,
+            };
+        }
+        let (at, misfit) = (index as usize, by_row(self.misfits, tracklet)[row] as u32);
+        prefetch(self.ways, at);
+        Candidate { hit: grids.hits[at], index, misfit, runner_up: self.runner_up[at] }
+    }
+
     /// The track's hit in this row, unless it is an outlier, or another track's misfit is within `margin` of its own.
-    fn choose(&self, own: &Attempt, step: &mut Step, margin: u32, grids: &Grids) -> Match {
-        let (place, none) = (&by_row(self.paths, own.index)[step.row()], Match::none(step.prediction.sector));
-        let (hit, misfit) = (place.get(), by_row(self.misfits, own.index)[step.row()]);
-        if hit == NONE {
-            return none;
-        }
+    fn choose(&self, own: &mut Attempt, step: &mut Step, margin: u32, grids: &Grids) -> Match {
+        let (Candidate { hit, index, misfit, runner_up }, none) =
+            (own.next, Match::none(step.prediction.sector));
         if step.row() > own.first_row {
-            let next = by_row(self.paths, own.index)[step.row() - 1].get() as usize;
-            prefetch(grids.hits, next);
-            prefetch(self.runner_up, next);
-            prefetch(self.ways, next);
+            own.next = self.load(own.index, step.row() - 1, grids);
         }
-        let is_contested = misfit as u32 + margin >= self.runner_up[hit as usize];
-        let found = step.prediction.confirm(grids, hit, f32::MAX);
-        if is_contested | !found.is_hit() {
-            place.set(NONE);
+        if index == NONE {
             return none;
         }
-        if misfit > own.worst {
+        let is_contested = misfit + margin >= runner_up;
+        let found = step.prediction.confirm_loaded(index, &hit, f32::MAX);
+        if is_contested | !found.is_hit() {
+            by_row(self.paths, own.index)[step.row()].set(NONE);
+            return none;
+        }
+        if misfit > own.worst as u32 {
             return none;
         }
         if !self.ways.is_empty() {
-            self.ways[hit as usize].set(step.way_squared().to_bits());
+            self.ways[index as usize].set(step.way_squared().to_bits());
         }
         step.expects_hit = true;
         found

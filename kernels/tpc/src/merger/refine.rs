@@ -42,7 +42,7 @@ impl Kernel for RefineTracks {
         let choose = |&mut index: &mut usize, step: &mut Step| {
             let (place, prediction) = (&by_row(paths, index)[step.row()], step.prediction);
             let (known, mut found) = (place.get(), Match::none(prediction.sector));
-            if step.is_outward() & (known != NONE) {
+            if step.is_outward() && known != NONE {
                 found = prediction.confirm(&grids, known, conditions.variances.tail_chi2);
             }
             if !found.is_hit() {

@@ -7,7 +7,7 @@
 use isokern::prelude::*;
 
 use super::list::Live;
-use crate::hits::NONE;
+use crate::hits::{NONE, prefetch_ahead};
 use crate::settings::TrackSettings;
 use crate::tracklet::{Tracklet, by_row};
 
@@ -60,10 +60,9 @@ impl Kernel for DropDuplicates {
             if !track.is_alive() {
                 continue;
             }
-            track.prefetch_hits(claims, |row| path[row]);
-            track.prefetch_hits(best, |row| path[row]);
             let (claim, mut lost) = (track.claim(0), 0u32);
             for row in track.block_rows(t) {
+                prefetch_ahead(claims, path[row]);
                 lost += (path[row] != NONE && claims[path[row] as usize] != claim) as u32;
             }
             let lost = t.block_reduce(lost, |a, b| a + b);
@@ -76,6 +75,7 @@ impl Kernel for DropDuplicates {
             for row in track.block_rows(t) {
                 if path[row] != NONE {
                     let (hit, misfit) = (path[row] as usize, misfits[row] as u32);
+                    prefetch_ahead(best, path[row]);
                     let earlier = best[hit].min(misfit);
                     if earlier != NONE {
                         runner_up[hit].min(earlier.max(misfit));

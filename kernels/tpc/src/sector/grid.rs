@@ -67,28 +67,18 @@ impl Kernel for BuildRowGrids {
             let (own, tickets, binned) =
                 (&clusters[from..][..len], &tickets[from..][..len], &binned[from..][..len]);
             let first_bin = first + EXTRA_BINS_PER_ROW * row;
+            let empty = RowGrid::empty(first_bin as u32, first as u32);
             // Most rows of a small event are empty, and need no barrier.
             if own.is_empty() {
                 if t.thread_index() == 0 {
-                    let bin = first_bin as u32;
-                    rows[row].set(RowGrid {
-                        z_min: 0.0,
-                        bins_per_cm: 0.0,
-                        first_bin: bin,
-                        last_bin: bin,
-                        max_offset: 0.0,
-                    });
+                    rows[row].set(empty);
                     bins[first_bin].set(first as u32);
                     bins[first_bin + 1].set(first as u32);
                 }
                 continue;
             }
-            let grid = measure_row(t, own, planes[row % planes.len()].x, first_bin);
-            if t.thread_index() == 0 {
-                rows[row].set(grid);
-            }
-
-            let own_bins = &bins[grid.first_bin as usize..grid.last_bin as usize + 2];
+            let grid = measure_row(t, own, planes[row % planes.len()].x, empty);
+            let own_bins = &bins[first_bin..][..len + EXTRA_BINS_PER_ROW];
             fill_bins(t, own_bins, 0);
             let mut too_full = false;
             for i in t.block_stride(own.len()) {
@@ -98,7 +88,11 @@ impl Kernel for BuildRowGrids {
                 new.claims[first + i].set(0);
             }
             t.sync();
-            if t.block_any(too_full) {
+            let too_full = t.block_any(too_full);
+            if t.thread_index() == 0 {
+                rows[row].set(if too_full { empty } else { grid });
+            }
+            if too_full {
                 crowded[0].min((first_sector as usize * planes.len() + row) as u32);
                 fill_bins(t, own_bins, first as u32);
                 continue;
@@ -129,7 +123,7 @@ impl Kernel for BuildRowGrids {
 
 /// The grid that covers a row's clusters.
 #[device]
-fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, first_bin: usize) -> RowGrid {
+fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, empty: RowGrid) -> RowGrid {
     let (mut low, mut high, mut offset) = (f32::MAX, f32::MIN, 0.0f32);
     for i in t.block_stride(clusters.len()) {
         low = low.min(clusters[i].z);
@@ -141,9 +135,9 @@ fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, first_bin: usiz
     RowGrid {
         z_min,
         bins_per_cm: clusters.len() as f32 / (z_max - z_min).max(MIN_EXTENT_CM),
-        first_bin: first_bin as u32,
-        last_bin: (first_bin + clusters.len()) as u32,
+        hits: clusters.len() as u32,
         max_offset: t.block_reduce(offset, |a, b| a.max(b)),
+        ..empty
     }
 }
 

@@ -92,7 +92,7 @@ impl Kernel for NeighboursFinder {
         let mut upper = [NONE; MAX_CANDIDATES];
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
-            let (first, end) = grids.all(&grids.row(sector, row));
+            let (first, end) = grids.row(sector, row).all();
             if first == end {
                 continue;
             }
@@ -140,7 +140,7 @@ impl Kernel for NeighboursCleaner {
     fn thread(t: Thread, round: Round, grids: Grids, down: &[Atomic<u32>], up: &[Atomic<u32>]) {
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
-            let (first, end) = grids.all(&grids.row(sector, row));
+            let (first, end) = grids.row(sector, row).all();
             let (linked_below, linked_above) = round.continues(row);
             for offset in t.block_stride(end - first) {
                 keep_if_returned(first + offset, down, up, linked_below);

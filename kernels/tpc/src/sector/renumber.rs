@@ -32,7 +32,7 @@ impl Kernel for Renumber {
     ) {
         for (_, row) in t.own(rows) {
             row.first_bin += first.bin;
-            row.last_bin += first.bin;
+            row.first_hit += first.hit;
         }
         for (_, hit) in t.own(bins) {
             *hit += first.hit;

@@ -7,7 +7,7 @@
 use isokern::prelude::*;
 
 use super::Round;
-use crate::hits::{Hit, NONE};
+use crate::hits::{Hit, NONE, prefetch_ahead};
 use crate::tracklet::{Tracklet, by_row};
 
 pub struct TrackletSelector;
@@ -57,8 +57,6 @@ impl Kernel<KEEP> for TrackletSelector {
             if !tracklet.is_alive() {
                 continue;
             }
-            tracklet.prefetch_hits(claims, |row| path[row].get());
-            tracklet.prefetch_hits(hits, |row| path[row].get());
             let won = drop_lost_hits(t, &tracklet, round.number, claims, path);
             let lost = tracklet.hits - won.hits;
             let stays =
@@ -66,6 +64,7 @@ impl Kernel<KEEP> for TrackletSelector {
             for row in tracklet.block_rows(t) {
                 let hit = path[row].get();
                 if stays && hit != NONE {
+                    prefetch_ahead(hits, hit);
                     hits[hit as usize].set(hits[hit as usize].get().with_owner(index as u32));
                 }
             }
@@ -106,6 +105,7 @@ fn drop_lost_hits(t: Thread, tracklet: &Tracklet, round: u32, claims: &[u64], pa
         (tracklet.claim(round), Won { hits: 0, first_hit: NONE, first_row: NONE, last_row: 0 });
     for row in tracklet.block_rows(t) {
         let hit = path[row].get();
+        prefetch_ahead(claims, hit);
         if hit != NONE && claims[hit as usize] == claim {
             won = won.and(Won { hits: 1, first_hit: hit, first_row: row as u32, last_row: row as u32 });
         } else {

@@ -35,7 +35,7 @@ impl Kernel for StartHitsFinder {
     ) {
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
-            let (first, end) = grids.all(&grids.row(sector, row));
+            let (first, end) = grids.row(sector, row).all();
             if first == end {
                 if t.thread_index() == 0 {
                     counts[item].set(0);
@@ -101,7 +101,7 @@ impl Kernel for StartHitsSorter {
         }
         for item in t.block_items(round.rows()) {
             let (sector, row) = round.row(item);
-            let first = grids.all(&grids.row(sector, row)).0;
+            let first = grids.row(sector, row).all().0;
             let start = if item == 0 { 0 } else { ends[item - 1] };
             for i in t.block_stride((ends[item] - start) as usize) {
                 let place = (earlier + start) as usize + i;

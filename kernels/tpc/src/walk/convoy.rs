@@ -5,7 +5,7 @@ use isokern::prelude::*;
 use super::course::{Course, Start};
 use super::filter::{Choice, Filter, Mark, Rules, Surroundings};
 use crate::detector::{Conditions, RowPlane, TAN_HALF_SECTOR};
-use crate::hits::Grids;
+use crate::hits::{Grids, RowGrid};
 use crate::model::{LocalField, Medium, TrackState};
 use crate::occupancy::Widening;
 use crate::search::{Match, Prediction};
@@ -23,6 +23,10 @@ pub struct Convoy {
     media: Columns<Medium>,
     widenings: Columns<Widening>,
     choices: Columns<Choice>,
+    /// The grid of the row that a search is moving to. It is loaded before the move, which hides the wait.
+    rows: Lanes<RowGrid>,
+    /// Likewise, for a thread with one lane, a later row and its plane.
+    ahead: (u32, RowPlane),
 }
 
 #[device]
@@ -34,14 +38,17 @@ fn medium(state: &TrackState, course: &Course, conditions: &Conditions) -> Mediu
 impl Convoy {
     /// With the same walk in every lane, so that an idle one has sound numbers to work on.
     pub fn new(start: &Start, grids: &Grids, conditions: &Conditions) -> Convoy {
-        let found = Match::none(start.position.sector);
+        let (found, row) = (Match::none(start.position.sector), start.position.row);
+        let plane = grids.planes[row as usize];
         Convoy {
             filters: Columns::splat(Filter::new(&start.position)),
-            planes: Columns::splat(grids.planes[start.position.row as usize]),
+            planes: Columns::splat(plane),
             fields: Columns::splat(LocalField::uniform(conditions.bend)),
             media: Columns::splat(medium(&start.position.state, &Course::new(start), conditions)),
             widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
             choices: Columns::splat(Choice { found, row: 0, is_expected: 0, trims: 1 }),
+            rows: Lanes::splat(RowGrid::empty(0, 0)),
+            ahead: (row, plane),
         }
     }
 
@@ -71,13 +78,14 @@ impl Convoy {
     pub fn prepare(&mut self, lane: usize, course: &mut Course, grids: &Grids, conditions: &Conditions) {
         course.row = course.next_row;
         course.skip_row();
-        let plane = grids.planes[course.row as usize];
+        let plane = self.look_up_plane(course, grids);
         self.planes.set(lane, plane);
-        if lanes() > 1 && course.route.searches {
+        if course.route.searches {
+            let row = grids.row(course.sector, course.row as usize);
+            self.rows.set(lane, row);
             let Filter { state, arrival, .. } = self.filters.get(lane);
-            let z =
-                arrival.dz_dx.mul_add(plane.x - state.x, state.z) + course.sector.z_shift(course.time_offset);
-            prefetch(grids.bins, grids.row(course.sector, course.row as usize).bin(z));
+            let z = arrival.dz_dx.mul_add(plane.x - state.x, state.z);
+            prefetch(grids.bins, row.bin(z + course.sector.z_shift(course.time_offset)));
         }
         self.look_up_field(lane, course, conditions);
         if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
@@ -87,6 +95,16 @@ impl Convoy {
             self.media.set(lane, medium(&self.filters.get(lane).state, course, conditions));
         }
         course.steps += 1;
+    }
+
+    fn look_up_plane(&mut self, course: &Course, grids: &Grids) -> RowPlane {
+        if lanes() > 1 {
+            return grids.planes[course.row as usize];
+        }
+        let plane = if self.ahead.0 == course.row { self.ahead.1 } else { grids.planes[course.row as usize] };
+        let next = course.next_row.min(grids.planes.len() as u32 - 1);
+        self.ahead = (next, grids.planes[next as usize]);
+        plane
     }
 
     fn look_up_field(&mut self, lane: usize, course: &Course, conditions: &Conditions) {
@@ -113,12 +131,18 @@ impl Convoy {
     }
 
     /// Takes a walk that has left its sector into the next, and says whether it is in a state to look for a hit.
-    pub fn arrive(&mut self, lane: usize, course: &mut Course, conditions: &Conditions) -> bool {
+    pub fn arrive(
+        &mut self,
+        lane: usize,
+        course: &mut Course,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> bool {
         let (Filter { state, arrival, .. }, cuts) = (self.filters.get(lane), &conditions.following);
         let (is_optional, mut goes_on) = (course.is_optional(course.row), arrival.reaches != 0);
         if state.y.abs() > state.x * TAN_HALF_SECTOR {
             goes_on &= if course.route.leaves_sector {
-                self.enter_neighbour(lane, course, conditions)
+                self.enter_neighbour(lane, course, grids, conditions)
             } else {
                 !is_optional
             };
@@ -127,11 +151,18 @@ impl Convoy {
         goes_on & (!is_optional | (state.yy < most) & (state.zz < most))
     }
 
-    fn enter_neighbour(&mut self, lane: usize, course: &mut Course, conditions: &Conditions) -> bool {
+    fn enter_neighbour(
+        &mut self,
+        lane: usize,
+        course: &mut Course,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> bool {
         let (mut filter, limit) = (self.filters.get(lane), conditions.following.max_sin_phi);
         let toward_positive_y = filter.state.y > 0.0;
         let enters = filter.state.enter_neighbour(toward_positive_y, conditions.bend, limit).is_some();
         course.sector = course.sector.neighbour(toward_positive_y);
+        self.rows.set(lane, grids.row(course.sector, course.row as usize));
         self.filters.set(lane, filter);
         self.look_up_field(lane, course, conditions);
         self.advance_one(lane, &Rules::new(conditions));
@@ -152,6 +183,11 @@ impl Convoy {
             weights: arrival.weights,
             residual_zz: arrival.residual_zz,
         }
+    }
+
+    /// A run of hits that includes all that may fit a walk that searches.
+    pub fn window(&self, lane: usize, course: &Course, grids: &Grids, max_chi2: f32) -> (u32, u32) {
+        self.prediction(lane, course).window_in(grids, &self.rows.get(lane), course.sector, max_chi2)
     }
 
     pub fn choose(&mut self, lane: usize, choice: Choice) {

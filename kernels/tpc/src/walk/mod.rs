@@ -165,13 +165,9 @@ pub fn follow<Own: Data>(
         // This loop has no branch that is hard to foresee, so on a CPU the lanes' waits for memory overlap.
         for lane in 0..lanes() {
             let Walker { course, window, has_item, .. } = walkers.get_mut(lane);
-            course.is_over = !(*has_item && convoy.arrive(lane, course, conditions));
+            course.is_over = !(*has_item && convoy.arrive(lane, course, grids, conditions));
             if !course.is_over & course.route.searches {
-                *window = convoy.prediction(lane, course).window(
-                    grids,
-                    course.sector,
-                    conditions.following.max_chi2,
-                );
+                *window = convoy.window(lane, course, grids, conditions.following.max_chi2);
                 prefetch(grids.hits, window.0 as usize);
                 prefetch(grids.hits, window.0 as usize + 3);
             }
