@@ -28,7 +28,7 @@ pub struct Run([f32; PATCH]);
 #[derive(Shared)]
 pub struct Stage {
     /// Transposed.
-    left: [[Cell<f32>; TILE]; DEPTH],
+    left: [[[Cell<f32>; PATCH]; PATCHES]; DEPTH],
     right: [[Cell<Run>; PATCHES]; DEPTH],
 }
 
@@ -50,7 +50,7 @@ impl Kernel for Product {
                 let Run(of_a) = a[(row + line) * runs + 2 * step + half];
                 let of_b = b[(step * DEPTH + k) * runs + column + x];
                 for c in 0..PATCH {
-                    left[half * PATCH + c][line].set(of_a[c]);
+                    left[half * PATCH + c][line / PATCH][line % PATCH].set(of_a[c]);
                 }
                 right[k][x].set(of_b);
             });
@@ -60,7 +60,7 @@ impl Kernel for Product {
                 for k in 0..DEPTH {
                     let run = right[k][x].get();
                     for r in 0..PATCH {
-                        add_product(&mut sums[r], left[k][y * PATCH + r].get(), run);
+                        add_product(&mut sums[r], left[k][y][r].get(), run);
                     }
                 }
                 patch.set(t, sums);

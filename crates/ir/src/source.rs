@@ -117,6 +117,12 @@ pub struct Kernel {
     pub stride: Identity,
     /// The iterator that `map` makes, whose fields are the inner one and the function.
     pub map: Identity,
+    /// The iterator over a slice, whose field is the rest of it.
+    pub items: Identity,
+    /// The iterator that `enumerate` makes, whose fields are the inner one and the count.
+    pub enumerate: Identity,
+    /// The iterator that `zip` makes, whose fields are the two inner ones.
+    pub zip: Identity,
 }
 
 #[cfg(test)]

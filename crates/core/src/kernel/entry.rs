@@ -120,6 +120,9 @@ fn source_of<K: Kernel<I>, const I: u32>(name: String) -> source::Kernel {
         iterate_array,
         stride: Identity::Named(TypeId::of::<Stride>()),
         map: Identity::Named(TypeId::of::<walk::Map>()),
+        items: Identity::Named(TypeId::of::<walk::Items>()),
+        enumerate: Identity::Named(TypeId::of::<walk::Enumerate>()),
+        zip: Identity::Named(TypeId::of::<walk::Zip>()),
     }
 }
 

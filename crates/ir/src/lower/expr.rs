@@ -103,7 +103,7 @@ impl Builder<'_, '_> {
         if let Some(Type::Scalar(_)) = self.held(&spot) { self.read(spot) } else { Ok(self.unit()) }
     }
 
-    fn tuple(&mut self, items: Vec<Operand>) -> Operand {
+    pub fn tuple(&mut self, items: Vec<Operand>) -> Operand {
         let ty = Type::tuple(items.iter().map(|&item| self.type_of(item)).collect());
         self.compute(ty, Value::Record(0, items))
     }
