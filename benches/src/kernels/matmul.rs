@@ -47,8 +47,9 @@ impl Kernel for Product {
             block.each_thread(|t| {
                 let (line, half) = (t.thread_index() % TILE, t.thread_index() / TILE);
                 let (k, x) = (t.thread_index() / PATCHES, t.thread_index() % PATCHES);
-                let Run(of_a) = a[(row + line) * runs + 2 * step + half];
-                let of_b = b[(step * DEPTH + k) * runs + column + x];
+                let (in_a, in_b) =
+                    ((row + line) * runs + 2 * step + half, (step * DEPTH + k) * runs + column + x);
+                let (Run(of_a), of_b) = (a[in_a], b[in_b]);
                 for c in 0..PATCH {
                     left[half * PATCH + c][line / PATCH][line % PATCH].set(of_a[c]);
                 }
@@ -56,6 +57,7 @@ impl Kernel for Product {
             });
             block.each_thread(|t| {
                 let ([x, y], mut sums) = (patch_of(t.thread_index()), patch.get(t));
+                prefetch_step(a, b, runs, [row, column], step + 1, t.thread_index());
                 #[unroll]
                 for k in 0..DEPTH {
                     let run = right[k][x].get();
@@ -73,6 +75,13 @@ impl Kernel for Product {
             }
         });
     }
+}
+
+/// Prefetches one patch's share of what a step loads.
+#[device]
+fn prefetch_step(a: &[Run], b: &[Run], runs: usize, [row, column]: [usize; 2], step: usize, patch: usize) {
+    prefetch(a, (row + patch / 2) * runs + 2 * step);
+    prefetch(b, (step * DEPTH + patch / PATCHES) * runs + column + patch % PATCHES);
 }
 
 /// A warp takes four patches by eight, so that its loads from shared memory use different banks.
@@ -102,9 +111,10 @@ fn band(a: &[Run], b: &[Run], output: &mut [Run]) {
             for (k, right) in right.iter_mut().enumerate() {
                 right.copy_from_slice(&b[(step + k) * RUNS + column..][..PATCHES]);
             }
-            for (patches, left) in patches.iter_mut().zip(left.as_chunks::<PATCH>().0) {
+            for (y, (patches, left)) in patches.iter_mut().zip(left.as_chunks::<PATCH>().0).enumerate() {
                 for (x, patch) in patches.iter_mut().enumerate() {
                     let mut sums = *patch;
+                    prefetch_step(a, b, RUNS, [0, column], step / DEPTH + 1, y * PATCHES + x);
                     for (k, right) in right.iter().enumerate() {
                         for r in 0..PATCH {
                             add_product(&mut sums[r], left[r][k / PATCH].0[k % PATCH], right[x]);
