@@ -135,6 +135,10 @@ struct Candidate {
 impl Candidates<'_> {
     fn load(&self, tracklet: usize, row: usize, grids: &Grids) -> Candidate {
         let index = by_row(self.paths, tracklet)[row].get();
+        // A CPU would wait for the loads below, unless they had been asked for a row earlier still.
+        let later = by_row(self.paths, tracklet)[row.saturating_sub(1)].get() as usize;
+        prefetch(grids.hits, later);
+        prefetch(self.runner_up, later);
         if index == NONE {
             return Candidate {
                 hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0)),
