@@ -46,15 +46,17 @@ pub struct Contest {
     pub rounds: usize,
     /// The runs in one timing.
     pub times: usize,
+    /// Untimed runs before each timing. Without one, a side finds in the CPU's cache what the side before it read.
+    pub lead_in: usize,
     pub summary: Summary,
 }
 
 impl Contest {
     /// A GPU gets enough launches in each timing that the wait at its end does not count.
     pub fn new(device: &Device, work: &str) -> Self {
-        let (rounds, times) = if device.info().is_gpu { (9, 20) } else { (15, 1) };
+        let (rounds, times, lead_in) = if device.info().is_gpu { (9, 20, 0) } else { (15, 1, 1) };
         let device = crate::results::short_name(device.info());
-        Self { work: work.into(), device, amount: None, rounds, times, summary: digest }
+        Self { work: work.into(), device, amount: None, rounds, times, lead_in, summary: digest }
     }
 
     pub fn amount(self, amount: f64, unit: &'static str) -> Self {
@@ -89,7 +91,8 @@ impl Contest {
         let mut samples = vec![Vec::new(); sides.len()];
         for _ in 0..=self.rounds {
             for ((name, side), samples) in sides.iter_mut().zip(&mut samples) {
-                let timed = side.reset().and_then(|()| seconds(|| side.run(self.times)));
+                let ready = (0..self.lead_in).try_for_each(|_| side.run(1)).and_then(|()| side.reset());
+                let timed = ready.and_then(|()| seconds(|| side.run(self.times)));
                 samples.push(timed.with_context(|| format!("{} by {name}", self.work))? / self.times as f64);
             }
         }

@@ -78,7 +78,8 @@ pub fn sort(device: &Device) -> Result<Vec<Row>> {
         Peer { name: "rayon's sort", target: Target::Share(1.0), forms }
     };
     let contest = Contest::new(device, &format!("sort by key, 2^{} pairs", len.ilog2()));
-    Contest { rounds: 5, times: 1, ..contest.amount(1e3 * len as f64, "Mpair/s") }.run(ours, vec![peer])
+    Contest { rounds: 5, times: 1, lead_in: 0, ..contest.amount(1e3 * len as f64, "Mpair/s") }
+        .run(ours, vec![peer])
 }
 
 struct InPlace {

@@ -39,17 +39,19 @@ impl Kernel for Product {
     type Shared = Stage;
     const BLOCK: BlockSize = BlockSize::exactly(PATCHES * PATCHES);
 
-    fn block(block: Block<Self::Shared>, side: usize, a: &[Run], b: &[Run], output: &[Scatter<Run>]) {
+    fn block(block: Block<Self::Shared>, side: u32, a: &[Run], b: &[Run], output: &[Scatter<Run>]) {
         let (Stage { left, right }, [x, y, _]) = (block.shared(), block.block_xyz());
-        let (runs, row, column) = (side / PATCH, y * TILE, x * PATCHES);
+        let (runs, row, column) = (side as usize / PATCH, y * TILE, x * PATCHES);
         let patch = block.local([Run([0.0; PATCH]); PATCH]);
-        for step in 0..side / DEPTH {
+        for step in 0..side / DEPTH as u32 {
+            let step = step as usize;
             block.each_thread(|t| {
                 let (line, half) = (t.thread_index() % TILE, t.thread_index() / TILE);
                 let (k, x) = (t.thread_index() / PATCHES, t.thread_index() % PATCHES);
                 let (in_a, in_b) =
                     ((row + line) * runs + 2 * step + half, (step * DEPTH + k) * runs + column + x);
-                let (Run(of_a), of_b) = (a[in_a], b[in_b]);
+                // These indices fit 32 bits, as the peers' do.
+                let (Run(of_a), of_b) = (a[in_a as u32 as usize], b[in_b as u32 as usize]);
                 for c in 0..PATCH {
                     left[half * PATCH + c][line / PATCH][line % PATCH].set(of_a[c]);
                 }
@@ -138,7 +140,7 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
     let (left, right) = (device.upload(&a)?, device.upload(&b)?);
     let grid = Grid::new([tiles, tiles, 1], [PATCHES * PATCHES, 1, 1]);
     let ours = Ours::new(device, len, |stream, output| {
-        launch!(stream, Product, grid, (SIDE, &left, &right, output)).map(drop)
+        launch!(stream, Product, grid, (SIDE as u32, &left, &right, output)).map(drop)
     })?;
     let by_hand = |set: Instructions, output: &mut [Run]| {
         let bands = output.par_chunks_mut(len / tiles).zip(a.par_chunks(len / tiles));

@@ -26,8 +26,8 @@ fn resident_blocks(device: &Device) -> [usize; 2] {
 #[test]
 fn every_kernel_compiles() -> isokern::Result<()> {
     Device::from_env()?.compile(&[
-        entry!(stream::Each::<{ stream::TRIAD }>),
-        entry!(stream::Dot),
+        entry!(stream::Each::<{ stream::TRIAD }, 1>),
+        entry!(stream::Dot::<1>),
         entry!(matmul::Product),
         entry!(stencil::Diffuse),
         entry!(nbody::Forces),

@@ -40,49 +40,60 @@ fn element<const KIND: usize>(a: f64, b: f64) -> f64 {
     }
 }
 
-pub struct Each<const KIND: usize>;
+/// An item is `N` pairs: one of a GPU's loads, or two of the CPU's cache lines.
+pub struct Each<const KIND: usize, const N: usize>;
 
 #[kernel]
-impl<const KIND: usize> Kernel for Each<KIND> {
-    fn thread(t: Thread, a: &[Pair], b: &[Pair], output: Out<Pair>) {
+impl<const KIND: usize, const N: usize> Kernel for Each<KIND, N> {
+    fn thread(t: Thread, a: &[[Pair; N]], b: &[[Pair; N]], output: Out<[Pair; N]>) {
         let (a, b) = (&a[..output.len()], &b[..output.len()]);
         for (i, output) in t.own(output) {
-            let (Pair(a), Pair(b)) = (a[i], b[i]);
-            *output = Pair([element::<KIND>(a[0], b[0]), element::<KIND>(a[1], b[1])]);
+            let (a, b) = (a[i], b[i]);
+            for k in 0..N {
+                let (Pair(a), Pair(b)) = (a[k], b[k]);
+                output[k] = Pair([element::<KIND>(a[0], b[0]), element::<KIND>(a[1], b[1])]);
+            }
         }
     }
 }
 
-pub struct Dot;
+pub struct Dot<const N: usize>;
 
 #[kernel]
-impl Kernel for Dot {
-    fn thread(t: Thread, a: &[Pair], b: &[Pair], sums: &[Scatter<f64>]) {
-        let (b, mut even, mut odd) = (&b[..a.len()], 0.0, 0.0);
+impl<const N: usize> Kernel for Dot<N> {
+    fn thread(t: Thread, a: &[[Pair; N]], b: &[[Pair; N]], sums: &[Scatter<f64>]) {
+        let (b, mut own) = (&b[..a.len()], [[0.0; 2]; N]);
         for i in t.stride(a.len()) {
-            let (Pair(a), Pair(b)) = (a[i], b[i]);
-            (even, odd) = (even + a[0] * b[0], odd + a[1] * b[1]);
+            for k in 0..N {
+                let (Pair(a), Pair(b)) = (a[i][k], b[i][k]);
+                own[k] = [own[k][0] + a[0] * b[0], own[k][1] + a[1] * b[1]];
+            }
         }
-        let sum = t.block_reduce(even + odd, |earlier, later| earlier + later);
+        let own = own.iter().map(|[even, odd]| even + odd).sum::<f64>();
+        let sum = t.block_reduce(own, |earlier, later| earlier + later);
         if t.thread_index() == 0 {
             sums[t.block_index()].set(sum);
         }
     }
 }
 
-struct Arrays<'a> {
+struct Arrays<'a, const N: usize> {
     device: &'a Device,
     on_host: [&'a [Pair]; 2],
-    on_device: [Buffer<Pair>; 2],
+    on_device: [Buffer<[Pair; N]>; 2],
     peers: Option<Module>,
 }
 
 pub fn run(device: &Device) -> Result<Vec<Row>> {
+    if device.info().is_gpu { run_with::<1>(device) } else { run_with::<8>(device) }
+}
+
+fn run_with<const N: usize>(device: &Device) -> Result<Vec<Row>> {
     // With so few bits in each, the dot product is exact in any order.
     let value = |random: u64| 1.0 + (random % 4096) as f64 / 4096.0;
     let [a, b] = [1, 2].map(|seed| random(PAIRS, seed, |two| Pair(two.map(value))));
     let peers = device.info().is_gpu.then(|| Module::new(device, include_str!("../../peers/cuda/stream.cu")));
-    let on_device = [device.upload(&a)?, device.upload(&b)?];
+    let on_device = [device.upload(a.as_chunks::<N>().0)?, device.upload(b.as_chunks::<N>().0)?];
     let arrays = Arrays { device, on_host: [&a, &b], on_device, peers: peers.transpose()? };
     let rows = [
         arrays.each::<COPY>("copy", 2)?,
@@ -94,7 +105,7 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
     Ok(rows.concat())
 }
 
-impl Arrays<'_> {
+impl<const N: usize> Arrays<'_, N> {
     fn contest(&self, name: &str, arrays: usize) -> Contest {
         let bytes = arrays * PAIRS * size_of::<Pair>();
         Contest::new(self.device, &format!("{name}, 2^25 doubles")).amount(bytes as f64, "GB/s")
@@ -106,9 +117,9 @@ impl Arrays<'_> {
     }
 
     fn each<const KIND: usize>(&self, name: &str, arrays: usize) -> Result<Vec<Row>> {
-        let ([a, b], grid) = (&self.on_device, grid_for(self.device, PAIRS));
-        let ours = Ours::new(self.device, PAIRS, |stream, output| {
-            launch!(stream, Each::<KIND>, grid, (a, b, output)).map(drop)
+        let ([a, b], grid) = (&self.on_device, grid_for(self.device, PAIRS / N));
+        let ours = Ours::new(self.device, PAIRS / N, |stream, output| {
+            launch!(stream, Each::<KIND, N>, grid, (a, b, output)).map(drop)
         })?;
         let by_hand = |set: Instructions, output: &mut [f64]| {
             self.pieces().zip(output.par_chunks_mut(PIECE)).for_each(|((a, b), output)| {
@@ -135,7 +146,7 @@ impl Arrays<'_> {
     fn dot(&self) -> Result<Vec<Row>> {
         let [a, b] = &self.on_device;
         let ours = Ours::new(self.device, MOST_BLOCKS, |stream, sums| {
-            launch!(stream, Dot, Grid::auto(), (a, b, sums)).map(drop)
+            launch!(stream, Dot::<N>, Grid::auto(), (a, b, sums)).map(drop)
         })?;
         let by_hand = |set: Instructions, total: &mut [f64]| {
             let piece = |(a, b): (&[f64], &[f64])| {

@@ -60,6 +60,15 @@ fn too_little_room_for_tracklets_costs_only_a_rerun() {
 }
 
 #[test]
+fn the_size_of_the_uploads_changes_nothing() {
+    let clusters = simulate(&collision(2)).clusters;
+    let expected = Setup::usual().run(&clusters);
+    for most in [1, clusters.len() as u32 / 5] {
+        assert!(Setup::usual().with(|s| s.clusters_per_upload = most).run(&clusters) == expected, "{most}");
+    }
+}
+
+#[test]
 fn earlier_events_leave_no_trace() {
     let setup = Setup::usual();
     let (small, large) = (simulate(&collision(3)).clusters, simulate(&collision(4).collisions(2)).clusters);

@@ -106,6 +106,23 @@ same_as_rust! {
 
 same_as_rust! {
     #[over(pairs(0..6))]
+    fn a_loop_leaves_a_borrowed_iterator_where_it_stopped((a, b): (usize, usize)) -> [usize; 4] {
+        let values = [3, 1, 4, 1, 5];
+        let (mut left, mut digest) = (values.iter().enumerate(), 1);
+        for ((i, x), y) in (&mut left).zip(&values[a..]) {
+            if i == b {
+                break;
+            }
+            digest = 7 * digest + i + x * y;
+        }
+        let len = left.len();
+        let (i, x) = left.next().unwrap_or((99, &values[0]));
+        [digest, len, i, *x]
+    }
+}
+
+same_as_rust! {
+    #[over(pairs(0..6))]
     fn adaptors_compose_from_both_ends((a, b): (usize, usize)) -> [usize; 12] {
         let digest = |digest: usize, item: usize| 7 * digest + item;
         let mut rest = (0..8).map(|i| i * i);

@@ -1,4 +1,4 @@
-//! The loops that get code of their own: unrolled ones, and those over a thread's share.
+//! The loops that get code of their own: unrolled ones, and those over slices or a thread's share.
 
 use isokern::prelude::*;
 use isokern::{Language, Result};
@@ -71,5 +71,23 @@ fn unrolling_reaches_the_compiler() -> Result<()> {
     let source = isokern::source(&entry!(Digest), Language::Cuda)?;
     let pragmas: Vec<_> = source.lines().map(str::trim).filter(|line| line.starts_with("#pragma")).collect();
     assert_eq!(pragmas, ["#pragma unroll 3", "#pragma unroll"]);
+    Ok(())
+}
+
+struct Weigh;
+
+#[kernel]
+impl Kernel for Weigh {
+    fn thread(_: Thread, a: &[u32], b: &[u32], sum: &[Scatter<u32>]) {
+        sum[0].set(a.iter().zip(b).enumerate().map(|(i, (a, b))| i as u32 * a * b).sum());
+    }
+}
+
+#[test]
+fn a_loop_over_slices_needs_no_option() -> Result<()> {
+    let (stream, mut sum) = (stream(), zeros(1));
+    launch!(stream, Weigh, Grid::blocks(1).with_block(1), (&upload(1..5), &upload(5..8), &mut sum))?;
+    assert_eq!(stream.download(&sum)?, [2 * 6 + 2 * 3 * 7]);
+    assert!(!isokern::source(&entry!(Weigh), Language::Cuda)?.contains("Option"));
     Ok(())
 }
