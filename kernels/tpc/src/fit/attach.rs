@@ -118,11 +118,11 @@ fn follow_arc(
         let mut row = grids.planes.partition_point(|plane| plane.x < x - reach);
         while row < grids.planes.len() && grids.planes[row].x < x + reach {
             let (first, end) = grids.near(&grids.row(sector, row), z, reach);
-            for index in first as usize..end as usize {
-                let hit = grids.hits[index];
+            let run = first as usize..end as usize;
+            for (hit, best) in grids.hits[run.clone()].iter().zip(&claims[run]) {
                 let (dx, dy, dz) = (hit.x - x, hit.y - y, hit.z - z);
                 if dx * dx + dy * dy + dz * dz < reach * reach {
-                    claims[index].max(claim);
+                    best.max(claim);
                 }
             }
             row += 1;
