@@ -92,12 +92,12 @@ fn timings_traces_and_logs_name_the_kernels() {
 fn dumps_of_two_runs_are_compared() {
     let scratch = Scratch::with_event(SMALL);
     for flags in ["--dump a --backend cpu", "--dump b --threads 1", "--dump c --bz 4.9"] {
-        scratch.reconstruct("event/hits.csv", &format!("{flags} --dump-only grids,seeds,fitted,selected"));
+        scratch.reconstruct("event/hits.csv", &format!("{flags} --dump-only grids,seeds,fitted,constructed"));
     }
     assert!(stdout(scratch.run("compare a b").success()).ends_with("tables are the same.\n"));
     assert_error(
         scratch.run("compare a c"),
-        &["first differ in step sector, selected.round0.tracklets[0]: inner.state."],
+        &["first differ in step sector, constructed.round0.tracklets[0]: inner.state."],
     );
     assert_error(scratch.run("compare a event"), &["event is not a whole dump"]);
 }
