@@ -21,7 +21,7 @@ use crate::{Device, Options};
 ///
 /// let device = Flags::parse_from(["program", "--backend", "cpu", "--threads", "3"]).device.open()?;
 /// assert_eq!(device.info().processors, 3);
-/// # isokern::Result::Ok(())
+/// # Ok::<(), isokern::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, clap::Args)]
 // Otherwise the text above would become the program's description.

@@ -32,7 +32,7 @@ pub enum Language {
 ///
 /// let source = isokern::source(&entry!(Clear), isokern::Language::Cuda)?;
 /// assert!(source.contains("kernel_Clear("));
-/// # isokern::Result::Ok(())
+/// # Ok::<(), isokern::Error>(())
 /// ```
 pub fn source(kernel: &Entry, language: Language) -> Result<String> {
     let dialect = match language {

@@ -20,9 +20,13 @@ IK_FUNCTION u64 ik_block_index() {
 }
 IK_FUNCTION u32 ik_warp_size() { return IK_WARP_SIZE; }
 
-// Ends the thread. Only the first to fail on a stream is reported. There is one exit, since on AMD's GPUs it ends the
-// whole wave.
-template <class... Values> IK_OUTLINED void ik_report_and_exit(ik_context context, u32 site, Values... values) {
+// Whether the report of a failure itself ends the thread.
+#ifndef IK_EXITS_IN_REPORT
+#define IK_EXITS_IN_REPORT false
+#endif
+
+// Only the first thread to fail on a stream is reported.
+template <class... Values> IK_OUTLINED void ik_report_failure(ik_context context, u32 site, Values... values) {
     if (ik_atomic_swap(&context.status->failed, 1u) == 0) {
         volatile ik_report* report = context.status->report;
         report->site = site;
@@ -35,11 +39,10 @@ template <class... Values> IK_OUTLINED void ik_report_and_exit(ik_context contex
         ik_fence_for_host();
         report->ready = 1;
     }
-    ik_exit();
+    if (IK_EXITS_IN_REPORT) ik_exit();
 }
-// The second exit tells the optimiser that the check held on all other paths.
 template <class... Values> IK_FUNCTION void ik_fail(ik_context context, u32 site, Values... values) {
-    ik_report_and_exit(context, site, values...);
+    ik_report_failure(context, site, values...);
     ik_exit();
 }
 
@@ -48,10 +51,12 @@ IK_FUNCTION void ik_poll(ik_context context, u32 pass) {
     if (pass % 1024 == 1023 && ik_atomic_load(&context.status->failed)) ik_exit();
 }
 
-// A thread that is missing has failed, which is then already reported, or has returned too early. With a visible
-// exit here, NVIDIA's assembler would copy a tiled loop's registers in every pass.
+// A thread that is missing has failed, which is then already reported, or has returned too early.
 IK_FUNCTION void ik_barrier(ik_context context, u32 site) {
-    if (!ik_all_arrive()) ik_report_and_exit(context, site);
+    if (!ik_all_arrive()) {
+        ik_report_failure(context, site);
+        if (!IK_EXITS_IN_REPORT) ik_exit();
+    }
 }
 IK_FUNCTION u32 ik_barrier_count(ik_context context, u32 site, bool condition) {
     ik_barrier(context, site);

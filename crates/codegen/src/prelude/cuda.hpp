@@ -21,6 +21,8 @@ IK_FUNCTION u32 ik_grid_extent(u32 axis) { return ik_along(gridDim, axis); }
 
 // Barriers and warp operations do not wait for a thread that has exited. A trap would end the context.
 IK_FUNCTION void ik_exit() { asm volatile("exit;"); __builtin_unreachable(); }
+// With a visible exit after a barrier, NVIDIA's assembler would copy a tiled loop's registers in every pass.
+#define IK_EXITS_IN_REPORT true
 IK_FUNCTION u32 ik_block_size();
 IK_FUNCTION void ik_prepare_barriers() {}
 IK_FUNCTION bool ik_all_arrive() { return __syncthreads_count(true) == ik_block_size(); }
