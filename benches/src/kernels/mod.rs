@@ -13,6 +13,13 @@ use isokern::prelude::*;
 /// The share of rayon's speed that all but BabelStream's kernels aim for.
 const OF_RAYON: f64 = 0.9;
 
+/// Shows the CPU's vectoriser which order some sums end in. It would otherwise shuffle them in every pass.
+#[device]
+#[on_gpu(sums)]
+fn in_order<T>(sums: T) -> T {
+    std::hint::black_box(sums)
+}
+
 /// A thread for each item on a GPU, and runs of items on the CPU.
 fn grid_for(device: &Device, items: usize) -> Grid {
     if device.info().is_gpu { Grid::items(items) } else { Grid::auto() }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use isokern::prelude::*;
 use rayon::prelude::*;
 
-use super::{OF_RAYON, grid_for};
+use super::{OF_RAYON, grid_for, in_order};
 use crate::contest::{Contender, Contest, Peer};
 use crate::data::{Quad, fraction, random};
 use crate::results::{Row, Target};
@@ -35,13 +35,6 @@ impl Kernel for Forces {
             }
         }
     }
-}
-
-/// Shows the CPU's vectoriser which order the lanes end in. It would otherwise shuffle them in every pass.
-#[device]
-#[on_gpu(lanes)]
-fn in_order(lanes: Lanes<f32>) -> Lanes<f32> {
-    std::hint::black_box(lanes)
 }
 
 #[device]
@@ -93,7 +86,7 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
         vec![on_rayon(OF_RAYON, 3 * len, by_hand)]
     };
     let contest = Contest::new(device, &format!("n-body, 2^{} bodies", len.ilog2()));
-    let contest = Contest { rounds: 5, times: 1, ..contest.amount((len * len) as f64, "Gpair/s") };
+    let contest = Contest { times: 1, ..contest.amount((len * len) as f64, "Gpair/s") };
     let mut rows = contest.run(ours(device, &bodies)?, peers)?;
     if device.info().is_gpu {
         let fast = ours(&Device::open(&with_fast_maths(device.info()))?, &bodies)?;

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, pod_read_unaligned};
 use isokern::prelude::*;
 use rayon::prelude::*;
 
-use super::{grid_for, resident_blocks};
+use super::{grid_for, in_order, resident_blocks};
 use crate::contest::{Contest, Peer};
 use crate::data::random;
 use crate::results::{Row, Target};
@@ -69,7 +69,7 @@ impl<const N: usize> Kernel for Dot<N> {
                 own[k] = [own[k][0] + a[0] * b[0], own[k][1] + a[1] * b[1]];
             }
         }
-        let own = own.iter().map(|[even, odd]| even + odd).sum::<f64>();
+        let own = in_order(own).iter().map(|[even, odd]| even + odd).sum::<f64>();
         let sum = t.block_reduce(own, |earlier, later| earlier + later);
         if t.thread_index() == 0 {
             sums[t.block_index()].set(sum);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Statement, Value, walk};
+use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Statement, Type, Value, walk};
 
 /// What a kernel does besides computing.
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Effects {
     pub has_phases: bool,
     /// Whether a kernel in the block form reads writable memory between its phases.
     pub reads_between_phases: bool,
+    /// Whether it works on any signed integer.
+    pub has_signed_integers: bool,
     /// For each function, whether it or one that it calls observes other running threads.
     observers: Vec<bool>,
 }
@@ -23,6 +25,8 @@ impl Effects {
         for function in functions {
             let observes = effects.observes_others(&function.body);
             effects.observers.push(observes);
+            effects.has_signed_integers |=
+                function.locals.iter().any(|local| matches!(local.ty, Type::Scalar(ty) if ty.is_signed()));
             walk(&function.body, &mut |located| {
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));

@@ -65,6 +65,7 @@ pub struct Run<'a> {
     job: Job<'a>,
     blocks: [usize; 3],
     failed: Arc<AtomicBool>,
+    uses_avx512: bool,
     /// The offsets of `Segments` that are known to be in order: their address and number, and the end.
     checked_offsets: Mutex<Vec<[usize; 3]>>,
 }
@@ -72,7 +73,11 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// A launch with these blocks, which the job may have left open.
     pub fn new(job: Job<'a>, blocks: [usize; 3]) -> Self {
-        Self { job, blocks, failed: Arc::default(), checked_offsets: Mutex::default() }
+        // With AVX-512, LLVM 22.1 may lose a lane of a vector in which others are shifted arithmetically. For example,
+        // `x as u8 as i64` beside `x as i8 as i64` gives -1. Without signed integers there are no such shifts.
+        let uses_avx512 =
+            has_avx512() && job.kernel.program().is_ok_and(|it| !it.effects.has_signed_integers);
+        Self { job, blocks, failed: Arc::default(), uses_avx512, checked_offsets: Mutex::default() }
     }
 
     /// Makes threads that wait on atomics give up. True for the first caller.
@@ -262,9 +267,9 @@ pub(crate) unsafe fn run<K: Kernel<I>, const I: u32>(
             return unsafe { $name::<K, I>(worker, threads, barrier) };
         }};
     }
-    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
-    if has_avx512() {
-        run_with!(with_avx512, "avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi1,bmi2,lzcnt,popcnt")
+    if worker.run.uses_avx512 {
+        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+        run_with!(with_avx512, "avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi1,bmi2,lzcnt,popcnt");
     }
     #[cfg(target_arch = "x86_64")]
     if has_avx2() {
@@ -274,7 +279,7 @@ pub(crate) unsafe fn run<K: Kernel<I>, const I: u32>(
     unsafe { run_inlined::<K, I>(worker, threads, barrier) }
 }
 
-/// Whether kernels run as AVX-512 code, which `ISOKERN_NO_AVX512` forbids. A debug build has none, to compile faster.
+/// Whether kernels may run as AVX-512 code, which `ISOKERN_NO_AVX512` forbids. A debug build has none, to compile faster.
 pub fn has_avx512() -> bool {
     #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
     {
