@@ -39,6 +39,19 @@ fn a_faulty_cluster_is_located() {
 }
 
 #[test]
+fn of_many_faults_in_a_large_event_the_first_is_named() {
+    let index_of = |spoil: fn(u32) -> Cluster| {
+        let cluster = |id| if id >= 49_000 { spoil(id) } else { on_row(id, 2, 0.0, 1.0) };
+        match Setup::usual().prepare(&Vec::from_iter((0..100_000).map(cluster))) {
+            Err(Error::Cluster { index, .. }) => index,
+            other => panic!("{:?}", other.map(|clusters| clusters.len())),
+        }
+    };
+    assert_eq!(index_of(|id| on_row(id, 2, f32::NAN, 1.0)), 49_000);
+    assert_eq!(index_of(|id| on_row(id.abs_diff(90_000), 2, 0.0, 1.0)), 49_000);
+}
+
+#[test]
 fn clusters_of_another_geometry_are_refused() {
     let setup = Setup::usual();
     let clusters = Clusters::new(&setup.device, &Geometry::run2(), &[]).unwrap();
