@@ -1,7 +1,6 @@
 //! Clusters made ready for the device.
 
 use isokern::prelude::*;
-use rayon::prelude::*;
 
 use crate::detector::Sector;
 use crate::sector::grid::RawCluster;
@@ -18,13 +17,6 @@ pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Res
 const MAX_FRAME_US: f64 = 25_000.0;
 /// In place of a cluster's charge, in an event where others have one.
 pub(crate) const NO_CHARGE: f32 = -1.0;
-
-/// Fewer clusters than this are not worth another thread.
-const PER_THREAD: usize = 1 << 14;
-
-fn in_parallel<T: Sync>(items: &[T]) -> impl IndexedParallelIterator<Item = &T> {
-    items.par_iter().with_min_len(PER_THREAD)
-}
 
 /// The checked clusters of an event or a time frame, grouped by sector and row in page-locked host memory.
 pub struct Clusters {
@@ -43,23 +35,28 @@ impl Clusters {
     /// The clusters may be in any order. `device` pins the memory, but any device can then reconstruct them.
     pub fn new(device: &Device, geometry: &Geometry, clusters: &[Cluster]) -> Result<Self> {
         check_count("clusters", clusters.len(), MAX_CLUSTERS)?;
-        let start_us = in_parallel(clusters).filter_map(|cluster| cluster.time).reduce_with(f64::min);
+        let start_us = clusters.iter().filter_map(|cluster| cluster.time).reduce(f64::min);
         check_event(clusters, geometry, start_us)
             .map_err(|(index, fault)| Error::Cluster { index, fault })?;
 
         let (row_starts, order) = group(clusters, geometry.rows().len());
-        let grouped = || in_parallel(&order).map(|&index| &clusters[index as usize]);
+        let grouped = || order.iter().map(|&index| &clusters[index as usize]);
         let mut positions = device.pinned(clusters.len())?;
-        grouped().zip(&mut *positions.write()?).for_each(|(cluster, place)| {
-            let Cluster { x, y, z, hit_id, sector, time, .. } = *cluster;
+        for (place, &Cluster { x, y, z, hit_id, sector, time, .. }) in
+            positions.write()?.iter_mut().zip(grouped())
+        {
             let z = time
                 .zip(start_us)
                 .map_or(z, |(time, start)| Sector::new(sector).side() * height_at(time - start));
             *place = RawCluster { x, y, z, hit_id };
-        });
-        let has_charges = in_parallel(clusters).any(|cluster| cluster.charge.is_some());
+        }
+        let has_charges = clusters.iter().any(|cluster| cluster.charge.is_some());
         let mut charges = device.pinned(if has_charges { clusters.len() } else { 0 })?;
-        grouped().zip(&mut *charges.write()?).for_each(|(it, place)| *place = it.charge.unwrap_or(NO_CHARGE));
+        charges
+            .write()?
+            .iter_mut()
+            .zip(grouped())
+            .for_each(|(place, it)| *place = it.charge.unwrap_or(NO_CHARGE));
         Ok(Self { geometry: geometry.clone(), positions, charges, row_starts, start_us })
     }
 
@@ -97,11 +94,9 @@ fn group(clusters: &[Cluster], rows: usize) -> (Vec<u32>, Vec<u32>) {
     }
     if clusters.first().is_some_and(|first| first.time.is_some()) {
         let time = |index: &u32| clusters[*index as usize].time.unwrap_or_default();
-        let mut rest = order.as_mut_slice();
-        let rows = starts.windows(2).filter_map(|row| rest.split_off_mut(..(row[1] - row[0]) as usize));
-        Vec::from_iter(rows)
-            .into_par_iter()
-            .for_each(|row| row.sort_unstable_by(|a, b| time(a).total_cmp(&time(b))));
+        for row in starts.windows(2) {
+            order[row[0] as usize..row[1] as usize].sort_unstable_by(|a, b| time(a).total_cmp(&time(b)));
+        }
     }
     (starts, order)
 }
@@ -112,22 +107,24 @@ fn check_event(
     geometry: &Geometry,
     start_us: Option<f64>,
 ) -> Result<(), (usize, ClusterFault)> {
-    let first = |fault: &(dyn Fn(&Cluster) -> Option<ClusterFault> + Sync)| {
-        let found = in_parallel(clusters).enumerate().find_map_first(|(index, it)| Some((index, fault(it)?)));
-        found.map_or(Ok(()), Err)
-    };
-    first(&|cluster| cluster.check(geometry).err())?;
-    first(&|cluster| match (cluster.time, start_us) {
-        (None, Some(_)) => Some(ClusterFault::MixedReadout),
-        (Some(time), Some(start)) if time - start > MAX_FRAME_US => Some(ClusterFault::TooLate(time - start)),
-        _ => None,
-    })?;
+    for (index, cluster) in clusters.iter().enumerate() {
+        cluster.check(geometry).map_err(|fault| (index, fault))?;
+    }
+    for (index, cluster) in clusters.iter().enumerate() {
+        match (cluster.time, start_us) {
+            (None, Some(_)) => return Err((index, ClusterFault::MixedReadout)),
+            (Some(time), Some(start)) if time - start > MAX_FRAME_US => {
+                return Err((index, ClusterFault::TooLate(time - start)));
+            }
+            _ => {}
+        }
+    }
     if clusters.is_sorted_by(|a, b| a.hit_id < b.hit_id) {
         return Ok(());
     }
     let mut ids: Vec<(u32, u32)> =
-        in_parallel(clusters).enumerate().map(|(index, cluster)| (cluster.hit_id, index as u32)).collect();
-    ids.par_sort_unstable();
+        clusters.iter().zip(0..).map(|(cluster, index)| (cluster.hit_id, index)).collect();
+    ids.sort_unstable();
     let repeats = ids.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1]);
     match repeats.min_by_key(|&(_, index)| index) {
         Some((hit_id, index)) => Err((index as usize, ClusterFault::DuplicateId(hit_id))),
