@@ -8,6 +8,7 @@ use isokern_core::{KernelFailure, Result};
 use rayon::ThreadPool;
 
 use crate::shares::Shares;
+use crate::stacks::Stacks;
 use crate::{barrier, failure};
 
 /// Enough pieces that uneven work evens out, and few enough that each is a long contiguous run.
@@ -23,7 +24,9 @@ const PIECES_PER_WORKER: usize = 32;
 /// The promises of `Queue::launch` hold.
 pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailure>> {
     let size: usize = job.shape.block.iter().product();
-    let suspends = job.kernel.program()?.effects.has_barriers && size > 1;
+    let effects = &job.kernel.program()?.effects;
+    let warps_meet = effects.has_warp_collectives && job.shape.warp_size > 1;
+    let suspends = (effects.has_barriers || warps_meet) && size > 1;
     let workers = pool.current_num_threads();
     let pieces = if workers == 1 { 1 } else { workers * PIECES_PER_WORKER };
     let grid = job.shape.blocks.unwrap_or([pieces, 1, 1]);
@@ -31,9 +34,10 @@ pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailur
     let shares = Shares::new(blocks, workers, blocks.div_ceil(pieces));
     let (run, outcome) = (Run::new(job, grid), OnceLock::new());
 
-    let work = || -> Result<Option<KernelFailure>> {
+    let work = |is_needed: bool| -> Result<Option<KernelFailure>> {
+        let lent = if suspends { Stacks::take(size, is_needed)? } else { Some(Stacks::default()) };
+        let Some(mut lent) = lent else { return Ok(None) };
         let worker = Worker::new(&run)?;
-        let mut stacks = if suspends { barrier::Stacks::take(size)? } else { barrier::Stacks::default() };
         let failed = failure::catch(|| {
             for mine in shares.take(pool.current_thread_index().unwrap_or_default()) {
                 if run.has_failed() {
@@ -41,7 +45,7 @@ pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailur
                 } else if suspends {
                     // SAFETY: the caller's promise, and the shares give each block to one worker.
                     mine.into_iter().try_for_each(|block| unsafe {
-                        stacks.run_block(&worker, block * size..(block + 1) * size)
+                        barrier::run_block(&mut lent.stacks, &worker, block * size..(block + 1) * size)
                     })?;
                 } else {
                     // SAFETY: as above.
@@ -57,15 +61,15 @@ pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailur
             failure
         }))
     };
-    let report = || match work() {
+    let report = |is_needed: bool| match work(is_needed) {
         Ok(None) => {}
         bad => drop(outcome.set(bad)),
     };
     pool.scope(|scope| {
         for _ in 1..workers.min(blocks) {
-            scope.spawn(|_| report());
+            scope.spawn(|_| report(false));
         }
-        report();
+        report(true);
     });
     outcome.into_inner().unwrap_or(Ok(None))
 }

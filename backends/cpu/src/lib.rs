@@ -7,6 +7,7 @@ mod failure;
 mod launch;
 mod queue;
 mod shares;
+mod stacks;
 
 use std::sync::Arc;
 

@@ -29,6 +29,7 @@ pub struct Count;
 impl Kernel for Count {
     /// A thread that is alone in its block, as on the CPU, needs no atomics.
     type Shared = ([Atomic<u32>; BINS], [Cell<u32>; BINS]);
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(t: Thread<Self::Shared>, items: &[Four], output: &[Atomic<u32>]) {
         let (together, alone) = t.shared();

@@ -61,6 +61,8 @@ pub struct Dot<const N: usize>;
 
 #[kernel]
 impl<const N: usize> Kernel for Dot<N> {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     fn thread(t: Thread, a: &[[Pair; N]], b: &[[Pair; N]], sums: &[Scatter<f64>]) {
         let (b, mut own) = (&b[..a.len()], [[0.0; 2]; N]);
         for i in t.stride(a.len()) {

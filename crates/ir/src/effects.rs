@@ -9,6 +9,8 @@ use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Stat
 pub struct Effects {
     /// Whether the threads of a block wait for each other outside the block form.
     pub has_barriers: bool,
+    /// Whether the threads of a warp wait for each other.
+    pub has_warp_collectives: bool,
     /// Whether the kernel is in the block form.
     pub has_phases: bool,
     /// Whether a kernel in the block form reads writable memory between its phases.
@@ -30,6 +32,10 @@ impl Effects {
             walk(&function.body, &mut |located| {
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));
+                effects.has_warp_collectives |= matches!(
+                    intrinsic(located),
+                    Some(Intrinsic::WarpSync | Intrinsic::WarpBallot | Intrinsic::WarpShuffle)
+                );
             });
         }
         if block_form {

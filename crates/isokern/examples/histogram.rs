@@ -13,6 +13,7 @@ struct Histogram;
 #[kernel]
 impl Kernel for Histogram {
     type Shared = [Atomic<u32>; BINS];
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(t: Thread<Self::Shared>, values: &[u8], counts: &[Atomic<u32>]) {
         let local = t.shared();

@@ -84,6 +84,7 @@ pub(crate) const INDICES: u32 = 1;
 #[kernel]
 impl<T: Data, F: Flag> Kernel<ITEMS> for Compact<T, F> {
     type Shared = Workspace<u32>;
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(
         t: Thread<Self::Shared>,
@@ -100,6 +101,7 @@ impl<T: Data, F: Flag> Kernel<ITEMS> for Compact<T, F> {
 #[kernel]
 impl<F: Flag> Kernel<INDICES> for Compact<u32, F> {
     type Shared = Workspace<u32>;
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(
         t: Thread<Self::Shared>,

@@ -104,6 +104,8 @@ pub(crate) struct Histogram<T, B>(PhantomData<(T, B)>);
 
 #[kernel]
 impl<T: Data, B: Binning<T>> Kernel for Histogram<T, B> {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     /// `private` is the block's own copy of `counts`, or empty.
     fn thread(
         t: Thread,

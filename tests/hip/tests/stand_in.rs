@@ -98,6 +98,8 @@ struct AddWarpSize<const COPY: u32>;
 
 #[kernel]
 impl<const COPY: u32> Kernel for AddWarpSize<COPY> {
+    const BLOCK: BlockSize = BlockSize::DEFAULT.any_warp_size();
+
     fn thread(t: Thread, values: Out<usize>) {
         for (_, value) in t.own(values) {
             *value += t.warp_size();

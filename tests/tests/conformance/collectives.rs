@@ -32,12 +32,23 @@ fn tree(first: usize, len: usize) -> Trace {
     join(tree(first, left), tree(first + left, len - left))
 }
 
-struct Collect;
+/// The warps of a kernel that declares nothing, or the device's own.
+const fn warps(are_own: bool) -> BlockSize {
+    if are_own { BlockSize::DEFAULT.any_warp_size() } else { BlockSize::DEFAULT }
+}
+
+fn warp_size(is_own: bool) -> usize {
+    if is_own { crate::device().info().warp_size } else { 32 }
+}
+
+struct Collect<const OWN_WARPS: bool>;
 const BLOCK: u32 = 0;
 const WARP: u32 = 1;
 
 #[kernel]
-impl Kernel<BLOCK> for Collect {
+impl<const OWN_WARPS: bool> Kernel<BLOCK> for Collect<OWN_WARPS> {
+    const BLOCK: BlockSize = warps(OWN_WARPS);
+
     fn thread(t: Thread, results: &[Scatter<[Trace; 3]>]) {
         let own = leaf(t.global_index());
         // Back to back and in a loop, so each finds the last one's values in shared memory.
@@ -50,7 +61,9 @@ impl Kernel<BLOCK> for Collect {
 }
 
 #[kernel]
-impl Kernel<WARP> for Collect {
+impl<const OWN_WARPS: bool> Kernel<WARP> for Collect<OWN_WARPS> {
+    const BLOCK: BlockSize = warps(OWN_WARPS);
+
     fn thread(t: Thread, results: &[Scatter<[Trace; 3]>]) {
         let own = leaf(t.global_index());
         let (scanned, total) = (t.warp_scan(own, join), t.warp_reduce(own, join));
@@ -60,10 +73,16 @@ impl Kernel<WARP> for Collect {
 
 #[test]
 fn block_collectives_follow_the_tree_at_any_size() {
+    check_blocks::<false>();
+    check_blocks::<true>();
+}
+
+fn check_blocks<const OWN_WARPS: bool>() {
     let stream = crate::device().stream().unwrap();
     for size in BLOCK_SIZES {
         let mut results = crate::device().zeros(BLOCKS * size).unwrap();
-        launch!(stream, Collect[BLOCK], Grid::blocks(BLOCKS).with_block(size), (&mut results)).unwrap();
+        launch!(stream, Collect::<OWN_WARPS>[BLOCK], Grid::blocks(BLOCKS).with_block(size), (&mut results))
+            .unwrap();
         for (index, found) in stream.download::<[Trace; 3]>(&results).unwrap().into_iter().enumerate() {
             let first = index - index % size;
             let expected = [tree(first, index - first + 1), tree(first, size), leaf(first + size / 2)];
@@ -74,10 +93,17 @@ fn block_collectives_follow_the_tree_at_any_size() {
 
 #[test]
 fn warp_collectives_follow_the_tree_in_full_and_short_warps() {
-    let (stream, width) = (crate::device().stream().unwrap(), crate::device().info().warp_size);
+    check_warps::<false>();
+    check_warps::<true>();
+}
+
+fn check_warps<const OWN_WARPS: bool>() {
+    let stream = crate::device().stream().unwrap();
+    let width = warp_size(OWN_WARPS);
     for size in BLOCK_SIZES {
         let mut results = crate::device().zeros(BLOCKS * size).unwrap();
-        launch!(stream, Collect[WARP], Grid::blocks(BLOCKS).with_block(size), (&mut results)).unwrap();
+        launch!(stream, Collect::<OWN_WARPS>[WARP], Grid::blocks(BLOCKS).with_block(size), (&mut results))
+            .unwrap();
         for (index, found) in stream.download::<[Trace; 3]>(&results).unwrap().into_iter().enumerate() {
             let lane = index % size % width;
             let (first, len) = (index - lane, width.min(size - (index % size - lane)));
@@ -91,10 +117,12 @@ fn warp_collectives_follow_the_tree_in_full_and_short_warps() {
     }
 }
 
-struct Vote;
+struct Vote<const OWN_WARPS: bool>;
 
 #[kernel]
-impl Kernel for Vote {
+impl<const OWN_WARPS: bool> Kernel for Vote<OWN_WARPS> {
+    const BLOCK: BlockSize = warps(OWN_WARPS);
+
     fn thread(t: Thread, below: usize, results: &[Scatter<(usize, [bool; 4], u64)>]) {
         let holds = t.thread_index() < below;
         let votes = [t.block_any(holds), t.block_all(holds), t.warp_any(holds), t.warp_all(holds)];
@@ -104,11 +132,17 @@ impl Kernel for Vote {
 
 #[test]
 fn votes_count_only_the_threads_that_exist() {
-    let (stream, width) = (crate::device().stream().unwrap(), crate::device().info().warp_size);
+    check_votes::<false>();
+    check_votes::<true>();
+}
+
+fn check_votes<const OWN_WARPS: bool>() {
+    let stream = crate::device().stream().unwrap();
+    let width = warp_size(OWN_WARPS);
     for (size, below) in BLOCK_SIZES.into_iter().flat_map(|size| [(size, 0), (size, size / 3), (size, size)])
     {
         let mut results = crate::device().zeros(size).unwrap();
-        launch!(stream, Vote, Grid::blocks(1).with_block(size), (below, &mut results)).unwrap();
+        launch!(stream, Vote::<OWN_WARPS>, Grid::blocks(1).with_block(size), (below, &mut results)).unwrap();
         let found: Vec<(usize, [bool; 4], u64)> = stream.download(&results).unwrap();
         for (thread, found) in found.into_iter().enumerate() {
             let first = thread - thread % width;

@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 use isokern_core::Result;
-use isokern_core::backend::DIVERGENT_BARRIER;
+use isokern_core::backend::{DIVERGENT_BARRIER, DIVERGENT_WARP};
 
 use super::thread::{State, Thread};
 use super::{Argument, Machine, Step};
 use crate::code::{FIRST_PARAMETER, Meeting, Op, place, pointer};
 use crate::layout::WORD;
 use crate::memory::{Area, Clock, Observer};
-
-const DIVERGENT_WARP: &str = "only some threads of the warp reached this collective";
 
 /// A block's shared memory: the parts that the code names, and then one for each parameter that is some.
 pub struct SharedMemory {

@@ -7,9 +7,9 @@ use isokern_core::{Error, KernelFailure, Result};
 use isokern_ir::Passing;
 
 use super::{Areas, World};
-use crate::AUTO_BLOCKS;
 use crate::compile::compile;
 use crate::run::{self, Argument, Launched, Schedule, Task, View};
+use crate::{AUTO_BLOCKS, Settings};
 
 fn views(arguments: &[Argument]) -> impl Iterator<Item = View> {
     arguments
@@ -22,7 +22,7 @@ impl World {
     pub fn launch(&mut self, queue: usize, job: Job) -> Result<Option<KernelFailure>> {
         let arguments = self.prepare(queue, job)?;
         let (seed, mut schedules) = (self.settings.seed, std::mem::take(&mut self.schedules));
-        let task = self.task(&arguments, None);
+        let task = self.task(&job, &arguments, None);
         let outcome = std::thread::scope(|scope| {
             let mut runs = schedules.iter_mut().enumerate().map(|(number, areas)| {
                 let transcript = job.arguments.transcript().filter(|_| number == 0).map(|it| &**it);
@@ -67,12 +67,12 @@ impl World {
         let copy = |view: View| Ok((view.area, self.schedules[0][&view.area].duplicate()?));
         let mut areas = views(&arguments).map(copy).collect::<Result<Areas>>()?;
         let schedule = Schedule::new(self.settings.seed, 0, job.sequence);
-        let failure = run::run(self.task(&arguments, Some(conflict)), &mut areas, schedule)?;
+        let failure = run::run(self.task(&job, &arguments, Some(conflict)), &mut areas, schedule)?;
         Ok(failure.filter(|failure| failure.other.is_some()))
     }
 
-    fn task<'a>(&'a self, arguments: &'a [Argument], conflict: Option<&'a Conflict>) -> Task<'a> {
-        let (warp_size, step_limit) = (self.settings.warp_size, self.settings.steps);
+    fn task<'a>(&'a self, job: &Job, arguments: &'a [Argument], conflict: Option<&'a Conflict>) -> Task<'a> {
+        let (warp_size, step_limit) = (job.shape.warp_size, self.settings.steps);
         Task { history: &self.history, arguments, warp_size, step_limit, conflict, transcript: None }
     }
 
@@ -91,8 +91,10 @@ impl World {
                 u32::MAX
             )));
         }
+        // A kernel's warps have the same width in all its launches.
+        let settings = || Settings { warp_size: shape.warp_size, ..self.settings.clone() };
         let code =
-            self.compiled.entry(kernel.id()).or_insert_with(|| Arc::new(compile(&program, &self.settings)));
+            self.compiled.entry(kernel.id()).or_insert_with(|| Arc::new(compile(&program, &settings())));
         let (code, mut prepared) = (code.clone(), Vec::new());
         for (leaf, (parameter, (_, element))) in program.parameters.iter().zip(&code.parameters).enumerate() {
             if matches!(parameter.passing, Passing::Value | Passing::Constant) {

@@ -132,8 +132,13 @@ impl Injector {
                 )));
             }
         };
-        let shape =
-            Shape { blocks: Some([1; 3]), block: [1; 3], block_was_chosen: false, block_is_usual: false };
+        let shape = Shape {
+            blocks: Some([1; 3]),
+            block: [1; 3],
+            warp_size: isokern::WARP_SIZE,
+            block_was_chosen: false,
+            block_is_usual: false,
+        };
         // SAFETY: one kernel takes no view. The other's is at an address that no process maps, so the GPU
         // faults before anything is written.
         unsafe { queue.launch(Job { kernel: &kernel, shape, arguments: &arguments, ..next }) }

@@ -39,6 +39,8 @@ struct Shape;
 
 #[kernel]
 impl Kernel for Shape {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     fn thread(t: Thread, shape: &[Scatter<[usize; 2]>]) {
         if t.global_index() == 0 {
             shape[0].set([t.block_size(), t.block_count()]);

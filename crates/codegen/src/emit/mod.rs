@@ -10,7 +10,7 @@ mod literal;
 mod types;
 
 use isokern_core::backend::MAX_PRINTS;
-use isokern_core::{Entry, MAX_BLOCK_SIZE, Result};
+use isokern_core::{Entry, MAX_BLOCK_SIZE, Result, WARP_SIZE};
 use isokern_ir::{Constant, Passing, Program, Site};
 
 use crate::{Dialect, Mode};
@@ -21,6 +21,8 @@ use types::Types;
 pub struct Specialisation {
     /// The block's shape; `None` for code that takes any.
     pub block: Option<[usize; 3]>,
+    /// Whether warps are the hardware's own, whatever their width.
+    pub any_warp: bool,
     /// The parameters that are views of shared memory.
     pub shared: Vec<usize>,
     /// The `&T` parameters whose values are compiled in.
@@ -33,7 +35,8 @@ impl Specialisation {
     /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
     pub fn preferred(kernel: &Entry) -> Self {
         let mode = Mode { fast_maths: kernel.has_fast_maths(), lines: false };
-        Self { block: Some(kernel.block_size().preferred_dims()), mode, ..Self::default() }
+        let any_warp = kernel.block_size().allows_any_warp();
+        Self { block: Some(kernel.block_size().preferred_dims()), any_warp, mode, ..Self::default() }
     }
 
     /// The same with `#line` marks.
@@ -122,6 +125,7 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
     for (name, value) in [("BLOCK_X", x), ("BLOCK_Y", y), ("BLOCK_Z", z), ("MAX_THREADS", threads)] {
         put!(source, "#define IK_{name} {value}u");
     }
+    put!(source, "#define IK_WIDEST_WARP {}u", if specialisation.any_warp { 64 } else { WARP_SIZE });
     for part in [include_str!("../prelude/types.hpp"), dialect.0, include_str!("../prelude/common.hpp")] {
         put!(source, "{part}");
     }

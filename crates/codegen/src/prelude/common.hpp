@@ -18,7 +18,10 @@ IK_FUNCTION u32 ik_thread_index() {
 IK_FUNCTION u64 ik_block_index() {
     return ik_block_position(0) + ik_grid_extent(0) * (ik_block_position(1) + (u64)ik_grid_extent(1) * ik_block_position(2));
 }
-IK_FUNCTION u32 ik_warp_size() { return IK_WARP_SIZE; }
+// A kernel that needs narrower warps than the hardware's has two in each of those.
+IK_FUNCTION bool ik_warps_are_halves() { return IK_WARP_SIZE > IK_WIDEST_WARP; }
+IK_FUNCTION u32 ik_warp_size() { return ik_warps_are_halves() ? IK_WIDEST_WARP : IK_WARP_SIZE; }
+IK_FUNCTION u32 ik_first_lane() { return ik_warps_are_halves() ? ik_thread_index() & IK_WIDEST_WARP : 0; }
 
 // Whether the report of a failure itself ends the thread.
 #ifndef IK_EXITS_IN_REPORT
@@ -65,22 +68,26 @@ IK_FUNCTION u32 ik_barrier_count(ik_context context, u32 site, bool condition) {
 
 // A bit for each thread of this warp; a block's last warp may be short.
 IK_FUNCTION u64 ik_lanes() {
-    u32 left = ik_block_size() - ik_thread_index() / IK_WARP_SIZE * IK_WARP_SIZE;
-    u32 lanes = ik_block_size() % IK_WARP_SIZE == 0 || left > IK_WARP_SIZE ? IK_WARP_SIZE : left;
-    return ~0ull >> (64 - lanes);
+    u32 full = ik_warp_size();
+    u32 left = ik_block_size() - ik_thread_index() / full * full;
+    u32 lanes = ik_block_size() % full == 0 || left > full ? full : left;
+    return ~0ull >> (64 - lanes) << ik_first_lane();
 }
 IK_FUNCTION void ik_warp_sync() { ik_sync_lanes(ik_lanes()); }
-IK_FUNCTION u64 ik_warp_ballot(bool condition) { return ik_ballot_lanes(ik_lanes(), condition); }
+IK_FUNCTION u64 ik_warp_ballot(bool condition) {
+    u64 votes = ik_ballot_lanes(ik_lanes(), condition);
+    return ik_warps_are_halves() ? (votes & ik_lanes()) >> ik_first_lane() : votes;
+}
 template <class T> IK_FUNCTION T ik_warp_shuffle(T value, u32 lane) {
     u32 words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof(T));
-    for (u32& word : words) word = ik_shuffle_lanes(ik_lanes(), word, lane);
+    for (u32& word : words) word = ik_shuffle_lanes(ik_lanes(), word, ik_first_lane() + lane);
     memcpy(&value, words, sizeof(T));
     return value;
 }
 template <class T> IK_FUNCTION ik_slice<T> ik_warp_scratch() {
     IK_SHARED T cells[IK_MAX_WARPS];
-    return {cells, (ik_block_size() + IK_WARP_SIZE - 1) / IK_WARP_SIZE};
+    return {cells, (ik_block_size() + ik_warp_size() - 1) / ik_warp_size()};
 }
 
 // Rust's `as` from a float to an integer. A dialect may overload it where its hardware does the same.

@@ -45,7 +45,8 @@ impl<D: Driver> Modules<D> {
     /// A kernel, loaded on first use. Different kernels compile at the same time.
     pub fn get(&self, driver: &D, kernel: &Entry, specialisation: Specialisation) -> Result<Arc<Module<D>>> {
         let mode = Mode { fast_maths: self.mode.fast_maths || kernel.has_fast_maths(), ..self.mode };
-        let specialisation = Specialisation { mode, ..specialisation };
+        let any_warp = kernel.block_size().allows_any_warp();
+        let specialisation = Specialisation { mode, any_warp, ..specialisation };
         let slot = lock(&self.slots).entry((kernel.id(), specialisation.clone())).or_default().clone();
         let load = || {
             let (program, compiler) = (kernel.program()?, driver.compiler().in_mode(mode));

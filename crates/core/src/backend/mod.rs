@@ -8,6 +8,7 @@ mod by_kernel;
 mod compiling;
 mod host_memory;
 pub mod native;
+mod position;
 pub(crate) mod transcript;
 mod tuning;
 
@@ -32,6 +33,9 @@ pub const ALIGNMENT: usize = 256;
 /// The failure of a thread that waits at a barrier which others of its block have left the kernel without.
 pub const DIVERGENT_BARRIER: &str = "only some threads of the block reached this barrier";
 
+/// The same for a warp's collective.
+pub const DIVERGENT_WARP: &str = "only some threads of the warp reached this collective";
+
 /// What a device is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,7 +50,7 @@ pub struct DeviceInfo {
     pub architecture: String,
     /// Whether it is a GPU.
     pub is_gpu: bool,
-    /// The threads of a warp.
+    /// The threads of its own warps, which a kernel gets if it [allows any](crate::BlockSize::any_warp_size).
     pub warp_size: usize,
     /// A GPU's multiprocessors, or the CPU's worker threads.
     pub processors: usize,
@@ -111,6 +115,8 @@ pub struct Shape {
     pub blocks: Option<[usize; 3]>,
     /// The threads of a block along each axis.
     pub block: [usize; 3],
+    /// The threads of a full warp: the device's own number, or else [`WARP_SIZE`](crate::WARP_SIZE).
+    pub warp_size: usize,
     /// Whether the launch left the block's shape open.
     pub block_was_chosen: bool,
     /// Whether the block is the kernel's preferred or tuned one, and so worth code of its own.

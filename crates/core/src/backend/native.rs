@@ -3,26 +3,16 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
-use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
+pub use super::position::{Arrival, Barrier, Group};
+pub(crate) use super::position::{Position, unflatten};
 use super::{HostMemory, Job};
 use crate::host::lock;
 use crate::kernel::param::Cursor;
 use crate::{Block, Data, Kernel, Param, Result, Thread};
-
-/// A thread's arrival at a barrier.
-pub struct Arrival {
-    /// Whether it counts towards the barrier's result.
-    pub condition: bool,
-    /// Where the barrier is.
-    pub location: &'static Location<'static>,
-}
-
-/// Suspends a thread at a barrier, and says for how many of the block's threads the condition held.
-pub type Barrier<'a> = &'a dyn Fn(Arrival) -> usize;
 
 pub(crate) type Runner = unsafe fn(&Worker, Range<usize>, Option<Barrier>);
 
@@ -107,9 +97,10 @@ pub struct Worker<'a> {
     /// The kernel's shared type, and then at `sized_at_launch` the rest of the shared memory.
     shared: HostMemory,
     sized_at_launch: usize,
-    scratch: RefCell<Vec<Box<dyn Any>>>,
+    /// For each [`Group`].
+    scratch: [RefCell<Vec<Box<dyn Any>>>; 2],
     checked_offsets: Cell<[usize; 3]>,
-    blamed: Cell<Option<usize>>,
+    pub(super) blamed: Cell<Option<usize>>,
 }
 
 impl<'a> Worker<'a> {
@@ -147,9 +138,9 @@ impl<'a> Worker<'a> {
         self.run.job.arguments.longest_owned().div_ceil(self.run.blocks[0])
     }
 
-    /// A cell for each thread, the same ones for each use of `T`.
-    pub(crate) fn scratch<T: Data>(&self) -> &[Cell<T>] {
-        let mut all = self.scratch.borrow_mut();
+    /// A cell for each thread, the same ones for each use of `T` by this kind of group.
+    pub(crate) fn scratch<T: Data>(&self, group: Group) -> &[Cell<T>] {
+        let mut all = self.scratch[group as usize].borrow_mut();
         if !all.iter().any(|cells| cells.is::<Vec<Cell<T>>>()) {
             // SAFETY: zeros are valid `Data`.
             let zero: T = unsafe { std::mem::zeroed() };
@@ -182,62 +173,6 @@ impl<'a> Worker<'a> {
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
         FAILED.set(None);
-    }
-}
-
-/// Where a thread is. The optimiser drops the fields that a kernel does not read.
-#[derive(Clone, Copy)]
-pub(crate) struct Position<'a> {
-    pub global: usize,
-    pub block: usize,
-    pub thread: usize,
-    pub thread_xyz: [usize; 3],
-    pub block_dims: [usize; 3],
-    pub grid_dims: [usize; 3],
-    /// Whether each thread takes a contiguous run of the work, which suits caches and vector code.
-    pub in_runs: bool,
-    pub worker: &'a Worker<'a>,
-    pub barrier: Option<Barrier<'a>>,
-}
-
-/// Names a thread as the one that failed if it is dropped, which only unwinding does.
-pub(crate) struct Blame<'a>(&'a Worker<'a>, usize);
-
-impl Blame<'_> {
-    #[inline(always)]
-    pub fn clear(self) {
-        std::mem::forget(self);
-    }
-}
-
-impl Drop for Blame<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.0.blamed.set(self.0.blamed.get().or(Some(self.1)));
-    }
-}
-
-impl<'a> Position<'a> {
-    #[inline(always)]
-    pub fn blame(self) -> Blame<'a> {
-        Blame(self.worker, self.global)
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub fn barrier(self, condition: bool) -> usize {
-        let arrival = Arrival { condition, location: Location::caller() };
-        self.barrier.map_or(condition.into(), |barrier| barrier(arrival))
-    }
-}
-
-#[inline(always)]
-pub(crate) fn unflatten(index: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
-    let (width, height) = (width.max(1), height.max(1));
-    if index < width {
-        [index, 0, 0]
-    } else {
-        [index % width, index / width % height, index / width / height]
     }
 }
 
@@ -319,6 +254,7 @@ unsafe fn run_inlined<K: Kernel<I>, const I: u32>(
     let Run { job, blocks: grid_dims, .. } = *worker.run;
     let block_dims = K::BLOCK.exact_dims().unwrap_or(job.shape.block);
     let size = block_dims[0] * block_dims[1] * block_dims[2];
+    let warp_size = if K::BLOCK.allows_any_warp() { 1 } else { crate::WARP_SIZE };
     let in_runs = size == 1 && job.shape.blocks.is_none() && job.shape.block_was_chosen;
     let mut cursor = Cursor::new(job.arguments, worker.shared.start().wrapping_add(worker.sized_at_launch));
     // SAFETY: the memory started as zeros, which are valid for `Shared`, and only this kernel has used it.
@@ -328,8 +264,18 @@ unsafe fn run_inlined<K: Kernel<I>, const I: u32>(
     let (mut global, mut block, mut thread) = (threads.start, threads.start / size, threads.start % size);
     while global < threads.end {
         let thread_xyz = unflatten(thread, block_dims);
-        let at =
-            Position { global, block, thread, thread_xyz, block_dims, grid_dims, in_runs, worker, barrier };
+        let at = Position {
+            global,
+            block,
+            thread,
+            thread_xyz,
+            block_dims,
+            grid_dims,
+            warp_size,
+            in_runs,
+            worker,
+            barrier,
+        };
         // SAFETY: parameters need no drop, and each is meant to be held by every thread at once.
         let (args, blame) = (unsafe { std::ptr::read(&args) }, at.blame());
         if K::__BLOCK_FORM {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::{Data, Thread};
+use crate::backend::native::{Group, Position};
 use crate::device;
 use crate::library::intrinsics::{
     barrier_count, warp_ballot, warp_scratch, warp_shuffle, warp_size, warp_sync,
@@ -10,10 +11,11 @@ use crate::library::intrinsics::{
 
 #[device(crate = crate)]
 impl<'a, S> Thread<'a, S> {
-    /// The threads of a full warp: 1 on the CPU, and 32 or 64 on a GPU. A block's last warp may be short.
+    /// The threads of a full warp: 32, or the device's own number if the kernel
+    /// [allows any](crate::BlockSize::any_warp_size). A block's last warp may be short.
     #[on_gpu(warp_size() as usize)]
     pub fn warp_size(self) -> usize {
-        1
+        self.at.warp_size
     }
 
     /// This thread's number in its warp.
@@ -29,13 +31,15 @@ impl<'a, S> Thread<'a, S> {
     /// Waits until every thread of the warp is here; their earlier writes can then be read.
     #[track_caller]
     #[on_gpu(warp_sync())]
-    pub fn warp_sync(self) {}
+    pub fn warp_sync(self) {
+        self.at.meet_warp(false);
+    }
 
     /// A bit for each lane whose condition holds.
     #[track_caller]
     #[on_gpu(warp_ballot(condition))]
     pub fn warp_ballot(self, condition: bool) -> u64 {
-        u64::from(condition)
+        self.at.meet_warp(condition)
     }
 
     /// Whether the condition holds in any lane.
@@ -54,8 +58,7 @@ impl<'a, S> Thread<'a, S> {
     #[track_caller]
     #[on_gpu(warp_shuffle(value, (if lane < self.warp_len() { lane } else { self.lane() }) as u32))]
     pub fn warp_shuffle<T: Data>(self, value: T, lane: usize) -> T {
-        let _ = lane;
-        value
+        self.shuffle_from(value, if lane < self.warp_len() { lane } else { self.lane() })
     }
 
     /// For how many threads of the block the condition holds. Also a barrier.
@@ -80,7 +83,7 @@ impl<'a, S> Thread<'a, S> {
     /// Shared memory with a cell for each warp: the same cells wherever a kernel asks with this `T`.
     #[on_gpu(warp_scratch::<Cell<T>>())]
     fn scratch<T: Data>(self) -> &'a [Cell<T>] {
-        self.worker().scratch()
+        self.worker().scratch(Group::Block)
     }
 
     /// The value of the numbered thread of the block. Also a barrier.
@@ -137,9 +140,10 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let within_warp = self.warp_scan(value, &combine);
-        let nodes = self.combine_warps(within_warp, &combine);
-        let result = after_warps(nodes, self.thread_index() / self.warp_size(), within_warp, combine);
+        let this = self.in_cheapest_warps();
+        let within_warp = this.warp_scan(value, &combine);
+        let nodes = this.combine_warps(within_warp, &combine);
+        let result = after_warps(nodes, this.thread_index() / this.warp_size(), within_warp, combine);
         self.sync();
         result
     }
@@ -151,8 +155,9 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let within_warp = self.warp_scan(value, &combine);
-        let nodes = self.combine_warps(within_warp, &combine);
+        let this = self.in_cheapest_warps();
+        let within_warp = this.warp_scan(value, &combine);
+        let nodes = this.combine_warps(within_warp, &combine);
         let warps = nodes.len();
         let result = after_warps(nodes, warps & (warps - 1), nodes[warps - 1].get(), combine);
         self.sync();
@@ -163,8 +168,13 @@ impl<'a, S> Thread<'a, S> {
     #[track_caller]
     #[on_gpu(warp_shuffle(value, lane as u32))]
     fn shuffle_from<T: Data>(self, value: T, lane: usize) -> T {
-        let _ = lane;
-        value
+        self.at.shuffle(value, lane)
+    }
+
+    /// The same thread, in the warps that make a block's collectives cheapest. On the CPU those have one thread.
+    #[on_gpu(self)]
+    fn in_cheapest_warps(self) -> Self {
+        Thread { at: Position { warp_size: 1, ..self.at }, ..self }
     }
 
     /// For each warp, the total of the largest node that ends with it.

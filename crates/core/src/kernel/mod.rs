@@ -2,6 +2,7 @@
 
 mod atomic;
 mod block;
+mod block_size;
 mod cache;
 mod collectives;
 pub(crate) mod data;
@@ -19,10 +20,11 @@ use isokern_ir::source::Callee;
 
 pub use atomic::{Atomic, AtomicInteger, fence};
 pub use block::{Block, Local};
+pub use block_size::{BlockSize, MAX_BLOCK_SIZE, WARP_SIZE};
 pub use cache::prefetch;
 pub use data::Data;
 pub use entry::Entry;
-pub use grid::{BlockSize, Grid, MAX_BLOCK_SIZE};
+pub use grid::Grid;
 pub use param::Param;
 pub use thread::{Stride, Thread};
 pub use value::Value;
@@ -42,8 +44,9 @@ pub trait Kernel<const I: u32 = 0>: 'static {
     /// The parameters as a tuple. `#[kernel]` gathers them from the function.
     type Args<'a>: Param;
 
-    /// The block sizes for which the kernel is correct, and the one that it prefers.
-    const BLOCK: BlockSize = BlockSize::preferred(256);
+    /// The block sizes for which the kernel is correct, the one that it prefers, and which choices of shape it
+    /// leaves to the backend.
+    const BLOCK: BlockSize = BlockSize::DEFAULT;
 
     /// Lets a GPU fuse and approximate this kernel's float arithmetic, so that its bits differ between backends.
     const FAST_MATHS: bool = false;

@@ -111,6 +111,7 @@ pub(crate) struct Reduce<T, O>(PhantomData<(T, O)>);
 #[kernel]
 impl<T: Data, O: Operator<T>> Kernel for Reduce<T, O> {
     type Shared = Workspace<T>;
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(t: Thread<Self::Shared>, sweep: Sweep<T>, input: &[T], result: &[Scatter<T>]) {
         let input = &input[..limited(input.len(), sweep.limit)];
@@ -123,6 +124,7 @@ pub(crate) struct Scan<T, O>(PhantomData<(T, O)>);
 #[kernel]
 impl<T: Data, O: Operator<T>> Kernel for Scan<T, O> {
     type Shared = Workspace<T>;
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     /// `remainder`, unless it is empty, gets the prefix that `output` has no place for: the total after an
     /// exclusive scan, and the identity before an inclusive one.

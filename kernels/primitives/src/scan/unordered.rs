@@ -35,6 +35,8 @@ pub(crate) struct ReduceUnordered<T, O>(PhantomData<(T, O)>);
 
 #[kernel]
 impl<T: Data, O: Operator<T>> Kernel for ReduceUnordered<T, O> {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     /// `shares` has an element for each block.
     fn thread(t: Thread, input: &[T], limit: &[u32], shares: &[Scatter<T>]) {
         let input = &input[..limited(input.len(), limit)];

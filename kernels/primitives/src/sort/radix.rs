@@ -97,6 +97,7 @@ pub(crate) struct RadixSortCount<K, V>(PhantomData<(K, V)>);
 #[kernel]
 impl<K: Key, V: Data> Kernel for RadixSortCount<K, V> {
     type Shared = [Atomic<u32>; MOST_PASSES * DIGITS];
+    const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(
         t: Thread<Self::Shared>,

@@ -69,6 +69,8 @@ pub(crate) struct SegmentedSort<K, V>(PhantomData<(K, V)>);
 
 #[kernel]
 impl<K: Key, V: Data> Kernel for SegmentedSort<K, V> {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     fn thread(
         t: Thread,
         pairs: Pairs<K, V>,

@@ -51,7 +51,7 @@ pub(crate) struct RadixSortTogether<K, V, const VALUES: bool>(PhantomData<(K, V)
 #[kernel]
 impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VALUES> {
     type Shared = Ranking;
-    const BLOCK: BlockSize = BlockSize::exactly(THREADS);
+    const BLOCK: BlockSize = BlockSize::exactly(THREADS).any_warp_size();
 
     fn thread(
         t: Thread<Self::Shared>,

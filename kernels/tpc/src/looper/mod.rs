@@ -82,6 +82,8 @@ pub const ORDER: u32 = 2;
 
 #[kernel]
 impl Kernel<LIST> for Loopers {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     /// `count[0]` is the number of tracks. `end_count[0]` receives that of their ends, which get no `offers` yet.
     fn thread(
         t: Thread,
