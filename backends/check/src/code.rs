@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use isokern_ir::{BinaryOp, Intrinsic, Location, Program, Scalar, UnaryOp};
 
-use crate::layout::Shape;
+use crate::shape::Shape;
 
 /// An offset in a thread's own memory. A slot that is written as a scalar has a whole word to itself.
 pub type Slot = u32;

@@ -8,11 +8,11 @@
 mod arithmetic;
 mod code;
 mod compile;
-mod layout;
 mod memory;
 mod queue;
 mod run;
 mod settings;
+mod shape;
 mod world;
 
 use std::sync::atomic::{AtomicUsize, Ordering};

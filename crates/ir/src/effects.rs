@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Statement, Type, Value, walk};
+use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Statement, Value, walk};
 
 /// What a kernel does besides computing.
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ impl Effects {
             let observes = effects.observes_others(&function.body);
             effects.observers.push(observes);
             effects.has_signed_integers |=
-                function.locals.iter().any(|local| matches!(local.ty, Type::Scalar(ty) if ty.is_signed()));
+                function.locals.iter().any(|local| local.ty.scalar().is_some_and(|ty| ty.is_signed()));
             walk(&function.body, &mut |located| {
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));

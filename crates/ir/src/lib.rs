@@ -13,7 +13,8 @@
 //!
 //! **Values** are scalars, arrays, records (tuples, structs, enums and closures), pointers and slices.
 //! All are copied bit by bit, and nothing is dropped. An enum holds a tag and the fields of the variant
-//! that it names. Only types that cross from the host have a fixed [`Layout`].
+//! that it names. Each has a [`DeviceType`], whose size and offsets [`Layouts`] has decided for all
+//! backends. A [`Type`] is what the source says, and may have open parts; no program holds one.
 //!
 //! **Locals** live for a whole call and are assigned before they are read. A pointer is the address of
 //! a local, a static, shared memory or a buffer. There is no recursion.
@@ -38,8 +39,11 @@
 //!
 //! Each [`Intrinsic`] is specified where it is declared.
 
+mod constant;
+mod device;
 mod effects;
 mod intrinsic;
+mod layout;
 mod lower;
 mod print;
 mod program;
@@ -48,8 +52,11 @@ pub mod source;
 pub mod tree;
 mod types;
 
+pub use constant::Constant;
+pub use device::{DeviceField, DeviceRecord, DeviceType, DeviceVariant, WORD};
 pub use effects::Effects;
 pub use intrinsic::Intrinsic;
+pub use layout::Layouts;
 pub use lower::{LowerError, lower};
 pub use print::{Format, MAX_PRINT_VALUES, Print, Shown};
 pub use program::*;

@@ -1,8 +1,12 @@
 //! A lowered kernel. The crate's documentation gives its meaning.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Intrinsic, Literal, Print, Scalar, Type};
+use crate::{
+    Constant, DeviceRecord, DeviceType, Effects, Intrinsic, Literal, LowerError, Print, Scalar, Type,
+};
 
 /// An index into [`Function::locals`].
 pub type LocalId = usize;
@@ -16,34 +20,60 @@ pub type Body = Vec<Located>;
 /// The most values that one failure records.
 pub const MAX_FAILURE_VALUES: usize = 8;
 
-/// One entry point with everything that it calls.
+/// A [`Module`] that backends can run. It cannot be changed.
 #[derive(Debug)]
 pub struct Program {
-    /// The kernel's name.
-    pub name: String,
-    /// What the host passes; also the parameters of the last function.
-    pub parameters: Vec<Parameter>,
-    /// The type of the block's shared memory.
-    pub shared: Type,
-    /// Each comes after those that it calls, so the last is the entry.
-    pub functions: Vec<Function>,
-    /// Read-only tables, which hold no pointers.
-    pub statics: Vec<(Type, Constant)>,
-    /// The places where a thread can fail.
-    pub sites: Vec<Site>,
-    /// The places where a thread prints.
-    pub prints: Vec<Print>,
+    module: Module,
     /// What the kernel does besides computing.
     pub effects: Effects,
 }
 
+impl Program {
+    /// Works out a module's effects.
+    pub fn new(module: Module) -> Result<Self, LowerError> {
+        let effects = Effects::of(&module.functions, module.block_form)?;
+        Ok(Self { module, effects })
+    }
+}
+
+impl std::ops::Deref for Program {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.module
+    }
+}
+
+/// One entry point with everything that it calls.
+#[derive(Debug)]
+pub struct Module {
+    /// The kernel's name.
+    pub name: String,
+    /// Whether it is written in the block form.
+    pub block_form: bool,
+    /// What the host passes; also the parameters of the last function.
+    pub parameters: Vec<Parameter>,
+    /// The type of the block's shared memory.
+    pub shared: DeviceType,
+    /// The records of all types, by number.
+    pub records: Vec<Arc<DeviceRecord>>,
+    /// Each comes after those that it calls, so the last is the entry.
+    pub functions: Vec<Function>,
+    /// Read-only tables, which hold no pointers.
+    pub statics: Vec<(DeviceType, Constant)>,
+    /// The places where a thread can fail.
+    pub sites: Vec<Site>,
+    /// The places where a thread prints.
+    pub prints: Vec<Print>,
+}
+
 /// One value or view that the host passes.
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub struct Parameter<T = DeviceType> {
     /// How it is passed.
     pub passing: Passing,
     /// The type of the value, or of the view's elements.
-    pub ty: Type,
+    pub ty: T,
 }
 
 /// How a parameter is passed.
@@ -59,7 +89,7 @@ pub enum Passing {
     Writable,
 }
 
-impl Parameter {
+impl Parameter<Type> {
     /// The type that the entry function receives.
     pub fn received(&self) -> Type {
         match self.passing {
@@ -68,17 +98,6 @@ impl Parameter {
             Passing::ReadOnly | Passing::Writable => self.ty.clone().slice(),
         }
     }
-}
-
-/// A value that is known before the launch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Constant {
-    /// A primitive.
-    Scalar(Literal),
-    /// The elements of an array, or those behind a slice.
-    Elements(Vec<Constant>),
-    /// A variant's number and its fields.
-    Record(usize, Vec<Constant>),
 }
 
 /// A line and a column of a Rust file, both from 1.
@@ -122,15 +141,15 @@ impl Site {
     }
 }
 
-/// A function with every type known.
+/// A function. Lowering builds it with [`Type`]s, and a program holds it with [`DeviceType`]s.
 #[derive(Debug)]
-pub struct Function {
+pub struct Function<T = DeviceType> {
     /// Its name in Rust.
     pub name: String,
     /// How many of the first locals are parameters.
     pub params: usize,
     /// Its parameters, variables and temporaries.
-    pub locals: Vec<Local>,
+    pub locals: Vec<Local<T>>,
     /// The local that it returns.
     pub result: LocalId,
     /// What it does.
@@ -141,13 +160,33 @@ pub struct Function {
     pub unrolled: Vec<(Label, Option<u16>)>,
 }
 
+impl<T> Function<T> {
+    /// Where its body starts.
+    pub fn start(&self) -> Location {
+        self.body.first().map(|first| first.location).unwrap_or_default()
+    }
+
+    /// The same function with another type for each local.
+    pub(crate) fn try_map_types<U, E>(
+        self,
+        mut change: impl FnMut(T) -> Result<U, E>,
+    ) -> Result<Function<U>, E> {
+        let Self { name, params, locals: given, result, body, never_inline, unrolled } = self;
+        let mut locals = Vec::new();
+        for Local { name, ty } in given {
+            locals.push(Local { name, ty: change(ty)? });
+        }
+        Ok(Function { name, params, locals, result, body, never_inline, unrolled })
+    }
+}
+
 /// A parameter, variable or temporary.
 #[derive(Debug)]
-pub struct Local {
+pub struct Local<T = DeviceType> {
     /// Its name in Rust, if it has one.
     pub name: Option<String>,
     /// Its type.
-    pub ty: Type,
+    pub ty: T,
 }
 
 /// A statement and the Rust code that it came from.

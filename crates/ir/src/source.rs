@@ -91,7 +91,7 @@ pub type Operators = fn(Operator) -> Vec<(Option<Type>, Fact)>;
 #[derive(Clone, Debug)]
 pub enum ParameterShape {
     /// One value or view.
-    Leaf(Parameter),
+    Leaf(Parameter<Type>),
     /// A struct or tuple of this type.
     Group(Type, Vec<ParameterShape>),
 }

@@ -1,4 +1,4 @@
-//! The types of values.
+//! Types as the source describes them and lowering infers them. A program has [`DeviceType`](crate::DeviceType)s.
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
@@ -20,9 +20,9 @@ pub enum Type {
     Slice(Arc<Type>),
     /// A tuple, struct, enum or closure.
     Record(Arc<Record>),
-    /// A part that generic code could not describe. Never in a lowered program.
+    /// A part that generic code could not describe.
     Unknown,
-    /// A part that lowering is still inferring. Never in a lowered program.
+    /// A part that lowering is still inferring.
     Hole(usize),
 }
 
@@ -223,7 +223,7 @@ impl Type {
 impl std::fmt::Display for Type {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Scalar(scalar) => f.write_str(&format!("{scalar:?}").to_lowercase()),
+            Self::Scalar(scalar) => scalar.fmt(f),
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),
             Self::Pointer(target) => write!(f, "&{target}"),
             Self::Slice(element) => write!(f, "&[{element}]"),

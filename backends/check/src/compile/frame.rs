@@ -9,7 +9,6 @@ use isokern_ir::*;
 
 use super::{Binding, Compiler};
 use crate::code::{Op, Slot};
-use crate::layout::{Layouts, WORD};
 
 /// What holds for every call of a function.
 pub struct Plan {
@@ -33,7 +32,7 @@ pub fn room(size: usize) -> Slot {
     size.next_multiple_of(WORD) as Slot
 }
 
-pub fn plan(program: &Program, layouts: &mut Layouts) -> Vec<Plan> {
+pub fn plan(program: &Program) -> Vec<Plan> {
     let mut plans: Vec<Plan> = Vec::new();
     for function in &program.functions {
         let mut writes: Vec<usize> =
@@ -53,7 +52,7 @@ pub fn plan(program: &Program, layouts: &mut Layouts) -> Vec<Plan> {
             }
             _ => {}
         });
-        let sizes: Vec<_> = function.locals.iter().map(|local| layouts.of(&local.ty).size).collect();
+        let sizes: Vec<_> = function.locals.iter().map(|local| local.ty.size()).collect();
         let depth = deepest_callee + sizes.iter().map(|&size| room(size)).sum::<Slot>();
         plans.push(Plan { stable: writes.into_iter().map(|writes| writes <= 1).collect(), sizes, depth });
     }
@@ -65,7 +64,7 @@ impl Frame<'_> {
         !matches!(operand, Operand::Local(local) if !self.plan.stable[local])
     }
 
-    pub fn type_of(&self, operand: Operand) -> Type {
+    pub fn type_of(&self, operand: Operand) -> DeviceType {
         match operand {
             Operand::Local(local) => self.function.locals[local].ty.clone(),
             Operand::Literal(literal) => literal.ty.into(),

@@ -7,7 +7,6 @@ use super::frame::Frame;
 use super::place::Address;
 use super::{Binding, Compiler};
 use crate::code::{FIRST_SHARED, Meeting, Op, Slot, place, pointer};
-use crate::layout::WORD;
 
 impl Compiler<'_> {
     pub(super) fn intrinsic(&mut self, frame: &mut Frame, local: LocalId, op: Intrinsic, args: &[Operand]) {
@@ -62,10 +61,10 @@ impl Compiler<'_> {
             (WarpSync, _) => Op::Meet(Meeting::WarpSync),
             (WarpBallot, _) => Op::Meet(Meeting::Ballot { to, condition: a }),
             (WarpShuffle, Some(ty)) => {
-                Op::Meet(Meeting::Shuffle { to, from: a, lane: b, size: self.layouts.of(&ty).size as u32 })
+                Op::Meet(Meeting::Shuffle { to, from: a, lane: b, size: ty.size() as u32 })
             }
             (Fence, _) => Op::Fence,
-            (_, Some(Type::Pointer(target))) => {
+            (_, Some(DeviceType::Pointer(target))) => {
                 let ty = target.scalar().expect("an atomic is an integer");
                 Op::Atomic { op, ty, to, pointer: a, args: [b, c] }
             }
@@ -74,13 +73,13 @@ impl Compiler<'_> {
     }
 
     fn warp_scratch(&mut self, frame: &mut Frame, local: LocalId) {
-        let Type::Slice(element) = frame.type_of(Operand::Local(local)) else {
+        let DeviceType::Slice(element) = frame.type_of(Operand::Local(local)) else {
             unreachable!("scratch memory is a slice")
         };
         let warps = MAX_BLOCK_SIZE / self.settings.warp_size;
         let index = self.scratch.iter().position(|known| *known == *element).unwrap_or_else(|| {
             self.scratch.push((*element).clone());
-            self.code.shared.push((self.layouts.of(&element), warps));
+            self.code.shared.push((self.shapes.of(&element), warps));
             self.scratch.len() - 1
         });
         let to = self.operand_slot(frame, Operand::Local(local));

@@ -13,7 +13,7 @@ use isokern_ir::*;
 
 use crate::Settings;
 use crate::code::{self, Code, Counter, Op, Slot};
-use crate::layout::{Layouts, Shape, WORD};
+use crate::shape::{Shape, Shapes};
 use frame::{Frame, Plan};
 
 /// Where a value is.
@@ -27,38 +27,39 @@ enum Binding {
 struct Compiler<'a> {
     program: &'a Program,
     settings: &'a Settings,
-    layouts: Layouts,
+    shapes: Shapes,
     plans: &'a [Plan],
     code: Code,
     constants: HashMap<u64, Slot>,
     table_offsets: Vec<usize>,
     /// The types that have a cell for each warp, in the order of their regions.
-    scratch: Vec<Type>,
+    scratch: Vec<DeviceType>,
     /// The first free slot.
     top: Slot,
     location: Location,
 }
 
 pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
-    let mut layouts = Layouts::default();
-    layouts.from_host = true;
+    let mut shapes = Shapes::default();
     let mut top = code::place::END;
     let mut parameters = Vec::new();
     for parameter in &program.parameters {
-        let shape = layouts.of(&parameter.ty);
+        let shape = shapes.of(&parameter.ty);
         parameters.push((top, shape.clone()));
         top += frame::room(shape.size.max(2 * WORD));
     }
-    layouts.from_host = false;
 
     let (mut tables, mut table_offsets) = (Vec::new(), Vec::new());
     for (ty, constant) in &program.statics {
         let start = tables.len();
-        tables.resize(start + layouts.of(ty).size, 0);
-        layouts.write(ty, constant, &mut tables[start..]);
+        tables.resize(start + ty.size(), 0);
+        constant.scalars(ty, start, &mut |offset, value| {
+            let size = value.ty.size();
+            tables[offset..offset + size].copy_from_slice(&value.bits.to_le_bytes()[..size]);
+        });
         table_offsets.push(start);
     }
-    let plans = frame::plan(program, &mut layouts);
+    let plans = frame::plan(program);
     let entry = program.functions.len() - 1;
     let code = Code {
         program: program.clone(),
@@ -67,7 +68,7 @@ pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
         shapes: Vec::new(),
         failures: Vec::new(),
         prints: Vec::new(),
-        shared: vec![(layouts.of(&program.shared), 1)],
+        shared: vec![(shapes.of(&program.shared), 1)],
         tables,
         constants_at: (top + plans[entry].depth) as usize,
         constants: Vec::new(),
@@ -81,18 +82,8 @@ pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
     let arguments: Vec<_> = program.parameters.iter().zip(&code.parameters).map(bind).collect();
     let (constants, scratch, location) = Default::default();
     let plans = &plans;
-    let mut compiler = Compiler {
-        program,
-        settings,
-        layouts,
-        plans,
-        code,
-        constants,
-        table_offsets,
-        scratch,
-        top,
-        location,
-    };
+    let mut compiler =
+        Compiler { program, settings, shapes, plans, code, constants, table_offsets, scratch, top, location };
     compiler.inline(entry, &arguments);
     compiler.emit(Op::End);
     compiler.code

@@ -25,7 +25,7 @@ impl Address {
 
 impl Compiler<'_> {
     /// The address and type of a place. The address holds until the next call.
-    pub(super) fn resolve(&mut self, frame: &mut Frame, place: &Place) -> (Address, Type) {
+    pub(super) fn resolve(&mut self, frame: &mut Frame, place: &Place) -> (Address, DeviceType) {
         let known = |region, offset| Binding::Known(pointer(region, offset));
         let (base, mut ty) = match place.root {
             Root::Local(local) => {
@@ -33,7 +33,7 @@ impl Compiler<'_> {
                 (known(PRIVATE, slot as usize), frame.type_of(Operand::Local(local)))
             }
             Root::Deref(local) => match frame.type_of(Operand::Local(local)) {
-                Type::Pointer(target) => (self.local(frame, local), (*target).clone()),
+                DeviceType::Pointer(target) => (self.local(frame, local), (*target).clone()),
                 _ => unreachable!("lowering dereferences only pointers"),
             },
             Root::Static(index) => {
@@ -44,12 +44,12 @@ impl Compiler<'_> {
         let mut address = Address { base, offset: 0 };
         for step in &place.path {
             ty = match (*step, &ty) {
-                (Step::Field(variant, field), Type::Record(record)) => {
-                    address.offset += self.layouts.of(&ty).fields[variant][field];
+                (Step::Field(variant, field), DeviceType::Record(record)) => {
+                    address.offset += record.variants[variant].fields[field].offset;
                     record.variants[variant].fields[field].ty.clone()
                 }
-                (Step::Index(index), Type::Array(element, len)) => {
-                    let stride = self.layouts.of(element).size;
+                (Step::Index(index), DeviceType::Array(element, len)) => {
+                    let stride = element.size();
                     match self.operand(frame, index) {
                         Binding::Known(index) if index < *len as u64 => {
                             address.offset += index as usize * stride
@@ -73,7 +73,7 @@ impl Compiler<'_> {
         if let Some(slot) = from.slot() {
             return self.assign(frame, local, Binding::Slot(slot), is_stable);
         }
-        let shape = self.layouts.of(&frame.type_of(Operand::Local(local)));
+        let shape = self.shapes.of(&frame.type_of(Operand::Local(local)));
         if shape.size > 0 {
             let (to, pointer) = (self.operand_slot(frame, Operand::Local(local)), self.slot(from.base));
             let shape = self.shape(shape);
@@ -81,8 +81,8 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn store(&mut self, to: Address, ty: &Type, from: Slot) {
-        let shape = self.layouts.of(ty);
+    pub(super) fn store(&mut self, to: Address, ty: &DeviceType, from: Slot) {
+        let shape = self.shapes.of(ty);
         if let Some(to) = to.slot() {
             self.copy(to, from, shape.size);
         } else if shape.size > 0 {

@@ -7,7 +7,6 @@ use super::Compiler;
 use super::frame::Frame;
 use crate::arithmetic;
 use crate::code::{Op, Slot};
-use crate::layout::WORD;
 
 impl Compiler<'_> {
     pub(super) fn set(&mut self, frame: &mut Frame, local: LocalId, value: &Value) {
@@ -43,21 +42,22 @@ impl Compiler<'_> {
                 self.compute(frame, local, [a], fold, |to, [a]| Op::Cast { from, ty, to, a });
             }
             Value::Record(variant, fields) => {
-                let Type::Record(record) = &ty else { unreachable!("only a record is built from fields") };
-                let tag =
-                    record.tag.map(|tag| Literal::new(tag, record.variants[*variant].tag as u64).into());
-                let shape = self.layouts.of(&ty);
-                let fields = shape.fields[*variant].iter().copied().zip(fields.iter().copied());
+                let DeviceType::Record(record) = &ty else {
+                    unreachable!("only a record is built from fields")
+                };
+                let variant = &record.variants[*variant];
+                let tag = variant.tag.map(Operand::from);
+                let fields = variant.fields.iter().map(|field| field.offset).zip(fields.iter().copied());
                 self.assemble(frame, local, tag.map(|tag| (0, tag)).into_iter().chain(fields));
             }
             Value::Array(items) => {
-                let stride = self.layouts.of(&ty).size / items.len().max(1);
+                let stride = ty.size() / items.len().max(1);
                 self.assemble(frame, local, items.iter().enumerate().map(|(at, &item)| (at * stride, item)));
             }
             &Value::Slice(start, len) => self.assemble(frame, local, [(0, start), (WORD, len)].into_iter()),
             &Value::Repeat(item) => {
-                let size = self.layouts.of(&frame.type_of(item)).size as u32;
-                if let Some(count) = (self.layouts.of(&ty).size as u32).checked_div(size) {
+                let size = frame.type_of(item).size() as u32;
+                if let Some(count) = (ty.size() as u32).checked_div(size) {
                     let (from, to) =
                         (self.operand_slot(frame, item), self.operand_slot(frame, Operand::Local(local)));
                     self.emit(Op::Repeat { to, from, size, count });
@@ -68,8 +68,8 @@ impl Compiler<'_> {
                 self.assign(frame, local, len, frame.is_stable(slice));
             }
             &Value::Element(slice, index) => {
-                let Type::Pointer(element) = &ty else { unreachable!("an address is a pointer") };
-                let stride = self.layouts.of(element).size as u32;
+                let DeviceType::Pointer(element) = &ty else { unreachable!("an address is a pointer") };
+                let stride = element.size() as u32;
                 let [base, index, to] =
                     [slice, index, Operand::Local(local)].map(|it| self.operand_slot(frame, it));
                 self.emit(Op::Offset { to, base, index, stride });
@@ -109,7 +109,7 @@ impl Compiler<'_> {
     fn assemble(&mut self, frame: &mut Frame, local: LocalId, parts: impl Iterator<Item = (usize, Operand)>) {
         let to = self.operand_slot(frame, Operand::Local(local));
         for (offset, part) in parts {
-            let (from, size) = (self.operand_slot(frame, part), self.layouts.of(&frame.type_of(part)).size);
+            let (from, size) = (self.operand_slot(frame, part), frame.type_of(part).size());
             self.copy(to + offset as Slot, from, size);
         }
     }

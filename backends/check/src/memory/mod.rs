@@ -11,7 +11,7 @@ use isokern_core::Result;
 use isokern_core::backend::{HostMemory, Memory};
 use isokern_ir::{Literal, Scalar};
 
-use crate::layout::Shape;
+use crate::shape::Shape;
 pub use order::{Clock, Observer};
 pub use shadow::{Access, Kind, Shadow};
 

@@ -7,8 +7,8 @@ use super::thread::Thread;
 use super::{Argument, Machine, Step, View, recall};
 use crate::arithmetic;
 use crate::code::{FIRST_PARAMETER, FIRST_SHARED, Slot, region_and_offset};
-use crate::layout::Shape;
 use crate::memory::{Access, Area, Kind};
+use crate::shape::Shape;
 
 /// What a pointer points into, and the offset there.
 fn locate<'a>(machine: &'a mut Machine, shared: &'a mut SharedMemory, pointer: u64) -> (&'a mut Area, usize) {

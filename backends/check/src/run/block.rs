@@ -8,8 +8,8 @@ use isokern_core::backend::{DIVERGENT_BARRIER, DIVERGENT_WARP};
 use super::thread::{State, Thread};
 use super::{Argument, Machine, Step};
 use crate::code::{FIRST_PARAMETER, Meeting, Op, place, pointer};
-use crate::layout::WORD;
 use crate::memory::{Area, Clock, Observer};
+use isokern_ir::WORD;
 
 /// A block's shared memory: the parts that the code names, and then one for each parameter that is some.
 pub struct SharedMemory {
@@ -28,7 +28,7 @@ fn unflatten(index: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
 
 impl Block {
     pub fn new(Machine { code, launched, task, .. }: &Machine) -> Result<Self> {
-        let area = |element: &std::sync::Arc<crate::layout::Shape>, len: usize| {
+        let area = |element: &std::sync::Arc<crate::shape::Shape>, len: usize| {
             Area::new(element.size * len, false).map(|mut area| {
                 area.holds(element);
                 area

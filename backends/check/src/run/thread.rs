@@ -6,8 +6,8 @@ use super::block::SharedMemory;
 use super::{Machine, Step};
 use crate::arithmetic;
 use crate::code::{Code, Counter, Op, PRIVATE, Slot, TABLES, region_and_offset};
-use crate::layout::WORD;
 use crate::memory::Observer;
+use isokern_ir::WORD;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {

@@ -4,7 +4,7 @@ use isokern_core::backend::DIVERGENT_BARRIER;
 use isokern_ir::*;
 
 use super::literal::literal;
-use super::types::{Types, member, scalar};
+use super::types::{self, member, scalar};
 use super::{fast, lines, put, readable};
 use crate::Mode;
 
@@ -12,24 +12,18 @@ pub fn name(program: &Program, id: FunctionId) -> String {
     format!("f{id}_{}", readable(&program.functions[id].name))
 }
 
-pub fn write(
-    program: &Program,
-    id: FunctionId,
-    mode: Mode,
-    types: &mut Types,
-    sites: &mut Vec<Site>,
-) -> String {
+pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site>) -> String {
     let function = &program.functions[id];
-    let mark = lines::mark(mode, lines::start(function));
-    let mut writer = Writer { program, function, mode, types, sites, text: mark.clone(), mark, depth: 1 };
+    let mark = lines::mark(mode, function.start());
+    let mut writer = Writer { program, function, mode, sites, text: mark.clone(), mark, depth: 1 };
     let mut declarations = Vec::new();
     for (id, local) in function.locals.iter().enumerate() {
-        declarations.push(format!("{} {}", writer.types.name(&local.ty), writer.local(id)));
+        declarations.push(format!("{} {}", types::name(&local.ty), writer.local(id)));
     }
     let (params, locals) = declarations.split_at(function.params);
     let kind = if function.never_inline { "IK_OUTLINED" } else { "IK_FUNCTION" };
     let params: String = params.iter().map(|param| format!(", {param}")).collect();
-    let result = writer.types.name(&function.locals[function.result].ty);
+    let result = types::name(&function.locals[function.result].ty);
     put!(writer.text, "{kind} {result} {}(ik_context context{params}) {{", name(program, id));
     // All locals come first, so that no `goto` passes a declaration.
     for row in locals.chunks(8) {
@@ -50,7 +44,6 @@ struct Writer<'a> {
     program: &'a Program,
     function: &'a Function,
     mode: Mode,
-    types: &'a mut Types,
     sites: &'a mut Vec<Site>,
     text: String,
     /// What goes before each line of the current statement.
@@ -101,7 +94,7 @@ impl Writer<'_> {
         operands.iter().map(|&operand| self.operand(operand)).collect()
     }
 
-    fn type_of(&self, operand: Operand) -> Type {
+    fn type_of(&self, operand: Operand) -> DeviceType {
         match operand {
             Operand::Local(id) => self.function.locals[id].ty.clone(),
             Operand::Literal(value) => value.ty.into(),
@@ -117,7 +110,7 @@ impl Writer<'_> {
         let (mut text, mut ty) = match place.root {
             Root::Local(id) => (self.local(id), &self.function.locals[id].ty),
             Root::Deref(id) => match &self.function.locals[id].ty {
-                Type::Pointer(target) => (format!("(*{})", self.local(id)), &**target),
+                DeviceType::Pointer(target) => (format!("(*{})", self.local(id)), &**target),
                 _ => unreachable!("lowering dereferences only pointers"),
             },
             Root::Static(index) => (format!("table{index}"), &self.program.statics[index].0),
@@ -126,10 +119,10 @@ impl Writer<'_> {
         for step in &place.path {
             (text, ty) = match (step, ty) {
                 _ if ty.is_empty() => return None,
-                (&Step::Field(variant, field), Type::Record(record)) => {
+                (&Step::Field(variant, field), DeviceType::Record(record)) => {
                     (format!("{text}.{}", member(variant, field)), &record.variants[variant].fields[field].ty)
                 }
-                (&Step::Index(index), Type::Array(element, _)) => {
+                (&Step::Index(index), DeviceType::Array(element, _)) => {
                     (format!("{text}.at[{}]", self.operand(index)), &**element)
                 }
                 _ => unreachable!("a step fits the type that it starts from"),
@@ -142,10 +135,9 @@ impl Writer<'_> {
     /// the 128-bit loads, if it is asked for the field alone.
     fn aligned_whole(&self, Place { root, path }: &Place) -> Option<String> {
         let (&Root::Deref(pointer), [Step::Field(0, 0)]) = (root, &path[..]) else { return None };
-        let Type::Pointer(target) = &self.function.locals[pointer].ty else { return None };
-        let Type::Record(record) = &**target else { return None };
-        let layout = record.layout.as_ref()?;
-        (layout.align >= 16 && layout.offsets.len() == 1).then(|| self.local(pointer))
+        let DeviceType::Pointer(target) = &self.function.locals[pointer].ty else { return None };
+        let DeviceType::Record(record) = &**target else { return None };
+        (record.align >= 16 && record.variants[0].fields.len() == 1).then(|| self.local(pointer))
     }
 
     fn body(&mut self, body: &[Located]) {
@@ -228,7 +220,7 @@ impl Writer<'_> {
     /// The statements that give a local its value, if there is anything to do.
     fn set(&mut self, local: LocalId, value: &Value, location: Location) -> Option<String> {
         let (target, ty) = (self.local(local), self.function.locals[local].ty.clone());
-        let type_name = self.types.name(&ty);
+        let type_name = types::name(&ty);
         let expression = match value {
             Value::Call(callee, args) => {
                 format!(
@@ -261,7 +253,7 @@ impl Writer<'_> {
             }
             Value::Slice(start, len) => format!("{type_name}{{{}}}", self.list(&[*start, *len]).join(", ")),
             Value::Len(slice) => format!("{}.len", self.operand(*slice)),
-            Value::Element(slice, _) if matches!(&ty, Type::Pointer(element) if element.is_empty()) => {
+            Value::Element(slice, _) if matches!(&ty, DeviceType::Pointer(element) if element.is_empty()) => {
                 format!("{}.start", self.operand(*slice))
             }
             Value::Element(slice, index) => {
@@ -271,9 +263,9 @@ impl Writer<'_> {
         Some(if ty.is_empty() { format!("{expression};") } else { format!("{target} = {expression};") })
     }
 
-    fn record(&self, target: &str, ty: &Type, variant: usize, fields: &[Operand]) -> String {
-        let Type::Record(record) = ty else { unreachable!("only a record is built from fields") };
-        let tag = record.tag.map(|tag| literal(Literal::new(tag, record.variants[variant].tag as u64)));
+    fn record(&self, target: &str, ty: &DeviceType, variant: usize, fields: &[Operand]) -> String {
+        let DeviceType::Record(record) = ty else { unreachable!("only a record is built from fields") };
+        let tag = record.variants[variant].tag.map(literal);
         let mut parts: Vec<_> = tag.map(|tag| format!("{target} = {{{tag}}};")).into_iter().collect();
         for (field, &value) in
             fields.iter().enumerate().filter(|(_, value)| !self.type_of(**value).is_empty())
@@ -318,7 +310,7 @@ impl Writer<'_> {
         &mut self,
         op: Intrinsic,
         operands: &[Operand],
-        result: &Type,
+        result: &DeviceType,
         location: Location,
     ) -> Option<String> {
         use Intrinsic::*;
@@ -332,8 +324,8 @@ impl Writer<'_> {
                 (!self.type_of(operands[1]).is_empty()).then(|| format!("*{} = {}", args[0], args[1]))?
             }
             WarpScratch => {
-                let Type::Slice(element) = result else { unreachable!("scratch memory is a slice") };
-                format!("ik_warp_scratch<{}>()", self.types.name(element))
+                let DeviceType::Slice(element) = result else { unreachable!("scratch memory is a slice") };
+                format!("ik_warp_scratch<{}>()", types::name(element))
             }
             PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
             Barrier | BarrierCount | PhaseBegin | PhaseEnd => {

@@ -1,13 +1,8 @@
 //! `#line` marks, with which profilers and sanitizers show the Rust.
 
-use isokern_ir::{Function, Location};
+use isokern_ir::Location;
 
 use crate::Mode;
-
-/// Where a function's body starts.
-pub fn start(function: &Function) -> Location {
-    function.body.first().map(|first| first.location).unwrap_or_default()
-}
 
 /// The directive that puts the next line of C++ at a place in Rust; nothing unless the mode asks for it.
 pub fn mark(mode: Mode, Location { file, position }: Location) -> String {

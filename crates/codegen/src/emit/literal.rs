@@ -1,8 +1,8 @@
 //! Constants, to the bit.
 
-use isokern_ir::{Constant, Literal, Scalar, Type};
+use isokern_ir::{Constant, DeviceType, Literal, Scalar};
 
-use super::types::{Types, scalar};
+use super::types::scalar;
 
 pub fn literal(value: Literal) -> String {
     match value.ty {
@@ -14,21 +14,20 @@ pub fn literal(value: Literal) -> String {
 }
 
 /// The initialiser of a table.
-pub fn initialiser(types: &mut Types, ty: &Type, constant: &Constant) -> String {
+pub fn initialiser(ty: &DeviceType, constant: &Constant) -> String {
     match (ty, constant) {
         _ if ty.is_empty() => "{}".into(),
         (_, Constant::Scalar(value)) => literal(*value),
-        (Type::Array(element, _), Constant::Elements(items)) => {
-            let items: Vec<_> = items.iter().map(|item| initialiser(types, element, item)).collect();
+        (DeviceType::Array(element, _), Constant::Elements(items)) => {
+            let items: Vec<_> = items.iter().map(|item| initialiser(element, item)).collect();
             format!("{{{{{}}}}}", items.join(", "))
         }
-        (Type::Record(record), Constant::Record(chosen, values)) => {
-            let tag = record.tag.map(|tag| literal(Literal::new(tag, record.variants[*chosen].tag as u64)));
-            let members =
-                types.members(record).into_iter().map(|(variant, field)| match variant == *chosen {
-                    true => initialiser(types, &record.variants[variant].fields[field].ty, &values[field]),
-                    false => "{}".into(),
-                });
+        (DeviceType::Record(record), Constant::Record(chosen, values)) => {
+            let tag = record.variants[*chosen].tag.map(literal);
+            let members = record.members().into_iter().map(|(variant, field)| match variant == *chosen {
+                true => initialiser(&record.variants[variant].fields[field].ty, &values[field]),
+                false => "{}".into(),
+            });
             format!("{{{}}}", tag.into_iter().chain(members).collect::<Vec<_>>().join(", "))
         }
         _ => unreachable!("a constant has the shape of its type"),

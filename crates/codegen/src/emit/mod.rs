@@ -14,7 +14,6 @@ use isokern_core::{Entry, MAX_BLOCK_SIZE, Result, WARP_SIZE};
 use isokern_ir::{Constant, Passing, Program, Site};
 
 use crate::{Dialect, Mode};
-use types::Types;
 
 /// What a launch fixes that changes the code.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,31 +86,25 @@ pub fn marked_source(kernel: &Entry, dialect: Dialect) -> Result<String> {
 
 /// Writes a program in a dialect.
 pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation) -> Emitted {
-    let (mut types, mut sites, mut code) = (Types::default(), program.sites.clone(), String::new());
-    types.from_host = true;
-    let (declared, passed) = parameters(program, specialisation, &mut types);
-    types.from_host = false;
+    let mut sites = program.sites.clone();
+    let mut code = types::definitions(program);
+    let (declared, passed) = parameters(program, specialisation);
     if !program.shared.is_empty() {
-        put!(code, "IK_SHARED {} ik_shared;", types.name(&program.shared));
+        put!(code, "IK_SHARED {} ik_shared;", types::name(&program.shared));
     }
     for (index, (ty, constant)) in program.statics.iter().enumerate().filter(|(_, (ty, _))| !ty.is_empty()) {
-        put!(
-            code,
-            "IK_TABLE {} table{index} = {};",
-            types.name(ty),
-            literal::initialiser(&mut types, ty, constant)
-        );
+        put!(code, "IK_TABLE {} table{index} = {};", types::name(ty), literal::initialiser(ty, constant));
     }
     for (index, constant) in &specialisation.folded {
         let ty = &program.parameters[*index].ty;
-        let (name, value) = (types.name(ty), literal::initialiser(&mut types, ty, constant));
+        let (name, value) = (types::name(ty), literal::initialiser(ty, constant));
         put!(code, "IK_TABLE {name} folded{index} = {value};");
     }
     for id in 0..program.functions.len() {
-        code += &function::write(program, id, specialisation.mode, &mut types, &mut sites);
+        code += &function::write(program, id, specialisation.mode, &mut sites);
     }
     let (symbol, entry) = (symbol(program), program.functions.len() - 1);
-    let mark = lines::mark(specialisation.mode, lines::start(&program.functions[entry]));
+    let mark = lines::mark(specialisation.mode, program.functions[entry].start());
     put!(code, "{mark}IK_KERNEL(IK_MAX_THREADS) {symbol}({declared}) {{");
     if sites.len() > program.sites.len() {
         put!(code, "{mark}    ik_prepare_barriers();");
@@ -133,15 +126,15 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(source, "#define IK_MAX_PRINTS {MAX_PRINTS}u\n#define IK_PRINT_WORDS {}u", print_words(program));
         put!(source, "{}", include_str!("../prelude/print.hpp"));
     }
-    put!(source, "{}{code}", types.definitions());
+    put!(source, "{code}");
     Emitted { source, sites }
 }
 
 /// The kernel's parameters, and the arguments that it passes to the entry function.
-fn parameters(program: &Program, specialisation: &Specialisation, types: &mut Types) -> (String, String) {
+fn parameters(program: &Program, specialisation: &Specialisation) -> (String, String) {
     let (mut declared, mut passed) = (vec!["ik_context context".to_string()], vec!["context".to_string()]);
     for (index, parameter) in program.parameters.iter().enumerate() {
-        let (ty, name) = (types.name(&parameter.ty), format!("p{index}"));
+        let (ty, name) = (types::name(&parameter.ty), format!("p{index}"));
         let view = |start: String| format!("{{({ty}*){start}, {name}_len}}");
         let (declaration, argument) = match parameter.passing {
             Passing::Value => (format!("{ty} {name}"), name.clone()),

@@ -1,97 +1,55 @@
-//! The names and definitions of types.
+//! The names and definitions of types. The C++ compiler confirms that each has the program's layout.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use isokern_ir::{Record, Scalar, Type};
+use isokern_ir::{DeviceRecord, DeviceType, Program, Scalar};
 
 use super::{put, readable};
 
-#[derive(Default)]
-pub struct Types {
-    /// Each record's name, and the description that it was defined from.
-    records: HashMap<Arc<Record>, (String, Arc<Record>)>,
-    definitions: String,
-    /// Whether layouts are followed. Only those of parameters count: other records may hold parts, such
-    /// as references or lanes, that have another size on the host.
-    pub from_host: bool,
-}
-
 pub fn scalar(ty: Scalar) -> String {
-    Type::Scalar(ty).to_string()
+    ty.to_string()
 }
 
 pub fn member(variant: usize, field: usize) -> String {
     if variant == 0 { format!("f{field}") } else { format!("v{variant}_{field}") }
 }
 
-impl Types {
-    pub fn definitions(&self) -> &str {
-        &self.definitions
-    }
-
-    /// All types without bits are one type, and are left out of records.
-    pub fn name(&mut self, ty: &Type) -> String {
-        match ty {
-            _ if ty.is_empty() => "ik_empty".into(),
-            Type::Scalar(ty) => scalar(*ty),
-            Type::Array(element, len) => format!("ik_array<{}, {len}>", self.name(element)),
-            Type::Pointer(target) => format!("{}*", self.name(target)),
-            Type::Slice(element) => format!("ik_slice<{}>", self.name(element)),
-            Type::Record(record) => self.record(record).0,
-            Type::Unknown | Type::Hole(_) => unreachable!("lowering leaves no type open"),
-        }
-    }
-
-    /// The variant and field of each of a record's members, in the order of its definition.
-    pub fn members(&mut self, record: &Arc<Record>) -> Vec<(usize, usize)> {
-        members(&self.record(record).1)
-    }
-
-    fn record(&mut self, record: &Arc<Record>) -> (String, Arc<Record>) {
-        if let Some(known) = self.records.get(record) {
-            return known.clone();
-        }
-        let record = &Arc::new(Record {
-            layout: record.layout.clone().filter(|_| self.from_host),
-            ..(**record).clone()
-        });
-        let mut body = record.tag.map(|tag| format!(" {} tag;", scalar(tag))).unwrap_or_default();
-        for (variant, field) in members(record) {
-            body += &format!(
-                " {} {};",
-                self.name(&record.variants[variant].fields[field].ty),
-                member(variant, field)
-            );
-        }
-        let name = format!("t{}_{}", self.records.len(), readable(record.name));
-        let alignment = record.layout.as_ref().map(|layout| format!("alignas({}) ", layout.align));
-        put!(self.definitions, "struct {}{name} {{{body} }};", alignment.unwrap_or_default());
-        if let Some(layout) = &record.layout {
-            let offset = |(_, field)| format!(" && IK_OFFSET({name}, f{field}) == {}", layout.offsets[field]);
-            let offsets: String = members(record).into_iter().map(offset).collect();
-            put!(
-                self.definitions,
-                "static_assert(sizeof({name}) == {}{offsets}, \"the host's layout differs\");",
-                layout.size
-            );
-        }
-        self.records.insert(record.clone(), (name.clone(), record.clone()));
-        (name, record.clone())
+/// All types without bits are one type, and are left out of records.
+pub fn name(ty: &DeviceType) -> String {
+    match ty {
+        _ if ty.is_empty() => "ik_empty".into(),
+        DeviceType::Scalar(ty) => scalar(*ty),
+        DeviceType::Array(element, len) => format!("ik_array<{}, {len}>", name(element)),
+        DeviceType::Pointer(target) => format!("{}*", name(target)),
+        DeviceType::Slice(element) => format!("ik_slice<{}>", name(element)),
+        DeviceType::Record(record) => record_name(record),
     }
 }
 
-fn members(record: &Record) -> Vec<(usize, usize)> {
-    let mut members = Vec::new();
-    for (index, variant) in record.variants.iter().enumerate() {
-        members.extend(
-            (0..variant.fields.len())
-                .filter(|&field| !variant.fields[field].ty.is_empty())
-                .map(|f| (index, f)),
-        );
+fn record_name(record: &DeviceRecord) -> String {
+    format!("t{}_{}", record.number, readable(record.name))
+}
+
+pub fn definitions(program: &Program) -> String {
+    program.records.iter().filter(|record| record.size > 0).map(|record| definition(record)).collect()
+}
+
+fn definition(record: &DeviceRecord) -> String {
+    let own_name = record_name(record);
+    let mut body = record.tag.map(|tag| format!(" {tag} tag;")).unwrap_or_default();
+    let mut checks = format!("sizeof({own_name}) == {}", record.size);
+    let mut end = record.tag.map_or(0, Scalar::size);
+    for (variant, index) in record.members() {
+        let field = &record.variants[variant].fields[index];
+        let member = member(variant, index);
+        // The host leaves such a gap for the alignment of a field without bits.
+        if field.offset > end.next_multiple_of(field.ty.align()) {
+            body += &format!(" alignas({})", record.align.min(1 << field.offset.trailing_zeros()));
+        }
+        body += &format!(" {} {member};", name(&field.ty));
+        checks += &format!(" && IK_OFFSET({own_name}, {member}) == {}", field.offset);
+        end = field.offset + field.ty.size();
     }
-    if let Some(layout) = &record.layout {
-        members.sort_by_key(|&(_, field)| layout.offsets[field]);
-    }
-    members
+    let mut text = String::new();
+    put!(text, "struct alignas({}) {own_name} {{{body} }};", record.align);
+    put!(text, "static_assert({checks}, \"the layout differs\");");
+    text
 }

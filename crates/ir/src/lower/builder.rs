@@ -15,7 +15,7 @@ pub(super) struct Builder<'a, 'k> {
     pub shared: &'a mut Lowering<'k>,
     pub definition: Rc<Definition>,
     pub instance: Instance,
-    pub locals: Vec<Local>,
+    pub locals: Vec<Local<Type>>,
     pub body: Body,
     pub variables: HashMap<VariableId, Spot>,
     /// Where `break` goes for each loop and labelled block; `return` has no target.

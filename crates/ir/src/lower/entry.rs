@@ -6,7 +6,7 @@ use crate::source::ParameterShape;
 use crate::*;
 
 /// Lowers the entry function and all that it calls; gives the parameters and the type of shared memory.
-pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter>, Type), LowerError> {
+pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter<Type>>, Type), LowerError> {
     let kernel = lowering.kernel;
     let mut parameters = Vec::new();
     collect_leaves(&kernel.parameters, &mut parameters);
@@ -32,7 +32,7 @@ pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter>, Ty
     Ok((parameters, shared))
 }
 
-fn collect_leaves(shape: &ParameterShape, leaves: &mut Vec<Parameter>) {
+fn collect_leaves(shape: &ParameterShape, leaves: &mut Vec<Parameter<Type>>) {
     match shape {
         ParameterShape::Leaf(parameter) => leaves.push(parameter.clone()),
         ParameterShape::Group(_, parts) => parts.iter().for_each(|part| collect_leaves(part, leaves)),

@@ -8,6 +8,7 @@ mod alternatives;
 mod builder;
 mod builtin;
 mod call;
+mod close;
 mod compare;
 mod constant;
 mod control;
@@ -26,7 +27,7 @@ use std::rc::Rc;
 
 use crate::source::{Callee, Fact, Kernel};
 use crate::tree::Tree;
-use crate::{Constant, Effects, Function, FunctionId, Location, Print, Program, Site, Type};
+use crate::{Constant, Function, FunctionId, Location, Print, Program, Site, Type};
 
 /// A kernel that rustc accepted but that cannot become IR.
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ struct Output {
     instances: HashMap<Instance, (FunctionId, bool)>,
     /// The functions and closures being lowered, outermost first.
     active: Vec<Instance>,
-    functions: Vec<Function>,
+    functions: Vec<Function<Type>>,
     statics: Vec<(Type, Constant)>,
     sites: Vec<Site>,
     prints: Vec<Print>,
@@ -108,12 +109,7 @@ pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
         }
         lowering.output = Output::default();
     };
-    let Output { mut functions, statics, sites, prints, .. } = lowering.output;
-    for local in functions.iter_mut().flat_map(|function| &mut function.locals) {
-        local.ty = lowering.holes.close(&local.ty);
-    }
-    let effects = Effects::of(&functions, kernel.block_form)?;
-    Ok(Program { name: kernel.name.clone(), parameters, shared, functions, statics, sites, prints, effects })
+    close::close(kernel, &lowering.holes, lowering.output, &parameters, &shared)
 }
 
 impl Lowering<'_> {
