@@ -20,7 +20,7 @@ pub mod place {
     pub const BLOCK_POSITION: u32 = 24;
     pub const BLOCK_EXTENT: u32 = 48;
     pub const GRID_EXTENT: u32 = 72;
-    /// Holds an address while it is being worked out.
+    /// Holds an address while it is being worked out, or the test of a counter.
     pub const ADDRESS: u32 = 96;
     pub const END: u32 = 104;
 }

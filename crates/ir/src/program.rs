@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Constant, DeviceRecord, DeviceType, Effects, Intrinsic, Literal, LowerError, Print, Scalar, Type,
+    Constant, DeviceRecord, DeviceType, Effects, Intrinsic, Literal, LowerError, Maths, Print, Scalar, Type,
 };
 
 /// An index into [`Function::locals`].
@@ -154,6 +154,8 @@ pub struct Function<T = DeviceType> {
     pub result: LocalId,
     /// What it does.
     pub body: Body,
+    /// The elementary function that it stands for.
+    pub maths: Option<Maths>,
     /// Whether it was marked `#[inline(never)]`.
     pub never_inline: bool,
     /// The loops that were marked `#[unroll]`, each with any number of passes that was given.
@@ -171,12 +173,12 @@ impl<T> Function<T> {
         self,
         mut change: impl FnMut(T) -> Result<U, E>,
     ) -> Result<Function<U>, E> {
-        let Self { name, params, locals: given, result, body, never_inline, unrolled } = self;
+        let Self { name, params, locals: given, result, body, maths, never_inline, unrolled } = self;
         let mut locals = Vec::new();
         for Local { name, ty } in given {
             locals.push(Local { name, ty: change(ty)? });
         }
-        Ok(Function { name, params, locals, result, body, never_inline, unrolled })
+        Ok(Function { name, params, locals, result, body, maths, never_inline, unrolled })
     }
 }
 
@@ -210,12 +212,26 @@ pub enum Statement {
     Block(Label, Body),
     /// Repeats the body.
     Loop(Label, Body),
+    /// Runs the body for each value of a counter.
+    Count(Label, Counter, Body),
     /// Leaves the enclosing block or loop with this label.
     Break(Label),
     /// Ends the thread at the numbered [`Site`], with these scalar values.
     Fail(usize, Vec<Operand>),
     /// Records these scalar values for the numbered [`Print`].
     Print(usize, Vec<Operand>),
+}
+
+/// `item = start; while item < end { body; item += step }`, in one integer type, with a sum that wraps.
+///
+/// The body neither changes nor takes the address of `item`, `end` or `step`.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Counter {
+    pub item: LocalId,
+    pub start: Operand,
+    pub end: Operand,
+    pub step: Operand,
 }
 
 /// An input of an operation.
@@ -348,7 +364,9 @@ pub fn walk<'a>(body: &'a [Located], visit: &mut impl FnMut(&'a Located)) {
                 walk(then, visit);
                 walk(otherwise, visit);
             }
-            Statement::Block(_, inner) | Statement::Loop(_, inner) => walk(inner, visit),
+            Statement::Block(_, inner) | Statement::Loop(_, inner) | Statement::Count(_, _, inner) => {
+                walk(inner, visit)
+            }
             _ => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::{BinaryOp, Constant, Format, Identity, Parameter, Type, UnaryOp};
+use crate::{BinaryOp, Constant, Format, Identity, Maths, Parameter, Type, UnaryOp};
 
 /// One instance of a marked function, with all its generic parameters chosen.
 #[derive(Clone, Copy, Debug)]
@@ -113,16 +113,28 @@ pub struct Kernel {
     pub iterate_slice: Callee,
     /// Makes an iterator of an array.
     pub iterate_array: Callee,
-    /// The iterator over a thread's share of a range, whose fields are the next item, the end and the step.
-    pub stride: Identity,
-    /// The iterator that `map` makes, whose fields are the inner one and the function.
-    pub map: Identity,
-    /// The iterator over a slice, whose field is the rest of it.
-    pub items: Identity,
-    /// The iterator that `enumerate` makes, whose fields are the inner one and the count.
-    pub enumerate: Identity,
-    /// The iterator that `zip` makes, whose fields are the two inner ones.
-    pub zip: Identity,
+    /// The iterators whose steps a `for` loop takes itself.
+    pub iterations: Vec<(Identity, Iteration)>,
+    /// The [`Callee::id`] of each elementary function.
+    pub maths: Vec<(TypeId, Maths)>,
+}
+
+/// What an iterator's `next` does, in terms of the numbers of its fields.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Iteration {
+    /// If `next` is below `end`, yields it and adds one to it.
+    Count { next: usize, end: usize },
+    /// The same, but adds `step`, wrapping.
+    CountBy { next: usize, end: usize, step: usize },
+    /// Takes the first element off the slice `rest`, and yields its address.
+    Elements { rest: usize },
+    /// Yields what `function` makes of the next item of `inner`.
+    Map { inner: usize, function: usize },
+    /// Yields `count` with the next item of `inner`, and adds one to it.
+    Enumerate { inner: usize, count: usize },
+    /// Takes an item from `first`, and then one from `second`, and yields both.
+    Zip { first: usize, second: usize },
 }
 
 #[cfg(test)]

@@ -47,6 +47,7 @@ pub fn plan(program: &Program) -> Vec<Plan> {
                     _ => {}
                 }
             }
+            Statement::Count(_, counter, _) => writes[counter.item] += 2,
             Statement::Write(Place { root: Root::Local(local), path }, _) => {
                 writes[*local] += if path.is_empty() { 1 } else { 2 };
             }

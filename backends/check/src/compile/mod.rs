@@ -167,6 +167,7 @@ impl Compiler<'_> {
                 }
                 return self.close(frame.breaks.remove(label).unwrap_or_default(), start) || goes_on;
             }
+            Statement::Count(label, counter, body) => self.count(frame, *label, counter, body),
             Statement::Break(label) => {
                 let jump = self.emit(Op::Jump(0));
                 frame.breaks.entry(*label).or_default().push(jump);
@@ -187,6 +188,27 @@ impl Compiler<'_> {
             }
         }
         true
+    }
+
+    fn count(&mut self, frame: &mut Frame, label: Label, counter: &isokern_ir::Counter, body: &Body) {
+        let location = self.location;
+        let ty = frame.scalar_of(counter.start);
+        let first = self.operand(frame, counter.start);
+        self.assign(frame, counter.item, first, false);
+        let item = self.operand_slot(frame, Operand::Local(counter.item));
+        let end = self.operand_slot(frame, counter.end);
+        let step = self.operand_slot(frame, counter.step);
+
+        let start = self.here();
+        let more = code::place::ADDRESS;
+        self.emit(Op::Binary { op: BinaryOp::Lt, ty, to: more, a: item, b: end });
+        let leave = self.emit(Op::JumpIf { condition: more, is: false, target: 0 });
+        self.body(frame, body);
+        self.location = location;
+        self.emit(Op::Binary { op: BinaryOp::Add, ty, to: item, a: item, b: step });
+        self.emit(Op::Again(start));
+        self.land(leave);
+        self.close(frame.breaks.remove(&label).unwrap_or_default(), start);
     }
 
     /// Lands the jumps out of a block that began at `start`. Says whether there were any.

@@ -29,10 +29,11 @@ pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site
     for row in locals.chunks(8) {
         writer.line(format!("{};", row.join("; ")));
     }
-    let arguments = (0..function.params).map(|id| writer.local(id));
     if mode.fast_maths
-        && let Some(native) = fast::native(function, &arguments.collect::<Vec<_>>())
+        && let Some(maths) = function.maths
     {
+        let arguments: Vec<_> = (0..function.params).map(|id| writer.local(id)).collect();
+        let native = fast::native(maths, writer.scalar_of(Operand::Local(0)), &arguments);
         writer.line(format!("IK_RETURN_NATIVE({native});"));
     }
     writer.body(&function.body);
@@ -182,20 +183,14 @@ impl Writer<'_> {
                 self.body(body);
                 self.line(format!("end{label}:;"));
             }
-            Statement::Loop(label, body) => {
-                let polls = self.program.effects.observes_others(body);
-                if let Some((_, passes)) = self.function.unrolled.iter().find(|(of, _)| of == label) {
-                    self.line(format!(
-                        "#pragma unroll {}",
-                        passes.map(|it| it.to_string()).unwrap_or_default()
-                    ));
-                }
-                self.braced(
-                    if polls { "for (u32 pass = 0;; ik_poll(context, pass++))" } else { "while (true)" }
-                        .into(),
-                    body,
-                );
-                self.line(format!("end{label}:;"));
+            Statement::Loop(label, body) => self.repeat(*label, "", None, body),
+            Statement::Count(label, counter, body) => {
+                let item = Operand::Local(counter.item);
+                let name = self.operand(item);
+                self.line(format!("{name} = {};", self.operand(counter.start)));
+                let more = self.binary(BinaryOp::Lt, item, counter.end);
+                let advance = format!("{name} = {}", self.binary(BinaryOp::Add, item, counter.step));
+                self.repeat(*label, &more, Some(advance), body);
             }
             Statement::Break(label) => self.line(format!("goto end{label};")),
             Statement::Fail(site, values) => {
@@ -206,6 +201,21 @@ impl Writer<'_> {
                 self.line(format!("ik_print(context, {print}, {phase}{});", self.bits(values)));
             }
         }
+    }
+
+    /// A loop that runs while `more` holds, and does `advance` after each pass.
+    fn repeat(&mut self, label: Label, more: &str, advance: Option<String>, body: &[Located]) {
+        let mut first = "";
+        let mut between = Vec::from_iter(advance);
+        if self.program.effects.observes_others(body) {
+            first = "u32 pass = 0";
+            between.push("ik_poll(context, pass++)".into());
+        }
+        if let Some((_, passes)) = self.function.unrolled.iter().find(|(of, _)| *of == label) {
+            self.line(format!("#pragma unroll {}", passes.map(|it| it.to_string()).unwrap_or_default()));
+        }
+        self.braced(format!("for ({first}; {more}; {})", between.join(", ")), body);
+        self.line(format!("end{label}:;"));
     }
 
     /// Scalars as further arguments, each a `u64`.

@@ -4,13 +4,13 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use isokern_ir::Program;
 use isokern_ir::source::{self, Callee};
-use isokern_ir::{Identity, Program};
 
-use super::{BlockSize, Kernel, Param, Stride, Thread, Value};
+use super::{BlockSize, Kernel, Param, Thread, Value};
 use crate::backend::native::{self, Runner};
 use crate::host::lock;
-use crate::library::{callee, walk};
+use crate::library::{callee, iteration, walk};
 use crate::{Error, Result};
 
 /// One entry point of one kernel; [`entry!`](crate::entry) makes it.
@@ -118,11 +118,8 @@ fn source_of<K: Kernel<I>, const I: u32>(name: String) -> source::Kernel {
         parameters: K::Args::__shape(),
         iterate_slice,
         iterate_array,
-        stride: Identity::Named(TypeId::of::<Stride>()),
-        map: Identity::Named(TypeId::of::<walk::Map>()),
-        items: Identity::Named(TypeId::of::<walk::Items>()),
-        enumerate: Identity::Named(TypeId::of::<walk::Enumerate>()),
-        zip: Identity::Named(TypeId::of::<walk::Zip>()),
+        iterations: iteration::declared(),
+        maths: crate::maths::named::functions(),
     }
 }
 

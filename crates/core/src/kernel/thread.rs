@@ -34,10 +34,9 @@ impl<S: Value> Value for Thread<'_, S> {
 #[device(crate = crate)]
 #[derive(Clone, Debug)]
 pub struct Stride {
-    // Lowering knows the order of these.
-    next: usize,
-    end: usize,
-    step: usize,
+    pub(crate) next: usize,
+    pub(crate) end: usize,
+    pub(crate) step: usize,
 }
 
 #[device(crate = crate)]

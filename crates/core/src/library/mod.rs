@@ -11,6 +11,7 @@ mod float;
 pub mod functions;
 mod integer;
 pub(crate) mod intrinsics;
+pub(crate) mod iteration;
 mod iterator;
 mod option;
 mod order;

@@ -17,4 +17,5 @@
 
 pub mod double;
 mod huge_angle;
+pub(crate) mod named;
 pub mod single;

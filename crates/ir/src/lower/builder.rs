@@ -47,9 +47,11 @@ impl<'a, 'k> Builder<'a, 'k> {
     /// Adds the function to the program.
     pub fn finish(self, name: String, result: LocalId, never_inline: bool) -> FunctionId {
         let params = self.instance.arguments.len();
+        let named = self.shared.kernel.maths.iter().find(|(id, _)| *id == self.instance.function);
+        let maths = named.filter(|_| self.instance.closure.is_none()).map(|&(_, maths)| maths);
         let functions = &mut self.shared.output.functions;
         let Self { locals, body, unrolled, .. } = self;
-        functions.push(Function { name, params, locals, result, body, never_inline, unrolled });
+        functions.push(Function { name, params, locals, result, body, maths, never_inline, unrolled });
         functions.len() - 1
     }
 
@@ -170,25 +172,27 @@ impl<'a, 'k> Builder<'a, 'k> {
         Ok(())
     }
 
-    /// Emits a loop that `build` can leave through the label.
-    pub fn repeat(&mut self, build: impl FnOnce(&mut Self, Label) -> Flow<()>) -> Flow<()> {
+    /// Emits a loop, with or without a counter, that `build` can leave through the label.
+    pub fn repeat(
+        &mut self,
+        counter: Option<Counter>,
+        build: impl FnOnce(&mut Self, Label) -> Flow<()>,
+    ) -> Flow<()> {
         let label = self.label();
         let (body, _) = self.nested(|this| build(this, label))?;
-        self.emit(Statement::Loop(label, body));
+        self.emit(match counter {
+            Some(counter) => Statement::Count(label, counter, body),
+            None => Statement::Loop(label, body),
+        });
         Ok(())
     }
 
     /// Emits a loop over the indices below `len`.
     pub fn count(&mut self, len: Operand, build: impl FnOnce(&mut Self, Operand) -> Flow<()>) -> Flow<()> {
-        let counter = self.variable(Literal::index(0).into());
-        self.repeat(|this, end| {
-            let more = this.binary(BinaryOp::Lt, Operand::Local(counter), len);
-            this.leave_unless(more, end);
-            build(this, Operand::Local(counter))?;
-            let next = this.binary(BinaryOp::Add, Operand::Local(counter), Literal::index(1));
-            this.set(counter, next);
-            Ok(())
-        })
+        let item = self.local(Type::INDEX);
+        let counter =
+            Counter { item, start: Literal::index(0).into(), end: len, step: Literal::index(1).into() };
+        self.repeat(Some(counter), |this, _| build(this, Operand::Local(item)))
     }
 
     pub fn when(&mut self, condition: Operand, build: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {

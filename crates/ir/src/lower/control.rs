@@ -211,12 +211,13 @@ impl Builder<'_, '_> {
     pub fn loop_expr(
         &mut self,
         target: Target,
+        counter: Option<Counter>,
         body: &Expr,
         wanted: Option<Depth>,
         header: impl FnOnce(&mut Self, Label) -> Flow<()>,
     ) -> Flow<Operand> {
         self.with_exit(Some(target), wanted, |this| {
-            this.repeat(|this, end| {
+            this.repeat(counter, |this, end| {
                 this.block(|this, next_pass| {
                     this.continues.insert(target, next_pass);
                     header(this, end)?;
@@ -230,15 +231,16 @@ impl Builder<'_, '_> {
     pub fn finite_loop(
         &mut self,
         target: Target,
+        counter: Option<Counter>,
         body: &Expr,
         header: impl FnOnce(&mut Self, Label) -> Flow<()>,
     ) -> Flow<Operand> {
-        super::survive(self.loop_expr(target, body, None, header))?;
+        super::survive(self.loop_expr(target, counter, body, None, header))?;
         Ok(self.unit())
     }
 
     pub fn while_expr(&mut self, target: Target, condition: &Expr, body: &Expr) -> Flow<Operand> {
-        self.finite_loop(target, body, |this, end| this.condition(condition, end))
+        self.finite_loop(target, None, body, |this, end| this.condition(condition, end))
     }
 
     /// `?` on an `Option`, whose variants are `None` and `Some`, or a `Result`, with `Ok` and `Err`.

@@ -80,7 +80,7 @@ impl Builder<'_, '_> {
             }
             E::If(condition, then, otherwise) => self.if_expr(condition, then, otherwise.as_deref(), wanted),
             E::Match(scrutinee, arms) => self.match_expr(scrutinee, arms, wanted),
-            E::Loop(target, body) => self.loop_expr(*target, body, wanted, |_, _| Ok(())),
+            E::Loop(target, body) => self.loop_expr(*target, None, body, wanted, |_, _| Ok(())),
             E::While(target, condition, body) => self.while_expr(*target, condition, body),
             E::For(target, pattern, items, body, unroll) => {
                 self.for_expr(*target, pattern, items, body, *unroll)

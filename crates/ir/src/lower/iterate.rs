@@ -1,15 +1,24 @@
 //! `for` loops.
 //!
-//! The commonest iterators become plain counters. Through an `Option`, NVRTC would not see that an item is below
-//! the end, and would keep the bounds checks that follow from that. Nor would it unroll the loop, or know which memory
-//! a reference points into.
+//! An iterator that declares its [`Iteration`] is stepped in place, and the one that leads becomes the counter of a
+//! [`Statement::Count`]. Through an `Option`, NVRTC would not see that an item is below the end, and would keep the
+//! bounds checks that follow from that. Nor would it unroll the loop, or know which memory a reference points into.
 
 use super::Flow;
 use super::builder::Builder;
 use super::place::Spot;
-use crate::source::Operator;
+use crate::source::{Iteration, Operator};
 use crate::tree::{Expr, Pattern, Target, Unroll};
 use crate::*;
+
+/// One pass of a loop.
+#[derive(Clone, Copy)]
+struct Pass {
+    /// The loop to leave when there is no item.
+    end: Label,
+    /// The loop's counter, for the iterator that it stands for and the adaptors around that.
+    counter: Option<Counter>,
+}
 
 impl Builder<'_, '_> {
     pub fn for_expr(
@@ -23,48 +32,95 @@ impl Builder<'_, '_> {
         let items = self.value(items)?;
         let iterator = self.iterator(items)?;
         let iterator = self.spill(iterator);
-        self.finite_loop(target, body, |this, end| {
+        let counter = self.leading_counter(iterator.clone())?;
+        self.finite_loop(target, counter, body, |this, end| {
             this.unrolled.extend(unroll.map(|Unroll(passes)| (end, passes)));
-            let item = this.next_item(iterator, end)?;
+            let item = this.next_item(iterator, Pass { end, counter })?;
             this.destructure(pattern, item, None)
         })
     }
 
-    /// An iterator's next item, or leaves `end`.
-    fn next_item(&mut self, iterator: Spot, end: Label) -> Flow<Spot> {
-        let kernel = self.shared.kernel;
-        let record = match self.held(&iterator) {
-            Some(Type::Pointer(_)) => return self.deref(iterator).and_then(|it| self.next_item(it, end)),
-            Some(Type::Record(record)) => record,
-            _ => return self.next_option(iterator, end),
-        };
-        if record.name == "core::ops::Range" {
-            self.next_count(&iterator, Literal::index(1).into(), end)
-        } else if record.identity == kernel.stride {
-            let step = self.field(&iterator, 0, 2).and_then(|step| self.read(step))?;
-            self.next_count(&iterator, step, end)
-        } else if record.identity == kernel.items {
-            self.field(&iterator, 0, 0).and_then(|rest| self.next_element(rest, end))
-        } else if record.identity == kernel.map {
-            let (item, function) = (self.next_of(&iterator, 0, end)?, self.field(&iterator, 0, 1)?);
-            self.invoke(function, vec![item]).map(|mapped| self.spill(mapped))
-        } else if record.identity == kernel.enumerate {
-            let (item, counter) = (self.next_of(&iterator, 0, end)?, self.field(&iterator, 0, 1)?);
-            let count = self.read(counter.clone())?;
-            let next = self.binary(BinaryOp::Add, count, Literal::index(1));
-            self.write(counter, next)?;
-            Ok(self.pair(count, item))
-        } else if record.identity == kernel.zip {
-            let (first, second) = (self.next_of(&iterator, 0, end)?, self.next_of(&iterator, 1, end)?);
-            Ok(self.pair(first, second))
-        } else {
-            self.next_option(iterator, end)
+    /// What the type of an iterator has declared.
+    fn iteration(&self, iterator: &Spot) -> Option<Iteration> {
+        let Some(Type::Record(record)) = self.held(iterator) else { return None };
+        let declared = &self.shared.kernel.iterations;
+        declared.iter().find(|(identity, _)| *identity == record.identity).map(|&(_, iteration)| iteration)
+    }
+
+    /// The iterator behind any `&mut`.
+    fn borrowed_iterator(&mut self, mut iterator: Spot) -> Flow<Spot> {
+        while let Some(Type::Pointer(_)) = self.held(&iterator) {
+            iterator = self.deref(iterator)?;
+        }
+        Ok(iterator)
+    }
+
+    /// A counter for the iterator that each pass asks first, if that one counts.
+    fn leading_counter(&mut self, iterator: Spot) -> Flow<Option<Counter>> {
+        let iterator = self.borrowed_iterator(iterator)?;
+        match self.iteration(&iterator) {
+            Some(Iteration::Count { next, end }) => self.counter(&iterator, next, end, None).map(Some),
+            Some(Iteration::CountBy { next, end, step }) => {
+                self.counter(&iterator, next, end, Some(step)).map(Some)
+            }
+            Some(
+                Iteration::Map { inner, .. }
+                | Iteration::Enumerate { inner, .. }
+                | Iteration::Zip { first: inner, .. },
+            ) => self.field(&iterator, 0, inner).and_then(|inner| self.leading_counter(inner)),
+            Some(Iteration::Elements { .. }) | None => Ok(None),
         }
     }
 
-    fn pair(&mut self, first: Operand, second: Operand) -> Spot {
-        let pair = self.tuple(vec![first, second]);
-        self.spill(pair)
+    /// A counter that starts where an iterator is now, from the numbers of its fields.
+    fn counter(&mut self, iterator: &Spot, next: usize, end: usize, step: Option<usize>) -> Flow<Counter> {
+        let start = self.read_field(iterator, next)?;
+        let end = self.read_field(iterator, end)?;
+        let ty = self.scalar_of("a range", start)?;
+        let step = match step {
+            Some(step) => self.read_field(iterator, step)?,
+            None => Literal::new(ty, 1).into(),
+        };
+        Ok(Counter { item: self.local(ty.into()), start, end, step })
+    }
+
+    fn read_field(&mut self, record: &Spot, field: usize) -> Flow<Operand> {
+        self.field(record, 0, field).and_then(|spot| self.read(spot))
+    }
+
+    /// An iterator's next item, or leaves the loop.
+    fn next_item(&mut self, iterator: Spot, pass: Pass) -> Flow<Spot> {
+        let iterator = self.borrowed_iterator(iterator)?;
+        let item = match self.iteration(&iterator) {
+            None => return self.next_option(iterator, pass.end),
+            Some(Iteration::Count { next, end }) => self.next_count(&iterator, next, end, None, pass)?,
+            Some(Iteration::CountBy { next, end, step }) => {
+                self.next_count(&iterator, next, end, Some(step), pass)?
+            }
+            Some(Iteration::Elements { rest }) => {
+                let rest = self.field(&iterator, 0, rest)?;
+                self.next_element(rest, pass.end)?
+            }
+            Some(Iteration::Map { inner, function }) => {
+                let item = self.next_of(&iterator, inner, pass)?;
+                let function = self.field(&iterator, 0, function)?;
+                self.invoke(function, vec![item])?
+            }
+            Some(Iteration::Enumerate { inner, count }) => {
+                let item = self.next_of(&iterator, inner, pass)?;
+                let count = self.field(&iterator, 0, count)?;
+                let number = self.read(count.clone())?;
+                let following = self.binary(BinaryOp::Add, number, Literal::index(1));
+                self.write(count, following)?;
+                self.tuple(vec![number, item])
+            }
+            Some(Iteration::Zip { first, second }) => {
+                let first = self.next_of(&iterator, first, pass)?;
+                let second = self.next_of(&iterator, second, Pass { counter: None, ..pass })?;
+                self.tuple(vec![first, second])
+            }
+        };
+        Ok(self.spill(item))
     }
 
     /// The same for any iterator, by its own `next`.
@@ -76,13 +132,13 @@ impl Builder<'_, '_> {
     }
 
     /// The same for the iterator in a field of an adaptor.
-    fn next_of(&mut self, adaptor: &Spot, field: usize, end: Label) -> Flow<Operand> {
+    fn next_of(&mut self, adaptor: &Spot, field: usize, pass: Pass) -> Flow<Operand> {
         let inner = self.field(adaptor, 0, field)?;
-        self.next_item(inner, end).and_then(|item| self.read(item))
+        self.next_item(inner, pass).and_then(|item| self.read(item))
     }
 
     /// The same for a slice, which loses its first element.
-    fn next_element(&mut self, rest: Spot, end: Label) -> Flow<Spot> {
+    fn next_element(&mut self, rest: Spot, end: Label) -> Flow<Operand> {
         let elements = self.deref(rest.clone())?;
         let len = self.len(&elements)?;
         let more = self.binary(BinaryOp::Ne, len, Literal::index(0));
@@ -91,17 +147,31 @@ impl Builder<'_, '_> {
         let left = self.binary(BinaryOp::Sub, len, Literal::index(1));
         let others = self.subslice(&elements, Literal::index(1).into(), left)?;
         self.write(rest, others)?;
-        Ok(self.spill(first))
+        Ok(first)
     }
 
-    /// The same for a record whose first fields are the next item and the end.
-    fn next_count(&mut self, counter: &Spot, step: Operand, end: Label) -> Flow<Spot> {
-        let (start, stop) = (self.field(counter, 0, 0)?, self.field(counter, 0, 1)?);
-        let (item, stop) = (self.read(start.clone())?, self.read(stop)?);
-        let more = self.binary(BinaryOp::Lt, item, stop);
-        self.leave_unless(more, end);
-        let next = self.step(item, step)?;
-        self.write(start, next)?;
-        Ok(self.spill(item))
+    /// The same for an iterator that counts. It is kept up to date, since it may be used again after the loop.
+    fn next_count(
+        &mut self,
+        iterator: &Spot,
+        next: usize,
+        end: usize,
+        step: Option<usize>,
+        pass: Pass,
+    ) -> Flow<Operand> {
+        let (item, step) = match pass.counter {
+            // A copy, as the pattern may borrow it.
+            Some(counter) => (Operand::Local(self.variable(Operand::Local(counter.item))), counter.step),
+            None => {
+                let counter = self.counter(iterator, next, end, step)?;
+                let more = self.binary(BinaryOp::Lt, counter.start, counter.end);
+                self.leave_unless(more, pass.end);
+                (counter.start, counter.step)
+            }
+        };
+        let following = self.binary(BinaryOp::Add, item, step);
+        let next = self.field(iterator, 0, next)?;
+        self.write(next, following)?;
+        Ok(item)
     }
 }
