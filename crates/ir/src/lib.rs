@@ -39,6 +39,7 @@
 //!
 //! Each [`Intrinsic`] is specified where it is declared.
 
+pub mod arithmetic;
 mod constant;
 mod device;
 mod effects;
