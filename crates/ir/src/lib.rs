@@ -40,6 +40,7 @@
 //! Each [`Intrinsic`] is specified where it is declared.
 
 pub mod arithmetic;
+mod awareness;
 mod constant;
 mod device;
 mod effects;
@@ -54,6 +55,7 @@ pub mod source;
 pub mod tree;
 mod types;
 
+pub use awareness::{Among, Awareness, Role};
 pub use constant::Constant;
 pub use device::{DeviceField, DeviceRecord, DeviceType, DeviceVariant, WORD};
 pub use effects::Effects;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Constant, DeviceRecord, DeviceType, Effects, Intrinsic, Literal, LowerError, Maths, Print, Scalar, Type,
+    Awareness, Constant, DeviceRecord, DeviceType, Effects, Intrinsic, Literal, LowerError, Maths, Print,
+    Role, Scalar, Type,
 };
 
 /// An index into [`Function::locals`].
@@ -26,13 +27,16 @@ pub struct Program {
     module: Module,
     /// What the kernel does besides computing.
     pub effects: Effects,
+    /// What its result can tell about the shape of a launch.
+    pub awareness: Awareness,
 }
 
 impl Program {
     /// Works out a module's effects.
     pub fn new(module: Module) -> Result<Self, LowerError> {
         let effects = Effects::of(&module.functions, module.block_form)?;
-        Ok(Self { module, effects })
+        let awareness = Awareness::of(&module);
+        Ok(Self { module, effects, awareness })
     }
 }
 
@@ -156,6 +160,8 @@ pub struct Function<T = DeviceType> {
     pub body: Body,
     /// The elementary function that it stands for.
     pub maths: Option<Maths>,
+    /// Its part in sharing out work.
+    pub role: Option<Role>,
     /// Whether it was marked `#[inline(never)]`.
     pub never_inline: bool,
     /// The loops that were marked `#[unroll]`, each with any number of passes that was given.
@@ -173,12 +179,12 @@ impl<T> Function<T> {
         self,
         mut change: impl FnMut(T) -> Result<U, E>,
     ) -> Result<Function<U>, E> {
-        let Self { name, params, locals: given, result, body, maths, never_inline, unrolled } = self;
+        let Self { name, params, locals: given, result, body, maths, role, never_inline, unrolled } = self;
         let mut locals = Vec::new();
         for Local { name, ty } in given {
             locals.push(Local { name, ty: change(ty)? });
         }
-        Ok(Function { name, params, locals, result, body, maths, never_inline, unrolled })
+        Ok(Function { name, params, locals, result, body, maths, role, never_inline, unrolled })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::{BinaryOp, Constant, Format, Identity, Maths, Parameter, Type, UnaryOp};
+use crate::{BinaryOp, Constant, Format, Identity, Maths, Parameter, Role, Type, UnaryOp};
 
 /// One instance of a marked function, with all its generic parameters chosen.
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +115,8 @@ pub struct Kernel {
     pub iterate_array: Callee,
     /// The iterators whose steps a `for` loop takes itself.
     pub iterations: Vec<(Identity, Iteration)>,
+    /// The [`Callee::id`] of each function that has a role.
+    pub roles: Vec<(TypeId, Role)>,
     /// The [`Callee::id`] of each elementary function.
     pub maths: Vec<(TypeId, Maths)>,
 }

@@ -144,8 +144,8 @@ impl Device {
         )
     }
 
-    /// The same device, but its new streams use blocks of this many threads wherever a launch leaves the
-    /// choice and the kernel allows it.
+    /// The same device, but its new streams use blocks of this many threads wherever the launch and the
+    /// [kernel](crate::Entry::leeway) leave the choice, and the kernel allows that size.
     pub fn with_block_size(&self, threads: usize) -> Self {
         let context = self.context.__tuned(|tuning| tuning.block_size = Some(threads));
         Self {

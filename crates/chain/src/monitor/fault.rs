@@ -136,6 +136,7 @@ impl Injector {
             blocks: Some([1; 3]),
             block: [1; 3],
             warp_size: isokern::WARP_SIZE,
+            pairs_shares: false,
             block_was_chosen: false,
             block_is_usual: false,
         };

@@ -109,7 +109,12 @@ impl Tuner {
         for candidate in candidates {
             let mut tried = Choice::new();
             for kernel in kernels.iter().filter(|kernel| before.contains_key(&kernel.name())) {
-                if candidate.block.is_none_or(|threads| kernel.block_size().allows([threads.get(), 1, 1])) {
+                let leeway = kernel.leeway()?;
+                let is_open = match candidate.block {
+                    Some(threads) => leeway.block_size && kernel.block_size().allows([threads.get(), 1, 1]),
+                    None => leeway.block_count,
+                };
+                if is_open {
                     let known = choice.get(&kernel.name()).copied().unwrap_or_default();
                     tried.insert(kernel.name(), candidate.or(known));
                 }

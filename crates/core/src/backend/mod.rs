@@ -9,6 +9,7 @@ mod compiling;
 mod host_memory;
 pub mod native;
 mod position;
+mod runs;
 pub(crate) mod transcript;
 mod tuning;
 
@@ -111,12 +112,14 @@ pub trait Memory: Send + Sync {
 /// The threads of a launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    /// The blocks along each axis, none of them 0; `None` to fill the device.
+    /// The blocks along each axis, none of them 0; `None` for as many as suit the device.
     pub blocks: Option<[usize; 3]>,
     /// The threads of a block along each axis.
     pub block: [usize; 3],
     /// The threads of a full warp: the device's own number, or else [`WARP_SIZE`](crate::WARP_SIZE).
     pub warp_size: usize,
+    /// Whether the kernel could notice if two of its shares gave one index to different threads.
+    pub pairs_shares: bool,
     /// Whether the launch left the block's shape open.
     pub block_was_chosen: bool,
     /// Whether the block is the kernel's preferred or tuned one, and so worth code of its own.

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 pub use super::position::{Arrival, Barrier, Group};
 pub(crate) use super::position::{Position, unflatten};
+use super::runs::Runs;
 use super::{HostMemory, Job};
 use crate::host::lock;
 use crate::kernel::param::Cursor;
@@ -54,6 +55,7 @@ pub(crate) fn give_way() {
 pub struct Run<'a> {
     job: Job<'a>,
     blocks: [usize; 3],
+    runs: Runs,
     failed: Arc<AtomicBool>,
     uses_avx512: bool,
     /// The offsets of `Segments` that are known to be in order: their address and number, and the end.
@@ -67,7 +69,14 @@ impl<'a> Run<'a> {
         // `x as u8 as i64` beside `x as i8 as i64` gives -1. Without signed integers there are no such shifts.
         let uses_avx512 =
             has_avx512() && job.kernel.program().is_ok_and(|it| !it.effects.has_signed_integers);
-        Self { job, blocks, failed: Arc::default(), uses_avx512, checked_offsets: Mutex::default() }
+        Self {
+            job,
+            blocks,
+            runs: Runs::new(&job, blocks[0]),
+            failed: Arc::default(),
+            uses_avx512,
+            checked_offsets: Mutex::default(),
+        }
     }
 
     /// Makes threads that wait on atomics give up. True for the first caller.
@@ -132,10 +141,9 @@ impl<'a> Worker<'a> {
         self.blamed.get()
     }
 
-    /// How many elements each thread owns when they are shared out in runs.
     #[inline(always)]
-    pub(crate) fn owned_run(&self) -> usize {
-        self.run.job.arguments.longest_owned().div_ceil(self.run.blocks[0])
+    pub(crate) fn runs(&self) -> &Runs {
+        &self.run.runs
     }
 
     /// A cell for each thread, the same ones for each use of `T` by this kind of group.

@@ -3,12 +3,12 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use crate::Entry;
+use crate::{Entry, Result};
 
 /// What a device's streams do where a launch leaves the choice.
 #[derive(Clone, Debug, Default)]
 pub struct Tuning {
-    /// The threads of a block for every kernel that allows them. It beats `sizes`.
+    /// The threads of a block for every kernel that leaves the choice and allows them. It beats `sizes`.
     pub block_size: Option<usize>,
     /// By [`Entry::id`].
     pub sizes: HashMap<TypeId, LaunchSize>,
@@ -28,12 +28,19 @@ pub struct LaunchSize {
 }
 
 impl Tuning {
-    pub(crate) fn size(&self, kernel: &Entry) -> LaunchSize {
-        self.sizes.get(&kernel.id()).copied().unwrap_or_default()
+    /// A kernel's size, without the parts that could change its result.
+    pub(crate) fn size(&self, kernel: &Entry) -> Result<LaunchSize> {
+        let Some(size) = self.sizes.get(&kernel.id()) else { return Ok(LaunchSize::default()) };
+        let leeway = kernel.leeway()?;
+        Ok(LaunchSize {
+            block: size.block.filter(|_| leeway.block_size),
+            blocks_per_processor: size.blocks_per_processor.filter(|_| leeway.block_count),
+        })
     }
 
     /// The block that gets code of its own on a GPU.
-    pub(crate) fn usual_block(&self, kernel: &Entry) -> [usize; 3] {
-        self.size(kernel).block.map_or(kernel.block_size().preferred_dims(), |threads| [threads, 1, 1])
+    pub(crate) fn usual_block(&self, kernel: &Entry) -> Result<[usize; 3]> {
+        let tuned = self.size(kernel)?.block.map(|threads| [threads, 1, 1]);
+        Ok(tuned.unwrap_or(kernel.block_size().preferred_dims()))
     }
 }

@@ -86,7 +86,7 @@ impl Context {
         let next = AtomicUsize::new(0);
         let work = || {
             let mut mine = std::iter::from_fn(|| kernels.get(next.fetch_add(1, Ordering::Relaxed)));
-            mine.try_for_each(|kernel| self.backend.compile(kernel, self.tuning.usual_block(kernel)))
+            mine.try_for_each(|kernel| self.backend.compile(kernel, self.tuning.usual_block(kernel)?))
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(kernels.len());
         std::thread::scope(|scope| {

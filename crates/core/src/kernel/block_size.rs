@@ -1,5 +1,7 @@
 //! What a kernel declares about the shapes that it can be launched with.
 
+use isokern_ir::Awareness;
+
 /// The most threads in a block, on every backend.
 pub const MAX_BLOCK_SIZE: usize = 1024;
 
@@ -19,6 +21,17 @@ pub struct BlockSize {
     any_block: bool,
     any_warp: bool,
     any_grid: bool,
+}
+
+/// The parts of a launch's shape that may differ between devices, because the kernel cannot tell or its author has
+/// said that it cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Leeway {
+    /// The threads of a block, unless the launch gives them.
+    pub block_size: bool,
+    /// The blocks of an automatic grid.
+    pub block_count: bool,
 }
 
 impl BlockSize {
@@ -94,6 +107,14 @@ impl BlockSize {
     /// The only shape, if there is just one.
     pub const fn exact_dims(self) -> Option<[usize; 3]> {
         if self.exact { Some(self.preferred) } else { None }
+    }
+
+    /// What is left to the backend, given what the kernel's code can tell.
+    pub(super) fn leeway(self, awareness: Awareness) -> Leeway {
+        Leeway {
+            block_size: !self.exact && (self.any_block || !awareness.of_block),
+            block_count: self.any_grid || !awareness.of_grid,
+        }
     }
 
     pub(super) fn describe(self) -> String {

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use isokern_ir::Program;
 use isokern_ir::source::{self, Callee};
 
-use super::{BlockSize, Kernel, Param, Thread, Value};
+use super::{BlockSize, Kernel, Leeway, Param, Thread, Value};
 use crate::backend::native::{self, Runner};
 use crate::host::lock;
-use crate::library::{callee, iteration, walk};
+use crate::library::{callee, iteration, shares, walk};
 use crate::{Error, Result};
 
 /// One entry point of one kernel; [`entry!`](crate::entry) makes it.
@@ -77,6 +77,12 @@ impl Entry {
         self.block
     }
 
+    /// The parts of its launches' shape that a device and its tuning may choose. It fails if the kernel is beyond the
+    /// language.
+    pub fn leeway(&self) -> Result<Leeway> {
+        Ok(self.block.leeway(self.program()?.awareness))
+    }
+
     /// Whether it declares [`Kernel::FAST_MATHS`].
     pub fn has_fast_maths(&self) -> bool {
         self.fast_maths
@@ -119,6 +125,7 @@ fn source_of<K: Kernel<I>, const I: u32>(name: String) -> source::Kernel {
         iterate_slice,
         iterate_array,
         iterations: iteration::declared(),
+        roles: shares::roles(),
         maths: crate::maths::named::functions(),
     }
 }

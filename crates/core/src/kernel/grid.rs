@@ -1,10 +1,15 @@
 //! The shape of a launch.
 
-use super::WARP_SIZE;
+use super::{Entry, WARP_SIZE};
 use crate::backend::{DeviceInfo, Shape, Tuning};
 use crate::{Error, Result};
 
 const MAX_GRID_DIMS: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
+
+/// The threads of an automatic grid whose size a result can tell. Results depend on these two numbers, so they must
+/// not change. More threads would fill the largest GPUs better, but each costs the CPU and `check` some time.
+const FIXED_THREADS: usize = 1 << 17;
+const MOST_FIXED_BLOCKS: usize = 4096;
 
 /// How many threads a launch has, and how they form blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +26,10 @@ enum Extent {
 }
 
 impl Grid {
-    /// Enough threads to fill the device, for a kernel that strides over its work.
+    /// For a kernel that strides over its work: as many threads as suit the device.
+    ///
+    /// If the result could tell how many there are, and the kernel's [`BlockSize`](crate::BlockSize) does not say
+    /// otherwise, every device gets the same grid: enough blocks for 131,072 threads, but at most 4,096.
     pub const fn auto() -> Self {
         Self { extent: Extent::Auto, block: None }
     }
@@ -46,34 +54,13 @@ impl Grid {
         Self { block: Some([threads, 1, 1]), ..self }
     }
 
-    /// Makes the choices that are left to the backend, and checks the limits that all backends share.
-    pub(crate) fn resolve(
-        self,
-        kernel: &super::Entry,
-        device: &DeviceInfo,
-        tuning: &Tuning,
-    ) -> Result<Shape> {
-        let (declared, tuned, usual) = (kernel.block_size(), tuning.size(kernel), tuning.usual_block(kernel));
-        let chosen = if device.warp_size > 1 || declared.exact_dims().is_some() || tuned.block.is_some() {
-            usual
-        } else {
-            [1; 3]
-        };
-        let wish = tuning.block_size.map(|threads| [threads, 1, 1]).filter(|&dims| declared.allows(dims));
-        let block = self.block.or(wish).unwrap_or(chosen);
-        if let Some(dims) =
-            [block, declared.preferred_dims()].into_iter().find(|&dims| !declared.allows(dims))
-        {
-            let (name, rule) = (kernel.name(), declared.describe());
-            return Err(Error::Invalid(format!(
-                "kernel {name} cannot run blocks of {dims:?}: it needs {rule}"
-            )));
-        }
+    /// Makes the choices that are left open, and checks the limits that all backends share.
+    pub(crate) fn resolve(self, kernel: &Entry, device: &DeviceInfo, tuning: &Tuning) -> Result<Shape> {
+        let block = self.resolve_block(kernel, device, tuning)?;
+        let threads: usize = block.iter().product();
         let blocks = match self.extent {
-            Extent::Auto => {
-                tuned.blocks_per_processor.map(|each| [each.saturating_mul(device.processors), 1, 1])
-            }
-            Extent::Items(items) => Some([items.div_ceil(block.iter().product()), 1, 1]),
+            Extent::Auto => automatic_blocks(kernel, threads, device, tuning)?.map(|blocks| [blocks, 1, 1]),
+            Extent::Items(items) => Some([items.div_ceil(threads), 1, 1]),
             Extent::Blocks(blocks) => Some(blocks),
         };
         let limited = device.warp_size > 1 || matches!(self.extent, Extent::Blocks(_));
@@ -82,13 +69,53 @@ impl Grid {
         {
             return Err(Error::Invalid(format!("a grid has at most {MAX_GRID_DIMS:?} blocks, not {dims:?}")));
         }
-        let warp_size = if declared.allows_any_warp() { device.warp_size } else { WARP_SIZE };
         Ok(Shape {
             blocks,
             block,
-            warp_size,
+            warp_size: if kernel.block_size().allows_any_warp() { device.warp_size } else { WARP_SIZE },
+            pairs_shares: kernel.program()?.awareness.of_pairing,
             block_was_chosen: self.block.is_none(),
-            block_is_usual: block == usual,
+            block_is_usual: block == tuning.usual_block(kernel)?,
         })
     }
+
+    fn resolve_block(self, kernel: &Entry, device: &DeviceInfo, tuning: &Tuning) -> Result<[usize; 3]> {
+        let declared = kernel.block_size();
+        let wish = tuning.block_size.map(|threads| [threads, 1, 1]).filter(|&dims| declared.allows(dims));
+        let block = match (self.block, wish) {
+            (Some(given), _) => given,
+            _ if !kernel.leeway()?.block_size => declared.preferred_dims(),
+            (None, Some(wish)) => wish,
+            _ if device.warp_size == 1 && tuning.size(kernel)?.block.is_none() => [1; 3],
+            _ => tuning.usual_block(kernel)?,
+        };
+        match [block, declared.preferred_dims()].into_iter().find(|&dims| !declared.allows(dims)) {
+            None => Ok(block),
+            Some(dims) => Err(Error::Invalid(format!(
+                "kernel {} cannot run blocks of {dims:?}: it needs {}",
+                kernel.name(),
+                declared.describe()
+            ))),
+        }
+    }
+}
+
+/// The blocks of an automatic grid, each of so many threads; `None` leaves them to the backend.
+fn automatic_blocks(
+    kernel: &Entry,
+    threads: usize,
+    device: &DeviceInfo,
+    tuning: &Tuning,
+) -> Result<Option<usize>> {
+    if kernel.program()?.awareness.needs_sized_grid {
+        return Err(Error::Invalid(format!(
+            "kernel {} finds its work by `global_index` or `block_index` alone, so `Grid::auto()` may leave some undone; \
+             launch it with `Grid::items(n)` or `Grid::blocks(n)`, or loop over `t.stride(n)`",
+            kernel.name()
+        )));
+    }
+    if !kernel.leeway()?.block_count {
+        return Ok(Some(FIXED_THREADS.div_ceil(threads).min(MOST_FIXED_BLOCKS)));
+    }
+    Ok(tuning.size(kernel)?.blocks_per_processor.map(|each| each.saturating_mul(device.processors)))
 }

@@ -20,7 +20,7 @@ use isokern_ir::source::Callee;
 
 pub use atomic::{Atomic, AtomicInteger, fence};
 pub use block::{Block, Local};
-pub use block_size::{BlockSize, MAX_BLOCK_SIZE, WARP_SIZE};
+pub use block_size::{BlockSize, Leeway, MAX_BLOCK_SIZE, WARP_SIZE};
 pub use cache::prefetch;
 pub use data::Data;
 pub use entry::Entry;

@@ -7,6 +7,7 @@ use crate::__private::{Kind, record, variant};
 use crate::backend::native::{Position, Worker};
 use crate::device;
 use crate::library::intrinsics::{barrier, block_extent, block_position, grid_extent, thread_position};
+use crate::library::shares;
 
 /// One thread of a launch. `S` is the kernel's shared memory.
 pub struct Thread<'a, S = ()> {
@@ -58,20 +59,22 @@ impl<'a, S> Thread<'a, S> {
         self.at.worker
     }
 
-    /// Share number `index` of `count`: interleaved, or in runs of `run` where the CPU may choose.
+    /// Share number `index` of `count`: interleaved, or in runs of `run` where the CPU may choose. The last run has
+    /// all that the others leave.
     #[inline(always)]
     fn share(self, len: usize, index: usize, count: usize, run: impl FnOnce() -> usize) -> Stride {
         if !self.at.in_runs {
             return Stride { next: index, end: len, step: count };
         }
         let run = run();
-        Stride { next: index * run, end: len.min((index + 1) * run), step: 1 }
+        let bound = if index + 1 == count { usize::MAX } else { (index + 1) * run };
+        Stride { next: index * run, end: len.min(bound), step: 1 }
     }
 
-    /// The share of a view that is owned. Its runs do not depend on `len`, which threads could disagree on.
+    /// The share of a view that is owned. Its runs are the same in all threads, even if they disagree on `len`.
     #[inline(always)]
     pub(crate) fn owned(self, len: usize) -> Stride {
-        self.share(len, self.global_index(), self.global_size(), || self.at.worker.owned_run())
+        self.share(len, self.global_index(), self.global_size(), || self.worker().runs().of_owned(len))
     }
 }
 
@@ -113,22 +116,19 @@ impl<'a, S> Thread<'a, S> {
     }
 
     /// This thread's number in its block, with x fastest.
-    #[on_gpu((thread_position(0) + block_extent(0) * (thread_position(1) + block_extent(1) * thread_position(2))) as usize)]
+    #[on_gpu(shares::thread_number())]
     pub fn thread_index(self) -> usize {
         self.at.thread
     }
 
     /// The number of threads in a block.
-    #[on_gpu((block_extent(0) * block_extent(1) * block_extent(2)) as usize)]
+    #[on_gpu(shares::threads_in_block())]
     pub fn block_size(self) -> usize {
         self.at.block_dims[0] * self.at.block_dims[1] * self.at.block_dims[2]
     }
 
     /// This block's number, with x fastest.
-    #[on_gpu({
-        let ([x, y, z], [width, height, _]) = (self.block_xyz(), self.grid_dims());
-        x + width * (y + height * z)
-    })]
+    #[on_gpu(shares::block_number())]
     pub fn block_index(self) -> usize {
         self.at.block
     }
@@ -150,10 +150,11 @@ impl<'a, S> Thread<'a, S> {
         self.block_count() * self.block_size()
     }
 
-    /// This thread's share of `0..len`, which the whole grid covers once.
-    #[on_gpu(Stride { next: self.global_index(), end: len, step: self.global_size() })]
+    /// This thread's share of `0..len`, which the whole grid covers once. An index goes to the same thread in
+    /// each `stride` and [`own`](Self::own) of a launch.
+    #[on_gpu(shares::among_threads(len))]
     pub fn stride(self, len: usize) -> Stride {
-        self.share(len, self.global_index(), self.global_size(), || len.div_ceil(self.global_size()))
+        self.share(len, self.global_index(), self.global_size(), || self.worker().runs().of_items(len))
     }
 
     /// Like [`stride`](Self::stride), for long items that branch in different ways.
@@ -161,32 +162,32 @@ impl<'a, S> Thread<'a, S> {
     /// On a GPU, those that share a warp wait for each other. So with fewer items than threads, all blocks get about
     /// as many, in their first threads. The CPU's runs are multiples of four times [`lanes()`](crate::lanes), so that
     /// a kernel can keep its lanes filled.
-    #[on_gpu(self.thin_share(len))]
+    #[on_gpu(shares::among_some_threads(len))]
     pub fn thin_stride(self, len: usize) -> Stride {
         if !self.at.in_runs {
-            return self.thin_share(len);
+            return shares::thin_share(
+                len,
+                self.block_index(),
+                self.block_count(),
+                self.thread_index(),
+                self.block_size(),
+            );
         }
         let group = 4 * crate::lanes();
         let start = |thread: usize| len.min(len.div_ceil(group) * thread / self.global_size() * group);
         Stride { next: start(self.global_index()), end: start(self.global_index() + 1), step: 1 }
     }
 
-    fn thin_share(self, len: usize) -> Stride {
-        let width = len.div_ceil(self.block_count()).clamp(1, self.block_size());
-        let own = self.block_index() * width + self.thread_index();
-        let next = if self.thread_index() < width { own } else { len };
-        Stride { next, end: len, step: self.block_count() * width }
-    }
-
     /// This thread's share of `0..len`, which its block covers once.
+    #[on_gpu(shares::within_block(len))]
     pub fn block_stride(self, len: usize) -> Stride {
         Stride { next: self.thread_index(), end: len, step: self.block_size() }
     }
 
     /// This block's share of `0..len`, which the grid's blocks cover once.
-    #[on_gpu(Stride { next: self.block_index(), end: len, step: self.block_count() })]
+    #[on_gpu(shares::among_blocks(len))]
     pub fn block_items(self, len: usize) -> Stride {
-        self.share(len, self.block_index(), self.block_count(), || len.div_ceil(self.block_count()))
+        self.share(len, self.block_index(), self.block_count(), || self.worker().runs().of_block_items(len))
     }
 
     /// Waits until every thread of the block is here; their earlier writes can then be read.

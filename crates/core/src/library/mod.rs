@@ -16,6 +16,7 @@ mod iterator;
 mod option;
 mod order;
 pub(crate) mod range;
+pub(crate) mod shares;
 mod slice;
 mod unmarked;
 pub(crate) mod walk;

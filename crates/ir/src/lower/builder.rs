@@ -49,9 +49,11 @@ impl<'a, 'k> Builder<'a, 'k> {
         let params = self.instance.arguments.len();
         let named = self.shared.kernel.maths.iter().find(|(id, _)| *id == self.instance.function);
         let maths = named.filter(|_| self.instance.closure.is_none()).map(|&(_, maths)| maths);
+        let cast = self.shared.kernel.roles.iter().find(|(id, _)| *id == self.instance.function);
+        let role = cast.filter(|_| self.instance.closure.is_none()).map(|&(_, role)| role);
         let functions = &mut self.shared.output.functions;
         let Self { locals, body, unrolled, .. } = self;
-        functions.push(Function { name, params, locals, result, body, maths, never_inline, unrolled });
+        functions.push(Function { name, params, locals, result, body, maths, role, never_inline, unrolled });
         functions.len() - 1
     }
 

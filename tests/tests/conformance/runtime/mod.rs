@@ -1,6 +1,7 @@
 //! Launching kernels: parameters, grids, synchronisation, errors, memory and streams.
 
 mod atomics;
+mod awareness;
 mod backends;
 mod barriers;
 mod block_form;
@@ -15,6 +16,7 @@ mod parameters;
 mod printing;
 mod process;
 mod replay;
+mod shapes;
 mod streams;
 
 use isokern::prelude::*;
