@@ -80,7 +80,13 @@ pub enum Operator {
     Next,
     NextBack,
     Remaining,
-    Discard,
+    Nth,
+    NthBack,
+    /// What is known of an iterator's items without taking any.
+    Reach,
+    /// An iterator's item at an index, which stays where it is.
+    ItemAt,
+    IntoIter,
 }
 
 /// Lists a type's implementations of one operator, each with the type of its right side if that is
@@ -135,8 +141,9 @@ pub enum Iteration {
     Map { inner: usize, function: usize },
     /// Yields `count` with the next item of `inner`, and adds one to it.
     Enumerate { inner: usize, count: usize },
-    /// Takes an item from `first`, and then one from `second`, and yields both.
-    Zip { first: usize, second: usize },
+    /// Takes an item from `first`, and then one from `second`, and yields both. If `is_counted` is set, it first
+    /// takes one from `left`, or ends if that is zero.
+    Zip { first: usize, second: usize, is_counted: usize, left: usize },
 }
 
 #[cfg(test)]

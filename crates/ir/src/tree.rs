@@ -229,8 +229,14 @@ pub enum Builtin {
     NextBack,
     /// `ExactSizeIterator::len`.
     Remaining,
-    /// Drops a number of an iterator's items at once, or else calls the last argument to do it.
-    Discard,
+    /// An iterator's own `nth`. If it has none, this and the next three call their last argument with the others.
+    Nth,
+    /// Its own `nth_back`.
+    NthBack,
+    /// Its [`Operator::Reach`](crate::source::Operator::Reach).
+    Reach,
+    /// Its [`Operator::ItemAt`](crate::source::Operator::ItemAt).
+    ItemAt,
     /// Calls the closure behind the first argument with the others.
     Invoke,
     /// The array of the given length that a closure makes from each index.

@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-use isokern_ir::source::Fact;
+use isokern_ir::source::{Fact, Operators};
 use isokern_ir::{Constant, Identity, Layout, Record, Scalar, Type};
 
 use super::for_each_tuple;
 use crate::__private::{Kind, Operand, Shape, record, show, variant};
-use crate::library::Any;
+use crate::library::{Any, option};
 
 /// A type that kernels can build and use as a constant. `#[device]` on a type implements it.
 ///
@@ -116,17 +116,25 @@ for_each_tuple!(tuple);
 
 /// One of the standard enums. `Id` is the same for all its instances, so that an `Option<Any>` of the
 /// library is the `Option` that a kernel expects.
-fn standard_enum<Id>(name: &'static str, variants: [(&'static str, Option<Type>); 2]) -> Type {
+fn standard_enum<Id>(
+    name: &'static str,
+    variants: [(&'static str, Option<Type>); 2],
+    operators: Operators,
+) -> Type {
     let variants = variants
         .into_iter()
         .zip(0..)
         .map(|((name, field), tag)| variant(name, tag, field.into_iter().map(|ty| ("", ty)).collect()));
-    record::<Id>(name, Kind::Enum, variants.collect(), |_| vec![(None, Fact::Derived)])
+    record::<Id>(name, Kind::Enum, variants.collect(), operators)
 }
 
 impl<T: Value> Value for Option<T> {
     fn __type() -> Type {
-        standard_enum::<Option<()>>("Option", [("None", None), ("Some", Some(T::__type()))])
+        standard_enum::<Option<()>>(
+            "Option",
+            [("None", None), ("Some", Some(T::__type()))],
+            option::operators_of_option,
+        )
     }
 
     fn __constant(&self) -> Constant {
@@ -142,7 +150,11 @@ impl<T> Shape for Option<T> {
 
 impl<T: Value, E: Value> Value for Result<T, E> {
     fn __type() -> Type {
-        standard_enum::<Result<(), ()>>("Result", [("Ok", Some(T::__type())), ("Err", Some(E::__type()))])
+        standard_enum::<Result<(), ()>>(
+            "Result",
+            [("Ok", Some(T::__type())), ("Err", Some(E::__type()))],
+            option::operators_of_result,
+        )
     }
 
     fn __constant(&self) -> Constant {

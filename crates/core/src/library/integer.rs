@@ -55,7 +55,9 @@ macro_rules! integer {
             fn abs_diff(self, other: $ty) -> $unsigned { (if self < other { other - self } else { self - other }) as $unsigned }
 
             fn pow(self, exponent: u32) -> $ty {
-                let (mut result, mut base, mut exponent) = (1, self, exponent);
+                let mut result = 1;
+                let mut base = self;
+                let mut exponent = exponent;
                 while exponent > 0 {
                     result *= if exponent & 1 == 1 { base } else { 1 };
                     base *= base;

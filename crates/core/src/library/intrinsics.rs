@@ -46,7 +46,10 @@ intrinsics! {
     Next: fn next(&mut Any) -> Option<Any>;
     NextBack: fn next_back(&mut Any) -> Option<Any>;
     Remaining: fn remaining(&Any) -> usize;
-    Discard: fn discard_or<F>(&mut Any, usize, F);
+    Nth: fn nth_or<F>(&mut Any, usize, F) -> Option<Any>;
+    NthBack: fn nth_back_or<F>(&mut Any, usize, F) -> Option<Any>;
+    Reach: fn reach_or<F>(&Any, F) -> super::walk::Reach;
+    ItemAt: fn item_at_or<F>(&mut Any, usize, F) -> Any;
     Invoke: fn invoke<A, R>(&mut Any, A) -> R;
     ArrayFromFn: fn array_from_fn<F>(usize, F) -> Any;
     CountOnes: fn count_ones<T>(T) -> u32;

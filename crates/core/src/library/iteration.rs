@@ -29,7 +29,7 @@ pub(crate) fn declared() -> Vec<(Identity, Iteration)> {
         iteration!(walk::Items => Elements { rest: rest }),
         iteration!(walk::Map => Map { inner: inner, function: f }),
         iteration!(walk::Enumerate => Enumerate { inner: inner, count: count }),
-        iteration!(walk::Zip => Zip { first: a, second: b }),
+        iteration!(walk::Zip => Zip { first: a, second: b, is_counted: is_counted, left: left }),
     ]
 }
 

@@ -1,10 +1,14 @@
 //! Iterator methods. Adaptors are the standard ones on the CPU, and those of `walk` on GPUs.
+//!
+//! Consumers are loops over `next` on every backend, so that the CPU inlines them into the kernel.
 
 use std::cmp::Ordering;
 use std::iter;
 
-use super::intrinsics::{any, into_iter};
-use super::walk::{Chain, Enumerate, FilterMap, Flatten, Map, MapWhile, Rev, Spaced, Take, Zip};
+use super::intrinsics::{any, into_iter, same};
+use super::walk::{
+    self, Chain, Enumerate, FilterMap, Flatten, Map, MapWhile, Rev, Skip, StepBy, Take, TakeWhile,
+};
 use crate::device;
 
 #[device(crate = crate, extension)]
@@ -20,15 +24,26 @@ pub trait IteratorMethods: Iterator + Sized {
     {
         DoubleEndedIterator::next_back(self)
     }
+    #[on_gpu(walk::nth(same(self), n))]
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        Iterator::nth(self, n)
+    }
+    #[on_gpu(walk::nth_back(same(self), n))]
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item>
+    where
+        Self: DoubleEndedIterator,
+    {
+        DoubleEndedIterator::nth_back(self, n)
+    }
     fn by_ref(&mut self) -> &mut Self {
         self
     }
 
-    #[on_gpu(Map { inner: any(self), f: any(f) })]
+    #[on_gpu(Map { inner: any(self), f: any(f), is_pure: false })]
     fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> iter::Map<Self, F> {
         Iterator::map(self, f)
     }
-    #[on_gpu(self.map(|item| *item))]
+    #[on_gpu(Map { inner: any(self), f: any(|item: &T| *item), is_pure: true })]
     fn copied<'a, T: Copy + 'a>(self) -> iter::Copied<Self>
     where
         Self: Iterator<Item = &'a T>,
@@ -36,11 +51,11 @@ pub trait IteratorMethods: Iterator + Sized {
         Iterator::copied(self)
     }
     #[on_gpu(self.map(|item| *item))]
-    fn cloned<'a, T: Copy + 'a>(self) -> iter::Copied<Self>
+    fn cloned<'a, T: Copy + 'a>(self) -> iter::Cloned<Self>
     where
         Self: Iterator<Item = &'a T>,
     {
-        Iterator::copied(self)
+        Iterator::cloned(self)
     }
     #[on_gpu(FilterMap { inner: any(self), f: any(f) })]
     fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> iter::FilterMap<Self, F> {
@@ -50,11 +65,11 @@ pub trait IteratorMethods: Iterator + Sized {
     fn filter<P: FnMut(&Self::Item) -> bool>(self, test: P) -> iter::Filter<Self, P> {
         Iterator::filter(self, test)
     }
-    #[on_gpu(MapWhile { inner: any(self), f: any(f), done: false })]
+    #[on_gpu(MapWhile { inner: any(self), f: any(f) })]
     fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> iter::MapWhile<Self, F> {
         Iterator::map_while(self, f)
     }
-    #[on_gpu(self.map_while(move |item| test(&item).then_some(item)))]
+    #[on_gpu(TakeWhile { inner: any(self), test: any(test), is_done: false })]
     fn take_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> iter::TakeWhile<Self, P> {
         Iterator::take_while(self, test)
     }
@@ -73,11 +88,11 @@ pub trait IteratorMethods: Iterator + Sized {
     fn enumerate(self) -> iter::Enumerate<Self> {
         Iterator::enumerate(self)
     }
-    #[on_gpu(Zip { a: any(self), b: into_iter(other) })]
+    #[on_gpu(walk::pair_up(any(self), into_iter(other)))]
     fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<Self, U::IntoIter> {
         Iterator::zip(self, other)
     }
-    #[on_gpu(Chain { a: any(self), b: into_iter(other) })]
+    #[on_gpu(Chain { a: any(self), b: into_iter(other), a_is_done: false, b_is_done: false })]
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> iter::Chain<Self, U::IntoIter> {
         Iterator::chain(self, other)
     }
@@ -85,11 +100,11 @@ pub trait IteratorMethods: Iterator + Sized {
     fn take(self, count: usize) -> iter::Take<Self> {
         Iterator::take(self, count)
     }
-    #[on_gpu(Spaced { inner: any(self), first: count, between: 0 })]
+    #[on_gpu(Skip { inner: any(self), count })]
     fn skip(self, count: usize) -> iter::Skip<Self> {
         Iterator::skip(self, count)
     }
-    #[on_gpu(Flatten { outer: any(self), inner: None })]
+    #[on_gpu(Flatten { outer: any(self), outer_is_done: false, front: None, back: None })]
     fn flatten(self) -> iter::Flatten<Self>
     where
         Self::Item: IntoIterator,
@@ -102,7 +117,12 @@ pub trait IteratorMethods: Iterator + Sized {
     }
 
     #[track_caller]
-    #[on_gpu(if step == 0 { panic!("the step must not be zero") } else { Spaced { inner: any(self), first: 0, between: step - 1 } })]
+    #[on_gpu({
+        if step == 0 {
+            panic!("the step must not be zero");
+        }
+        StepBy { inner: any(self), step, has_started: false }
+    })]
     fn step_by(self, step: usize) -> iter::StepBy<Self> {
         assert!(step != 0, "the step must not be zero");
         Iterator::step_by(self, step)
@@ -134,13 +154,16 @@ pub trait IteratorMethods: Iterator + Sized {
         self.fold((), |(), item| f(item))
     }
     fn count(self) -> usize {
-        self.fold(0, |count, _| count + 1)
+        match pure_len(&self) {
+            Some(len) => len,
+            None => self.fold(0, |count, _| count + 1),
+        }
     }
-    fn last(self) -> Option<Self::Item> {
-        self.reduce(|_, item| item)
-    }
-    fn nth(&mut self, index: usize) -> Option<Self::Item> {
-        self.skip(index).next()
+    fn last(mut self) -> Option<Self::Item> {
+        match pure_len(&self) {
+            Some(len) => self.nth(len.checked_sub(1)?),
+            None => self.reduce(|_, item| item),
+        }
     }
     fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut test: P) -> Option<Self::Item> {
         self.find_map(|item| test(&item).then_some(item))
@@ -189,6 +212,16 @@ pub trait IteratorMethods: Iterator + Sized {
 }
 
 impl<I: Iterator> IteratorMethods for I {}
+
+/// The number of items, if nothing could tell that they were not run through. The CPU leaves that to its optimiser.
+#[device(crate = crate)]
+#[on_gpu({
+    let reach = walk::reach(same(_iterator));
+    reach.is_pure.then_some(reach.len)
+})]
+fn pure_len<I>(_iterator: &I) -> Option<usize> {
+    None
+}
 
 #[device(crate = crate, extension)]
 impl<I: ExactSizeIterator> ExactSizeMethods<I> for I {

@@ -13,7 +13,7 @@ mod integer;
 pub(crate) mod intrinsics;
 pub(crate) mod iteration;
 mod iterator;
-mod option;
+pub(crate) mod option;
 mod order;
 pub(crate) mod range;
 pub(crate) mod shares;

@@ -1,7 +1,25 @@
 //! `Option`, `Result` and `bool`.
 
+use isokern_ir::Type;
+use isokern_ir::source::{Fact, Operator};
+
 use super::functions::replace;
+use super::{callee, walk};
 use crate::{Value, device};
+
+pub(crate) fn operators_of_option(operator: Operator) -> Vec<(Option<Type>, Fact)> {
+    match operator {
+        Operator::IntoIter => vec![(None, Fact::Callee(callee!(walk::iterate_option)))],
+        _ => vec![(None, Fact::Derived)],
+    }
+}
+
+pub(crate) fn operators_of_result(operator: Operator) -> Vec<(Option<Type>, Fact)> {
+    match operator {
+        Operator::IntoIter => vec![(None, Fact::Callee(callee!(walk::iterate_result)))],
+        _ => vec![(None, Fact::Derived)],
+    }
+}
 
 #[device(crate = crate, extension)]
 impl<T> OptionMethods<T> for Option<T> {
@@ -44,7 +62,7 @@ impl<T> OptionMethods<T> for Option<T> {
     where
         T: Default + Value,
     {
-        self.unwrap_or(T::default())
+        if let Some(value) = self { value } else { T::default() }
     }
     fn map<U, F: FnOnce(T) -> U>(self, f: F) -> Option<U> {
         Some(f(self?))

@@ -7,6 +7,7 @@ use isokern_ir::{Constant, Type};
 
 use super::callee;
 use super::intrinsics::{Any, advance, distance, same};
+use super::walk::Reach;
 use crate::__private::{Kind, Shape, record, variant};
 use crate::{Value, device};
 
@@ -14,6 +15,7 @@ use crate::{Value, device};
 struct Bounds {
     start: Any,
     end: Any,
+    /// Whether an inclusive range has given its last item. That is then `end`, and `start` is one above it, wrapping.
     exhausted: bool,
 }
 
@@ -46,10 +48,14 @@ macro_rules! ranges {
 }
 
 ranges! {
-    Range { start: |r| &r.start, end: |r| &r.end } [Next: next, NextBack: next_back, Remaining: len, Discard: discard];
-    RangeInclusive { start: |r| r.start(), end: |r| r.end() } exhausted
-        [Next: next_inclusive, NextBack: next_back_inclusive, Remaining: len_inclusive, Discard: discard_inclusive];
-    RangeFrom { start: |r| &r.start } [Next: next_unbounded, Discard: discard_unbounded];
+    Range { start: |r| &r.start, end: |r| &r.end } [
+        Next: next, NextBack: next_back, Nth: nth, NthBack: nth_back, Remaining: len, Reach: reach, ItemAt: item_at
+    ];
+    RangeInclusive { start: |r| r.start(), end: |r| r.end() } exhausted [
+        Next: next_inclusive, NextBack: next_back_inclusive, Nth: nth_inclusive, NthBack: nth_back_inclusive,
+        Remaining: len_inclusive, Reach: reach_inclusive
+    ];
+    RangeFrom { start: |r| &r.start } [Next: next_unbounded, Nth: nth_unbounded];
     RangeTo { end: |r| &r.end } [];
     RangeToInclusive { end: |r| &r.end } [];
 }
@@ -70,18 +76,31 @@ fn next(range: &mut Bounds) -> Option<Any> {
 }
 
 #[device(crate = crate)]
-fn next_unbounded(range: &mut Bounds) -> Option<Any> {
-    let item = range.start;
-    range.start = advance(item, 1);
-    Some(item)
-}
-
-#[device(crate = crate)]
 fn next_back(range: &mut Bounds) -> Option<Any> {
     if range.start >= range.end {
         return None;
     }
-    range.end = advance(range.end, usize::MAX);
+    range.end = retreat(range.end, 1);
+    Some(range.end)
+}
+
+#[device(crate = crate)]
+fn nth(range: &mut Bounds, n: usize) -> Option<Any> {
+    range.start = advance(range.start, n.min(len(range)));
+    if range.start >= range.end {
+        range.start = range.end;
+        return None;
+    }
+    next_unbounded(range)
+}
+
+#[device(crate = crate)]
+fn nth_back(range: &mut Bounds, n: usize) -> Option<Any> {
+    if n >= len(range) {
+        range.end = range.start;
+        return None;
+    }
+    range.end = retreat(range.end, n + 1);
     Some(range.end)
 }
 
@@ -91,18 +110,44 @@ fn len(range: &Bounds) -> usize {
 }
 
 #[device(crate = crate)]
-fn discard(range: &mut Bounds, count: usize) {
-    discard_unbounded(range, count.min(len(range)));
+fn reach(range: &Bounds) -> Reach {
+    Reach::direct(len(range))
 }
 
 #[device(crate = crate)]
-fn discard_unbounded(range: &mut Bounds, count: usize) {
-    range.start = advance(range.start, count);
+fn item_at(range: &mut Bounds, index: usize) -> Any {
+    advance(range.start, index)
+}
+
+#[device(crate = crate)]
+fn retreat(value: Any, by: usize) -> Any {
+    advance(value, by.wrapping_neg())
+}
+
+#[device(crate = crate)]
+fn next_unbounded(range: &mut Bounds) -> Option<Any> {
+    let item = range.start;
+    range.start = advance(item, 1);
+    Some(item)
+}
+
+#[device(crate = crate)]
+fn nth_unbounded(range: &mut Bounds, n: usize) -> Option<Any> {
+    range.start = advance(range.start, n);
+    next_unbounded(range)
 }
 
 #[device(crate = crate)]
 fn is_spent(range: &Bounds) -> bool {
     range.exhausted || range.start > range.end
+}
+
+/// Ends an inclusive range at this item.
+#[device(crate = crate)]
+fn exhaust(range: &mut Bounds, last: Any) {
+    range.start = advance(last, 1);
+    range.end = last;
+    range.exhausted = true;
 }
 
 #[device(crate = crate)]
@@ -120,9 +165,40 @@ fn next_back_inclusive(range: &mut Bounds) -> Option<Any> {
         return None;
     }
     let item = range.end;
-    range.exhausted = range.start == item;
-    range.end = advance(item, usize::MAX);
+    if item == range.start {
+        exhaust(range, item);
+    } else {
+        range.end = retreat(item, 1);
+    }
     Some(item)
+}
+
+#[device(crate = crate)]
+fn nth_inclusive(range: &mut Bounds, n: usize) -> Option<Any> {
+    if is_spent(range) {
+        return None;
+    }
+    if n > len(range) {
+        let last = range.end;
+        exhaust(range, last);
+        return None;
+    }
+    range.start = advance(range.start, n);
+    next_inclusive(range)
+}
+
+#[device(crate = crate)]
+fn nth_back_inclusive(range: &mut Bounds, n: usize) -> Option<Any> {
+    if is_spent(range) {
+        return None;
+    }
+    if n > len(range) {
+        let last = range.start;
+        exhaust(range, last);
+        return None;
+    }
+    range.end = retreat(range.end, n);
+    next_back_inclusive(range)
 }
 
 #[device(crate = crate)]
@@ -130,10 +206,10 @@ fn len_inclusive(range: &Bounds) -> usize {
     if is_spent(range) { 0 } else { len(range) + 1 }
 }
 
+/// The length of a range over all 64 bits does not fit.
 #[device(crate = crate)]
-fn discard_inclusive(range: &mut Bounds, count: usize) {
-    range.exhausted = is_spent(range) || count > len(range);
-    discard(range, count);
+fn reach_inclusive(range: &Bounds) -> Reach {
+    Reach::in_order(len_inclusive(range), len(range) < usize::MAX)
 }
 
 #[device(crate = crate, extension)]
@@ -151,7 +227,10 @@ impl<T: PartialOrd + Copy> RangeMethods<T> for Range<T> {
 
 #[device(crate = crate, extension)]
 impl<T: PartialOrd + Copy> InclusiveMethods<T> for RangeInclusive<T> {
-    #[on_gpu(&same::<_, &Bounds>(self).start)]
+    #[on_gpu({
+        let bounds: &Bounds = same(self);
+        if bounds.exhausted { &bounds.end } else { &bounds.start }
+    })]
     fn start(&self) -> &T {
         self.start()
     }

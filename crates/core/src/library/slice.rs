@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::slice::{self, SliceIndex};
 
 use super::intrinsics::{in_bounds, same};
-use super::walk::{Chunks, Items, Windows};
+use super::walk;
 use crate::{Data, device};
 
 #[device(crate = crate, extension)]
@@ -57,7 +57,7 @@ impl<T> SliceMethods<T> for [T] {
         self.split_at_mut(middle)
     }
 
-    #[on_gpu(Items { rest: same(self) })]
+    #[on_gpu(walk::iterate_slice(same(self)))]
     fn iter(&self) -> slice::Iter<'_, T> {
         self.iter()
     }
@@ -66,7 +66,7 @@ impl<T> SliceMethods<T> for [T] {
         self.iter_mut()
     }
     #[track_caller]
-    #[on_gpu(Chunks::new(same(self), size, false))]
+    #[on_gpu(walk::chunks_of(same(self), size))]
     fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
         self.chunks(size)
     }
@@ -76,7 +76,7 @@ impl<T> SliceMethods<T> for [T] {
         self.chunks_mut(size)
     }
     #[track_caller]
-    #[on_gpu(Chunks::new(same(self), size, true))]
+    #[on_gpu(walk::exact_chunks_of(same(self), size))]
     fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
         self.chunks_exact(size)
     }
@@ -86,13 +86,17 @@ impl<T> SliceMethods<T> for [T] {
         self.chunks_exact_mut(size)
     }
     #[track_caller]
-    #[on_gpu(Windows::new(same(self), size))]
+    #[on_gpu(walk::windows_of(same(self), size))]
     fn windows(&self, size: usize) -> slice::Windows<'_, T> {
         self.windows(size)
     }
 
     #[track_caller]
-    #[on_gpu({ let (first, second) = (self[a], self[b]); self[a] = second; self[b] = first; })]
+    #[on_gpu({
+        let first = self[a];
+        self[a] = self[b];
+        self[b] = first;
+    })]
     fn swap(&mut self, a: usize, b: usize) {
         self.swap(a, b)
     }
@@ -131,18 +135,17 @@ impl<T> SliceMethods<T> for [T] {
     }
 
     fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
-        let (mut low, mut high) = (0, self.len());
-        while low < high {
-            let middle = low + (high - low) / 2;
-            if is_before(&self[middle]) { low = middle + 1 } else { high = middle }
-        }
-        low
+        let Some(index) = narrow(self, |item| is_before(item)) else { return 0 };
+        index + is_before(&self[index]) as usize
     }
 
-    /// Of several matches, this finds the first.
     fn binary_search_by(&self, mut order: impl FnMut(&T) -> Ordering) -> Result<usize, usize> {
-        let index = self.partition_point(|item| order(item).is_lt());
-        if index < self.len() && order(&self[index]).is_eq() { Ok(index) } else { Err(index) }
+        let Some(index) = narrow(self, |item| order(item).is_le()) else { return Err(0) };
+        match order(&self[index]) {
+            Ordering::Less => Err(index + 1),
+            Ordering::Equal => Ok(index),
+            Ordering::Greater => Err(index),
+        }
     }
 
     fn binary_search(&self, value: &T) -> Result<usize, usize>
@@ -152,22 +155,14 @@ impl<T> SliceMethods<T> for [T] {
         self.binary_search_by(|item| item.cmp(value))
     }
 
-    /// An insertion sort, for the few items that one thread holds.
     fn sort_by(&mut self, mut order: impl FnMut(&T, &T) -> Ordering) {
-        for end in 1..self.len() {
-            let mut index = end;
-            while index > 0 && order(&self[index], &self[index - 1]).is_lt() {
-                self.swap(index, index - 1);
-                index -= 1;
-            }
-        }
+        insertion_sort(self, |a, b| order(a, b).is_lt())
     }
-
     fn sort(&mut self)
     where
         T: Ord,
     {
-        self.sort_by(|a, b| a.cmp(b))
+        insertion_sort(self, |a, b| a < b)
     }
     fn sort_unstable(&mut self)
     where
@@ -179,10 +174,38 @@ impl<T> SliceMethods<T> for [T] {
         self.sort_by(order)
     }
     fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        self.sort_by(|a, b| key(a).cmp(&key(b)))
+        insertion_sort(self, |a, b| key(a) < key(b))
     }
     fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
         self.sort_by_key(key)
+    }
+}
+
+/// The last item that passes a test, or else the first of all. It asks about the same items as the standard search, so
+/// it also finds the same one among equal or unsorted items.
+#[device(crate = crate)]
+fn narrow<T>(items: &[T], mut passes: impl FnMut(&T) -> bool) -> Option<usize> {
+    let mut first = 0;
+    let mut count = items.len();
+    while count > 1 {
+        let half = count / 2;
+        if passes(&items[first + half]) {
+            first += half;
+        }
+        count -= half;
+    }
+    (count == 1).then_some(first)
+}
+
+/// A stable sort for the few items that one thread holds.
+#[device(crate = crate)]
+fn insertion_sort<T>(items: &mut [T], mut is_less: impl FnMut(&T, &T) -> bool) {
+    for end in 1..items.len() {
+        let mut index = end;
+        while index > 0 && is_less(&items[index], &items[index - 1]) {
+            items.swap(index, index - 1);
+            index -= 1;
+        }
     }
 }
 

@@ -35,7 +35,10 @@ impl Builder<'_, '_> {
             Builtin::Next => self.referent(args[0]).and_then(|it| self.advance(Operator::Next, it)),
             Builtin::NextBack => self.referent(args[0]).and_then(|it| self.advance(Operator::NextBack, it)),
             Builtin::Remaining => self.referent(args[0]).and_then(|it| self.advance(Operator::Remaining, it)),
-            Builtin::Discard => self.discard(args[0], args[1], args[2]),
+            Builtin::Nth => self.method_or(Operator::Nth, args),
+            Builtin::NthBack => self.method_or(Operator::NthBack, args),
+            Builtin::Reach => self.method_or(Operator::Reach, args),
+            Builtin::ItemAt => self.method_or(Operator::ItemAt, args),
             Builtin::Invoke => {
                 self.referent(args[0]).and_then(|callee| self.invoke(callee, args[1..].to_vec()))
             }
@@ -59,6 +62,15 @@ impl Builder<'_, '_> {
             Type::Pointer(target) if matches!(*target, Type::Array(..)) => {
                 self.call(kernel.iterate_slice, vec![items])
             }
+            Type::Pointer(target) => self.own_iterator(items, &target),
+            ty => self.own_iterator(items, &ty),
+        }
+    }
+
+    /// The iterator that a type makes of itself. An iterator stays as it is.
+    fn own_iterator(&mut self, items: Operand, ty: &Type) -> Flow<Operand> {
+        match self.implementation(Operator::IntoIter, ty, None) {
+            Fact::Callee(callee) => self.call(callee, vec![items]),
             _ => Ok(items),
         }
     }
@@ -74,13 +86,19 @@ impl Builder<'_, '_> {
         self.call(callee, vec![iterator])
     }
 
-    fn discard(&mut self, iterator: Operand, count: Operand, one_by_one: Operand) -> Flow<Operand> {
-        let iterator = self.referent(iterator)?;
+    /// Calls a method of the iterator that the first argument points at, or else the last argument.
+    fn method_or(&mut self, method: Operator, args: &[Operand]) -> Flow<Operand> {
+        let mut iterator = self.target(args[0])?;
+        // As in the standard library, a borrowed iterator skips like its target, but tells nothing of its items.
+        if matches!(method, Operator::Nth | Operator::NthBack) {
+            iterator = self.deref_all(iterator)?;
+        }
         let (_, ty) = self.sized(iterator.clone())?;
-        let args = vec![self.borrow(iterator), count];
-        match self.implementation(Operator::Discard, &ty, None) {
-            Fact::Callee(callee) => self.call(callee, args),
-            _ => self.referent(one_by_one).and_then(|one_by_one| self.invoke(one_by_one, args)),
+        let mut passed = args[..args.len() - 1].to_vec();
+        passed[0] = self.borrow(iterator);
+        match self.implementation(method, &ty, None) {
+            Fact::Callee(callee) => self.call(callee, passed),
+            _ => self.referent(args[args.len() - 1]).and_then(|fallback| self.invoke(fallback, passed)),
         }
     }
 

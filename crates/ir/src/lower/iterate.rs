@@ -114,7 +114,8 @@ impl Builder<'_, '_> {
                 self.write(count, following)?;
                 self.tuple(vec![number, item])
             }
-            Some(Iteration::Zip { first, second }) => {
+            Some(Iteration::Zip { first, second, is_counted, left }) => {
+                self.count_off(&iterator, is_counted, left, pass.end)?;
                 let first = self.next_of(&iterator, first, pass)?;
                 let second = self.next_of(&iterator, second, Pass { counter: None, ..pass })?;
                 self.tuple(vec![first, second])
@@ -123,7 +124,20 @@ impl Builder<'_, '_> {
         Ok(self.spill(item))
     }
 
-    /// The same for any iterator, by its own `next`.
+    /// Takes one from the field `left` if the field `is_counted` is set, or leaves `end` if there is none to take.
+    fn count_off(&mut self, iterator: &Spot, is_counted: usize, left: usize, end: Label) -> Flow<()> {
+        let is_counted = self.read_field(iterator, is_counted)?;
+        let left = self.field(iterator, 0, left)?;
+        self.when(is_counted, |this| {
+            let before = this.read(left.clone())?;
+            let more = this.binary(BinaryOp::Ne, before, Literal::index(0));
+            this.leave_unless(more, end);
+            let after = this.binary(BinaryOp::Sub, before, Literal::index(1));
+            this.write(left, after)
+        })
+    }
+
+    /// Any iterator's next item, by its own `next`.
     fn next_option(&mut self, iterator: Spot, end: Label) -> Flow<Spot> {
         let option = self.advance(Operator::Next, iterator).map(|option| self.spill(option))?;
         let more = self.is_variant(&option, 1)?;
