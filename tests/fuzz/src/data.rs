@@ -34,6 +34,7 @@ macro_rules! scalars {
     ($($integer:ident)*; $($float:ident $bits:ident),*) => {
         /// A field for each type, named after it.
         #[derive(Clone, Copy, Data, Debug)]
+        #[allow(missing_docs)]
         pub struct Scalars {
             pub bool: bool,
             $(pub $integer: $integer,)*
@@ -42,7 +43,7 @@ macro_rules! scalars {
 
         impl Scalars {
             /// Mostly small values, which meet each other, and those at the edges of their types.
-            fn random(rng: &mut Rng) -> Self {
+            pub fn random(rng: &mut Rng) -> Self {
                 Self {
                     bool: rng.bool(),
                     $($integer: match rng.u8(..10) {

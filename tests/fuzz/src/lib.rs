@@ -8,6 +8,7 @@ pub mod oracle;
 use std::process::ExitCode;
 
 pub use compare::{Case, Summary, compare};
+pub use data::Scalars;
 use isokern::{Device, Error, Result};
 
 /// The `main` of a program of cases, whose arguments are `PART PARTS BACKEND...`.
@@ -36,4 +37,15 @@ fn run(batches: &[&[Case]], arguments: &[String]) -> Result<Summary> {
     let devices = backends.iter().map(|name| Device::open(name)).collect::<Result<Vec<_>>>()?;
     let cases: Vec<_> = batches.concat().into_iter().skip(part).step_by(parts).collect();
     Ok(compare(&cases, &devices))
+}
+
+/// The devices that tests run on: the selected one, `cpu` and `check`.
+pub fn devices() -> Result<Vec<Device>> {
+    let mut devices = vec![Device::from_env()?];
+    for always in ["cpu", "check"] {
+        if always != devices[0].info().backend {
+            devices.push(Device::open(always)?);
+        }
+    }
+    Ok(devices)
 }

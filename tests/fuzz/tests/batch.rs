@@ -8,13 +8,7 @@ include!(concat!(env!("OUT_DIR"), "/batch.rs"));
 
 #[test]
 fn generated_kernels_agree_with_their_oracles() -> isokern::Result<()> {
-    let mut devices = vec![Device::from_env()?];
-    for always in ["cpu", "check"] {
-        if always != devices[0].info().backend {
-            devices.push(Device::open(always)?);
-        }
-    }
-    let summary = compare(CASES, &devices);
+    let summary = compare(CASES, &isokern_fuzz::devices()?);
     assert!(summary.differences.is_empty(), "{summary}");
     assert!(summary.values > 100 * CASES.len() && summary.failures > 0, "the batch shows little: {summary}");
     Ok(())
