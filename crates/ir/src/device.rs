@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::{Literal, Scalar};
+use crate::{Identity, Literal, Scalar};
 
 /// The size and alignment of a pointer, and of each half of a slice.
 pub const WORD: usize = 8;
@@ -26,10 +26,10 @@ pub enum DeviceType {
 
 /// A tuple, struct, enum or closure. Only [`Layouts`](crate::Layouts) makes one.
 #[derive(Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct DeviceRecord {
     /// What tells it from the program's other records.
     pub number: usize,
+    pub(crate) identity: Identity,
     /// Its name, for people.
     pub name: &'static str,
     /// The type of an enum's tag, which is at offset 0.
@@ -137,6 +137,11 @@ impl DeviceType {
         self.size() == 0
     }
 
+    /// Whether this is `()`.
+    pub(crate) fn is_unit(&self) -> bool {
+        matches!(self, Self::Record(record) if record.identity == Identity::Tuple && record.variants[0].fields.is_empty())
+    }
+
     /// Whether this is a pointer or a slice, or holds one.
     pub fn has_pointers(&self) -> bool {
         match self {
@@ -158,9 +163,7 @@ impl fmt::Display for DeviceType {
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),
             Self::Pointer(target) => write!(f, "&{target}"),
             Self::Slice(element) => write!(f, "&[{element}]"),
-            Self::Record(record) if record.name == "tuple" && record.variants[0].fields.is_empty() => {
-                f.write_str("()")
-            }
+            _ if self.is_unit() => f.write_str("()"),
             Self::Record(record) => write!(f, "{}#{}", record.name, record.number),
         }
     }

@@ -69,6 +69,7 @@ impl Layouts {
         }
         let laid = Arc::new(DeviceRecord {
             number: self.records.len(),
+            identity: record.identity,
             name: record.name,
             tag: record.tag,
             variants,

@@ -4,7 +4,7 @@
 //!
 //! The macros store each function as an untyped [`tree`], next to the [`source::Fact`]s that only
 //! rustc knows. [`lower()`] starts at a kernel, instantiates each function for the types that it is
-//! called with, and returns a [`Program`].
+//! called with, and returns a [`Program`]. That prints as text, with `{:#}` for the lines of Rust.
 //!
 //! # Meaning
 //!
@@ -17,10 +17,12 @@
 //! backends. A [`Type`] is what the source says, and may have open parts; no program holds one.
 //!
 //! **Locals** live for a whole call and are assigned before they are read. A pointer is the address of
-//! a local, a static, shared memory or a buffer. There is no recursion.
+//! a local, a static, shared memory or a buffer. That of a local must not be followed once its call has
+//! returned; the `check` backend reports it. There is no recursion.
 //!
 //! **Control** is structured. [`Statement::Break`] leaves the enclosing block or loop with that label.
-//! A function returns its `result` local when its body ends.
+//! A [`Statement::Count`] is a loop over a [`Counter`]. A function returns its `result` local when its
+//! body ends.
 //!
 //! **Integers** are two's complement. `Add`, `Sub`, `Mul` and `Neg` wrap. Shifts take their count
 //! modulo the width of the left operand, and `Shr` keeps the sign of a signed one. `Div` and `Rem`
@@ -37,13 +39,31 @@
 //!
 //! **Prints** of one launch are put in order by block, then phase of the block form, then thread.
 //!
-//! Each [`Intrinsic`] is specified where it is declared.
+//! Each [`Intrinsic`] is specified where it is declared. A function may stand for one of [`Maths`].
+//!
+//! # Validity
+//!
+//! [`Program::new`] is the only way to a program, and it refuses a [`Module`] that breaks one of these
+//! rules. So a backend may rely on them, and asks [`Program::typed`] for the types that they promise.
+//!
+//! - Each local, static, function, record, site and print that is named exists.
+//! - Nothing converts implicitly. Operands, places and results have exactly the types that their
+//!   operation, intrinsic, callee, site or print asks for. Indices and lengths are `u64`.
+//! - A local with bits is used only after a statement that assigns it, or a part of it, in the order of
+//!   the text.
+//! - A function calls only earlier ones. The last takes the kernel's parameters.
+//! - A function's labels differ, and a break is inside the block or loop that it names.
+//! - The body of a counted loop leaves its counter alone.
+//! - Parameters, shared memory and statics hold no pointers. A static has its type's shape, and no
+//!   statement names it as the place to write.
+//! - A record's fields are aligned, lie inside it and do not overlap, and its variants' tags differ.
 
 pub mod arithmetic;
 mod awareness;
 mod constant;
 mod device;
 mod effects;
+mod function;
 mod intrinsic;
 mod layout;
 mod lower;
@@ -51,14 +71,18 @@ mod maths;
 mod print;
 mod program;
 mod scalar;
+mod scope;
 pub mod source;
+mod text;
 pub mod tree;
 mod types;
+mod validate;
 
 pub use awareness::{Among, Awareness, Role};
 pub use constant::Constant;
 pub use device::{DeviceField, DeviceRecord, DeviceType, DeviceVariant, WORD};
 pub use effects::Effects;
+pub use function::*;
 pub use intrinsic::Intrinsic;
 pub use layout::Layouts;
 pub use lower::{LowerError, lower};
@@ -66,4 +90,5 @@ pub use maths::Maths;
 pub use print::{Format, MAX_PRINT_VALUES, Print, Shown};
 pub use program::*;
 pub use scalar::{Literal, Scalar};
+pub use scope::{Part, Route, Typed};
 pub use types::{Field, Identity, Layout, Record, Type, Variant};

@@ -24,6 +24,11 @@ pub struct Print {
 }
 
 impl Print {
+    /// The types of the numbers.
+    pub(crate) fn scalars(&self) -> Vec<Scalar> {
+        self.arguments.iter().flat_map(Shown::scalars).collect()
+    }
+
     /// The text for the recorded bits of the numbers.
     pub fn text(&self, bits: &[u64]) -> String {
         (self.format)(&filled(&self.arguments, &mut bits.iter().copied()))
@@ -52,6 +57,13 @@ impl Shown {
     /// Its value as a width or a precision.
     pub fn as_count(&self) -> usize {
         if let Self::Scalar(value) = self { value.bits as usize } else { 0 }
+    }
+
+    fn scalars(&self) -> Vec<Scalar> {
+        match self {
+            Self::Scalar(value) => vec![value.ty],
+            Self::Array(items) | Self::Tuple(items) => items.iter().flat_map(Self::scalars).collect(),
+        }
     }
 
     fn debug_parts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -63,6 +63,11 @@ impl Scalar {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    /// Whether this is an integer, signed or not.
+    pub fn is_integer(self) -> bool {
+        self != Self::Bool && !self.is_float()
+    }
+
     /// Whether this is a signed integer.
     #[inline]
     pub fn is_signed(self) -> bool {

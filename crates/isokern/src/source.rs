@@ -1,9 +1,9 @@
-//! The C++ that a kernel becomes.
+//! The IR and the C++ that a kernel becomes.
 
 use isokern_codegen::{Dialect, marked_source};
 use isokern_core::{Entry, Result};
 
-/// What a GPU's compiler is given.
+/// A form that a kernel takes on its way to a GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
@@ -11,11 +11,13 @@ pub enum Language {
     Cuda,
     /// HIP C++, for hiprtc.
     Hip,
+    /// The typed IR that both are written from, and that the `check` backend runs.
+    Ir,
 }
 
-/// A kernel's generated source, with `#line` marks that point at the Rust. It needs no GPU.
+/// A kernel's generated source, with marks that point at the Rust. It needs no GPU.
 ///
-/// This is the code for the kernel's preferred block, with a buffer for each view. It is there to be read, and may
+/// The C++ is the code for the kernel's preferred block, with a buffer for each view. It is there to be read, and may
 /// change in any release.
 ///
 /// ```
@@ -32,12 +34,15 @@ pub enum Language {
 ///
 /// let source = isokern::source(&entry!(Clear), isokern::Language::Cuda)?;
 /// assert!(source.contains("kernel_Clear("));
+/// let ir = isokern::source(&entry!(Clear), isokern::Language::Ir)?;
+/// assert!(ir.starts_with("kernel Clear(Writable f32)"));
 /// # Ok::<(), isokern::Error>(())
 /// ```
 pub fn source(kernel: &Entry, language: Language) -> Result<String> {
     let dialect = match language {
         Language::Cuda => Dialect::CUDA,
         Language::Hip => Dialect::HIP,
+        Language::Ir => return Ok(format!("{:#}", kernel.program()?)),
     };
     marked_source(kernel, dialect)
 }

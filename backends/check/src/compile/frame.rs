@@ -19,7 +19,7 @@ pub struct Plan {
 }
 
 pub struct Frame<'a> {
-    function: &'a Function,
+    pub typed: Typed<'a>,
     plan: &'a Plan,
     bindings: Vec<Option<Binding>>,
     /// The jumps that wait for the end of each block.
@@ -64,24 +64,14 @@ impl Frame<'_> {
     pub fn is_stable(&self, operand: Operand) -> bool {
         !matches!(operand, Operand::Local(local) if !self.plan.stable[local])
     }
-
-    pub fn type_of(&self, operand: Operand) -> DeviceType {
-        match operand {
-            Operand::Local(local) => self.function.locals[local].ty.clone(),
-            Operand::Literal(literal) => literal.ty.into(),
-        }
-    }
-
-    pub fn scalar_of(&self, operand: Operand) -> Scalar {
-        self.type_of(operand).scalar().expect("lowering applies this only to scalars")
-    }
 }
 
 impl<'a> Compiler<'a> {
     pub(super) fn enter(&mut self, id: FunctionId) -> Frame<'a> {
-        let (function, plan) = (&self.program.functions[id], &self.plans[id]);
-        let bindings = vec![None; function.locals.len()];
-        let mut frame = Frame { function, plan, bindings, breaks: HashMap::new(), called_at: self.location };
+        let plan = &self.plans[id];
+        let typed = self.program.typed(id);
+        let bindings = vec![None; plan.sizes.len()];
+        let mut frame = Frame { typed, plan, bindings, breaks: HashMap::new(), called_at: self.location };
         // These may be alive during a call that comes before their first use, so they go below all calls.
         for local in (0..plan.stable.len()).filter(|&local| !plan.stable[local]) {
             self.local(&mut frame, local);

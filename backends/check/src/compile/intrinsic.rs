@@ -29,7 +29,7 @@ impl Compiler<'_> {
             (Load, Some(base)) => self.load(frame, local, Address { base, offset: 0 }, false),
             (Store, Some(base)) => {
                 let from = self.operand_slot(frame, args[1]);
-                self.store(Address { base, offset: 0 }, &frame.type_of(args[1]), from);
+                self.store(Address { base, offset: 0 }, &frame.typed.type_of(args[1]), from);
             }
             (WarpScratch, _) => self.warp_scratch(frame, local),
             (PhaseBegin, _) if !self.program.effects.reads_between_phases => {}
@@ -55,7 +55,7 @@ impl Compiler<'_> {
         let [a, b, c] = [0, 1, 2].map(|at| args.get(at).map_or(0, |&arg| self.operand_slot(frame, arg)));
         let to = self.operand_slot(frame, Operand::Local(local));
         self.code.acquires |= matches!(op, Fence | AtomicLoadAcquire);
-        match (op, args.first().map(|&first| frame.type_of(first))) {
+        match (op, args.first().map(|&first| frame.typed.type_of(first))) {
             (Barrier | PhaseBegin | PhaseEnd, _) => Op::Meet(Meeting::Barrier),
             (BarrierCount, _) => Op::Meet(Meeting::Count { to, condition: a }),
             (WarpSync, _) => Op::Meet(Meeting::WarpSync),
@@ -64,22 +64,19 @@ impl Compiler<'_> {
                 Op::Meet(Meeting::Shuffle { to, from: a, lane: b, size: ty.size() as u32 })
             }
             (Fence, _) => Op::Fence,
-            (_, Some(DeviceType::Pointer(target))) => {
-                let ty = target.scalar().expect("an atomic is an integer");
+            (_, Some(DeviceType::Pointer(target))) if let Some(ty) = target.scalar() => {
                 Op::Atomic { op, ty, to, pointer: a, args: [b, c] }
             }
-            _ => Op::Function { op, ty: frame.scalar_of(args[0]), to, args: [a, b, c] },
+            _ => Op::Function { op, ty: frame.typed.scalar_of(args[0]), to, args: [a, b, c] },
         }
     }
 
     fn warp_scratch(&mut self, frame: &mut Frame, local: LocalId) {
-        let DeviceType::Slice(element) = frame.type_of(Operand::Local(local)) else {
-            unreachable!("scratch memory is a slice")
-        };
+        let element = frame.typed.element_of(local);
         let warps = MAX_BLOCK_SIZE / self.settings.warp_size;
-        let index = self.scratch.iter().position(|known| *known == *element).unwrap_or_else(|| {
-            self.scratch.push((*element).clone());
-            self.code.shared.push((self.shapes.of(&element), warps));
+        let index = self.scratch.iter().position(|known| known == element).unwrap_or_else(|| {
+            self.scratch.push(element.clone());
+            self.code.shared.push((self.shapes.of(element), warps));
             self.scratch.len() - 1
         });
         let to = self.operand_slot(frame, Operand::Local(local));

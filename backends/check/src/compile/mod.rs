@@ -192,7 +192,7 @@ impl Compiler<'_> {
 
     fn count(&mut self, frame: &mut Frame, label: Label, counter: &isokern_ir::Counter, body: &Body) {
         let location = self.location;
-        let ty = frame.scalar_of(counter.start);
+        let ty = frame.typed.scalar_of(counter.start);
         let first = self.operand(frame, counter.start);
         self.assign(frame, counter.item, first, false);
         let item = self.operand_slot(frame, Operand::Local(counter.item));

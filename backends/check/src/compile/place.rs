@@ -27,45 +27,31 @@ impl Compiler<'_> {
     /// The address and type of a place. The address holds until the next call.
     pub(super) fn resolve(&mut self, frame: &mut Frame, place: &Place) -> (Address, DeviceType) {
         let known = |region, offset| Binding::Known(pointer(region, offset));
-        let (base, mut ty) = match place.root {
-            Root::Local(local) => {
-                let slot = self.operand_slot(frame, Operand::Local(local));
-                (known(PRIVATE, slot as usize), frame.type_of(Operand::Local(local)))
-            }
-            Root::Deref(local) => match frame.type_of(Operand::Local(local)) {
-                DeviceType::Pointer(target) => (self.local(frame, local), (*target).clone()),
-                _ => unreachable!("lowering dereferences only pointers"),
-            },
-            Root::Static(index) => {
-                (known(TABLES, self.table_offsets[index]), self.program.statics[index].0.clone())
-            }
-            Root::Shared => (known(FIRST_SHARED, 0), self.program.shared.clone()),
+        let base = match place.root {
+            Root::Local(local) => known(PRIVATE, self.operand_slot(frame, Operand::Local(local)) as usize),
+            Root::Deref(local) => self.local(frame, local),
+            Root::Static(index) => known(TABLES, self.table_offsets[index]),
+            Root::Shared => known(FIRST_SHARED, 0),
         };
+        let route = frame.typed.route(place);
         let mut address = Address { base, offset: 0 };
-        for step in &place.path {
-            ty = match (*step, &ty) {
-                (Step::Field(variant, field), DeviceType::Record(record)) => {
-                    address.offset += record.variants[variant].fields[field].offset;
-                    record.variants[variant].fields[field].ty.clone()
-                }
-                (Step::Index(index), DeviceType::Array(element, len)) => {
-                    let stride = element.size();
-                    match self.operand(frame, index) {
-                        Binding::Known(index) if index < *len as u64 => {
-                            address.offset += index as usize * stride
-                        }
-                        index => {
-                            let (base, index) = (self.slot(address.base), self.slot(index));
-                            self.emit(Op::Offset { to: ADDRESS, base, index, stride: stride as u32 });
-                            address.base = Binding::Slot(ADDRESS);
-                        }
+        for &part in &route.parts {
+            match part {
+                Part::Field { field, .. } => address.offset += field.offset,
+                Part::Element { index, len, ty } => match self.operand(frame, index) {
+                    Binding::Known(index) if index < len as u64 => {
+                        address.offset += index as usize * ty.size()
                     }
-                    (**element).clone()
-                }
-                _ => unreachable!("a step fits the type that it starts from"),
-            };
+                    index => {
+                        let base = self.slot(address.base);
+                        let index = self.slot(index);
+                        self.emit(Op::Offset { to: ADDRESS, base, index, stride: ty.size() as u32 });
+                        address.base = Binding::Slot(ADDRESS);
+                    }
+                },
+            }
         }
-        (address, ty)
+        (address, route.ty().clone())
     }
 
     /// Gives a local the value at an address, which may be part of a stable local.
@@ -73,7 +59,7 @@ impl Compiler<'_> {
         if let Some(slot) = from.slot() {
             return self.assign(frame, local, Binding::Slot(slot), is_stable);
         }
-        let shape = self.shapes.of(&frame.type_of(Operand::Local(local)));
+        let shape = self.shapes.of(&frame.typed.type_of(Operand::Local(local)));
         if shape.size > 0 {
             let (to, pointer) = (self.operand_slot(frame, Operand::Local(local)), self.slot(from.base));
             let shape = self.shape(shape);

@@ -10,7 +10,7 @@ use crate::code::{Op, Slot};
 
 impl Compiler<'_> {
     pub(super) fn set(&mut self, frame: &mut Frame, local: LocalId, value: &Value) {
-        let ty = frame.type_of(Operand::Local(local));
+        let ty = frame.typed.type_of(Operand::Local(local));
         match value {
             Value::Read(Place { root: Root::Local(from), path }) if path.is_empty() => {
                 let binding = self.local(frame, *from);
@@ -27,25 +27,22 @@ impl Compiler<'_> {
                 self.point(frame, local, address);
             }
             &Value::Unary(op, a) => {
-                let ty = frame.scalar_of(a);
+                let ty = frame.typed.scalar_of(a);
                 let fold = |[a]: [u64; 1]| arithmetic::unary(op, ty, a);
                 self.compute(frame, local, [a], fold, |to, [a]| Op::Unary { op, ty, to, a });
             }
             &Value::Binary(op, a, b) => {
-                let ty = frame.scalar_of(a);
+                let ty = frame.typed.scalar_of(a);
                 let fold = |[a, b]: [u64; 2]| arithmetic::binary(op, ty, a, b);
                 self.compute(frame, local, [a, b], fold, |to, [a, b]| Op::Binary { op, ty, to, a, b });
             }
             &Value::Cast(a) => {
-                let (from, ty) = (frame.scalar_of(a), frame.scalar_of(Operand::Local(local)));
+                let (from, ty) = (frame.typed.scalar_of(a), frame.typed.scalar_of(Operand::Local(local)));
                 let fold = |[a]: [u64; 1]| arithmetic::cast(from, ty, a);
                 self.compute(frame, local, [a], fold, |to, [a]| Op::Cast { from, ty, to, a });
             }
             Value::Record(variant, fields) => {
-                let DeviceType::Record(record) = &ty else {
-                    unreachable!("only a record is built from fields")
-                };
-                let variant = &record.variants[*variant];
+                let variant = frame.typed.variant_of(local, *variant);
                 let tag = variant.tag.map(Operand::from);
                 let fields = variant.fields.iter().map(|field| field.offset).zip(fields.iter().copied());
                 self.assemble(frame, local, tag.map(|tag| (0, tag)).into_iter().chain(fields));
@@ -56,7 +53,7 @@ impl Compiler<'_> {
             }
             &Value::Slice(start, len) => self.assemble(frame, local, [(0, start), (WORD, len)].into_iter()),
             &Value::Repeat(item) => {
-                let size = frame.type_of(item).size() as u32;
+                let size = frame.typed.type_of(item).size() as u32;
                 if let Some(count) = (ty.size() as u32).checked_div(size) {
                     let (from, to) =
                         (self.operand_slot(frame, item), self.operand_slot(frame, Operand::Local(local)));
@@ -68,8 +65,7 @@ impl Compiler<'_> {
                 self.assign(frame, local, len, frame.is_stable(slice));
             }
             &Value::Element(slice, index) => {
-                let DeviceType::Pointer(element) = &ty else { unreachable!("an address is a pointer") };
-                let stride = element.size() as u32;
+                let stride = frame.typed.target_of(local).size() as u32;
                 let [base, index, to] =
                     [slice, index, Operand::Local(local)].map(|it| self.operand_slot(frame, it));
                 self.emit(Op::Offset { to, base, index, stride });
@@ -98,7 +94,7 @@ impl Compiler<'_> {
         let known = operands.map(|operand| if let Known(bits) = operand { Some(bits) } else { None });
         if known.iter().all(Option::is_some) {
             let bits = fold(known.map(Option::unwrap_or_default));
-            let bits = arithmetic::unsigned(frame.scalar_of(Operand::Local(local)), bits);
+            let bits = arithmetic::unsigned(frame.typed.scalar_of(Operand::Local(local)), bits);
             return self.assign(frame, local, Known(bits), true);
         }
         let (slots, to) = (operands.map(|it| self.slot(it)), self.operand_slot(frame, Operand::Local(local)));
@@ -109,7 +105,7 @@ impl Compiler<'_> {
     fn assemble(&mut self, frame: &mut Frame, local: LocalId, parts: impl Iterator<Item = (usize, Operand)>) {
         let to = self.operand_slot(frame, Operand::Local(local));
         for (offset, part) in parts {
-            let (from, size) = (self.operand_slot(frame, part), frame.type_of(part).size());
+            let (from, size) = (self.operand_slot(frame, part), frame.typed.type_of(part).size());
             self.copy(to + offset as Slot, from, size);
         }
     }

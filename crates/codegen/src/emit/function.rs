@@ -15,7 +15,8 @@ pub fn name(program: &Program, id: FunctionId) -> String {
 pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site>) -> String {
     let function = &program.functions[id];
     let mark = lines::mark(mode, function.start());
-    let mut writer = Writer { program, function, mode, sites, text: mark.clone(), mark, depth: 1 };
+    let typed = program.typed(id);
+    let mut writer = Writer { program, function, typed, mode, sites, text: mark.clone(), mark, depth: 1 };
     let mut declarations = Vec::new();
     for (id, local) in function.locals.iter().enumerate() {
         declarations.push(format!("{} {}", types::name(&local.ty), writer.local(id)));
@@ -33,7 +34,7 @@ pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site
         && let Some(maths) = function.maths
     {
         let arguments: Vec<_> = (0..function.params).map(|id| writer.local(id)).collect();
-        let native = fast::native(maths, writer.scalar_of(Operand::Local(0)), &arguments);
+        let native = fast::native(maths, typed.scalar_of(Operand::Local(0)), &arguments);
         writer.line(format!("IK_RETURN_NATIVE({native});"));
     }
     writer.body(&function.body);
@@ -44,6 +45,7 @@ pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site
 struct Writer<'a> {
     program: &'a Program,
     function: &'a Function,
+    typed: Typed<'a>,
     mode: Mode,
     sites: &'a mut Vec<Site>,
     text: String,
@@ -95,49 +97,30 @@ impl Writer<'_> {
         operands.iter().map(|&operand| self.operand(operand)).collect()
     }
 
-    fn type_of(&self, operand: Operand) -> DeviceType {
-        match operand {
-            Operand::Local(id) => self.function.locals[id].ty.clone(),
-            Operand::Literal(value) => value.ty.into(),
-        }
-    }
-
-    fn scalar_of(&self, operand: Operand) -> Scalar {
-        self.type_of(operand).scalar().expect("lowering applies this only to scalars")
-    }
-
     /// A place as an lvalue; `None` if it is part of something without bits, so that no access can happen.
     fn place(&self, place: &Place) -> Option<String> {
-        let (mut text, mut ty) = match place.root {
-            Root::Local(id) => (self.local(id), &self.function.locals[id].ty),
-            Root::Deref(id) => match &self.function.locals[id].ty {
-                DeviceType::Pointer(target) => (format!("(*{})", self.local(id)), &**target),
-                _ => unreachable!("lowering dereferences only pointers"),
-            },
-            Root::Static(index) => (format!("table{index}"), &self.program.statics[index].0),
-            Root::Shared => ("ik_shared".into(), &self.program.shared),
+        let mut text = match place.root {
+            Root::Local(id) => self.local(id),
+            Root::Deref(id) => format!("(*{})", self.local(id)),
+            Root::Static(index) => format!("table{index}"),
+            Root::Shared => "ik_shared".into(),
         };
-        for step in &place.path {
-            (text, ty) = match (step, ty) {
-                _ if ty.is_empty() => return None,
-                (&Step::Field(variant, field), DeviceType::Record(record)) => {
-                    (format!("{text}.{}", member(variant, field)), &record.variants[variant].fields[field].ty)
-                }
-                (&Step::Index(index), DeviceType::Array(element, _)) => {
-                    (format!("{text}.at[{}]", self.operand(index)), &**element)
-                }
-                _ => unreachable!("a step fits the type that it starts from"),
-            };
+        let route = self.typed.route(place);
+        for part in &route.parts {
+            match *part {
+                Part::Field { variant, number, .. } => text += &format!(".{}", member(variant, number)),
+                Part::Element { index, .. } => text += &format!(".at[{}]", self.operand(index)),
+            }
         }
-        (!ty.is_empty()).then_some(text)
+        let has_bits = !route.whole.is_empty() && route.parts.iter().all(|part| !part.ty().is_empty());
+        has_bits.then_some(text)
     }
 
     /// The pointer to a well-aligned struct of which a place is the only field. NVRTC forgets the alignment, and so
     /// the 128-bit loads, if it is asked for the field alone.
     fn aligned_whole(&self, Place { root, path }: &Place) -> Option<String> {
         let (&Root::Deref(pointer), [Step::Field(0, 0)]) = (root, &path[..]) else { return None };
-        let DeviceType::Pointer(target) = &self.function.locals[pointer].ty else { return None };
-        let DeviceType::Record(record) = &**target else { return None };
+        let DeviceType::Record(record) = self.typed.target_of(pointer) else { return None };
         (record.align >= 16 && record.variants[0].fields.len() == 1).then(|| self.local(pointer))
     }
 
@@ -220,7 +203,7 @@ impl Writer<'_> {
 
     /// Scalars as further arguments, each a `u64`.
     fn bits(&self, values: &[Operand]) -> String {
-        let bits = |&value: &Operand| match self.scalar_of(value).is_float() {
+        let bits = |&value: &Operand| match self.typed.scalar_of(value).is_float() {
             true => format!(", (u64)ik_bitcast({})", self.operand(value)),
             false => format!(", (u64){}", self.operand(value)),
         };
@@ -239,7 +222,7 @@ impl Writer<'_> {
                     [vec!["context".into()], self.list(args)].concat().join(", ")
                 )
             }
-            Value::Intrinsic(op, args) => self.intrinsic(*op, args, &ty, location)?,
+            Value::Intrinsic(op, args) => self.intrinsic(*op, args, local, location)?,
             _ if ty.is_empty() => return None,
             Value::Read(place) if let Some(whole) = self.aligned_whole(place) => {
                 return Some(format!("{{ auto whole = *{whole}; {target} = whole.f0; }}"));
@@ -252,11 +235,11 @@ impl Writer<'_> {
             },
             Value::Unary(op, operand) => self.unary(*op, *operand),
             Value::Binary(op, left, right) => self.binary(*op, *left, *right),
-            Value::Cast(operand) if self.scalar_of(*operand).is_float() && !ty.scalar()?.is_float() => {
+            Value::Cast(operand) if self.typed.scalar_of(*operand).is_float() && !ty.scalar()?.is_float() => {
                 return Some(format!("ik_saturate({target}, {});", self.operand(*operand)));
             }
             Value::Cast(operand) => narrowed(ty.scalar()?, self.operand(*operand)),
-            Value::Record(variant, fields) => return Some(self.record(&target, &ty, *variant, fields)),
+            Value::Record(variant, fields) => return Some(self.record(local, *variant, fields)),
             Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
             Value::Repeat(item) => {
                 return Some(format!("for (auto& item : {target}.at) item = {};", self.operand(*item)));
@@ -273,12 +256,12 @@ impl Writer<'_> {
         Some(if ty.is_empty() { format!("{expression};") } else { format!("{target} = {expression};") })
     }
 
-    fn record(&self, target: &str, ty: &DeviceType, variant: usize, fields: &[Operand]) -> String {
-        let DeviceType::Record(record) = ty else { unreachable!("only a record is built from fields") };
-        let tag = record.variants[variant].tag.map(literal);
+    fn record(&self, local: LocalId, variant: usize, fields: &[Operand]) -> String {
+        let target = self.local(local);
+        let tag = self.typed.variant_of(local, variant).tag.map(literal);
         let mut parts: Vec<_> = tag.map(|tag| format!("{target} = {{{tag}}};")).into_iter().collect();
         for (field, &value) in
-            fields.iter().enumerate().filter(|(_, value)| !self.type_of(**value).is_empty())
+            fields.iter().enumerate().filter(|(_, value)| !self.typed.type_of(**value).is_empty())
         {
             parts.push(format!("{target}.{} = {};", member(variant, field), self.operand(value)));
         }
@@ -286,7 +269,7 @@ impl Writer<'_> {
     }
 
     fn unary(&self, op: UnaryOp, operand: Operand) -> String {
-        let (ty, value) = (self.scalar_of(operand), self.operand(operand));
+        let (ty, value) = (self.typed.scalar_of(operand), self.operand(operand));
         match op {
             UnaryOp::Neg if ty.is_float() => format!("-{value}"),
             UnaryOp::Neg => narrowed(ty, format!("0 - ({}){value}", word(ty))),
@@ -297,13 +280,9 @@ impl Writer<'_> {
 
     fn binary(&self, op: BinaryOp, left: Operand, right: Operand) -> String {
         use BinaryOp::*;
-        let (ty, a, b) = (self.scalar_of(left), self.operand(left), self.operand(right));
+        let (ty, a, b) = (self.typed.scalar_of(left), self.operand(left), self.operand(right));
         let (name, word, mask) = (scalar(ty), word(ty), ty.bits() - 1);
-        #[rustfmt::skip]
-        let sign = match op {
-            Add => "+", Sub => "-", Mul => "*", Div => "/", Rem => "%", BitAnd => "&", BitOr => "|", BitXor => "^",
-            Shl => "<<", Shr => ">>", Eq => "==", Ne => "!=", Lt => "<", Le => "<=", Gt => ">", Ge => ">=",
-        };
+        let sign = op.sign();
         match op {
             Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
             Lt | Le | Gt | Ge if ty.is_float() || ty.bits() < 32 => format!("IK_COMPARED({a}) {sign} {b}"),
@@ -320,7 +299,7 @@ impl Writer<'_> {
         &mut self,
         op: Intrinsic,
         operands: &[Operand],
-        result: &DeviceType,
+        result: LocalId,
         location: Location,
     ) -> Option<String> {
         use Intrinsic::*;
@@ -329,14 +308,10 @@ impl Writer<'_> {
             self.line("ik_name_phase(context);".into());
         }
         Some(match op {
-            Load => (!result.is_empty()).then(|| format!("*{}", args[0]))?,
-            Store => {
-                (!self.type_of(operands[1]).is_empty()).then(|| format!("*{} = {}", args[0], args[1]))?
-            }
-            WarpScratch => {
-                let DeviceType::Slice(element) = result else { unreachable!("scratch memory is a slice") };
-                format!("ik_warp_scratch<{}>()", types::name(element))
-            }
+            Load => (!self.function.locals[result].ty.is_empty()).then(|| format!("*{}", args[0]))?,
+            Store => (!self.typed.type_of(operands[1]).is_empty())
+                .then(|| format!("*{} = {}", args[0], args[1]))?,
+            WarpScratch => format!("ik_warp_scratch<{}>()", types::name(self.typed.element_of(result))),
             PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
             Barrier | BarrierCount | PhaseBegin | PhaseEnd => {
                 self.sites.push(Site {

@@ -126,7 +126,7 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(source, "#define IK_MAX_PRINTS {MAX_PRINTS}u\n#define IK_PRINT_WORDS {}u", print_words(program));
         put!(source, "{}", include_str!("../prelude/print.hpp"));
     }
-    put!(source, "{code}");
+    put!(source, "// The prelude ends here.\n{code}");
     Emitted { source, sites }
 }
 

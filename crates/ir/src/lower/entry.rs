@@ -10,7 +10,7 @@ pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter<Type
     let kernel = lowering.kernel;
     let mut parameters = Vec::new();
     collect_leaves(&kernel.parameters, &mut parameters);
-    let arguments = parameters.iter().map(Parameter::received).collect();
+    let arguments = parameters.iter().map(Parameter::<Type>::received).collect();
     let instance = Instance { function: kernel.body.id, closure: None, arguments, caller: None };
     let definition = lowering.definition(kernel.body)?;
     let mut builder = Builder::new(lowering, definition, instance);
