@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use isokern_ir::{BinaryOp, Intrinsic, Location, Program, Scalar, UnaryOp};
+use isokern_ir::{BinaryOp, FunctionId, Intrinsic, LocalId, Location, Program, Scalar, UnaryOp};
 
 use crate::shape::Shape;
 
@@ -44,6 +44,29 @@ pub fn pointer(region: usize, offset: usize) -> u64 {
 #[inline(always)]
 pub fn region_and_offset(pointer: u64) -> (usize, usize) {
     ((pointer >> OFFSET_BITS) as usize, (pointer % (1 << OFFSET_BITS)) as usize)
+}
+
+/// A local of one inlined call, to which there are pointers in memory.
+///
+/// Such a pointer is the local's slot below a stamp. From the top, that is a set bit, the number of the life in 15 bits,
+/// and a count of the call's returns in 16. So a pointer is good while its stamp is the current one.
+pub struct Life {
+    pub function: FunctionId,
+    pub local: LocalId,
+    /// The slot of the current stamp.
+    pub current: Slot,
+}
+
+/// Pointers to any further locals get no stamp, and are not checked.
+pub const MAX_LIVES: usize = 1 << 15;
+const RETURNS: u64 = 0xffff << Slot::BITS;
+
+pub fn first_stamp(life: usize) -> u64 {
+    pointer(MAX_LIVES + life, 0)
+}
+
+pub fn next_stamp(stamp: u64) -> u64 {
+    stamp & !RETURNS | stamp.wrapping_add(1 << Slot::BITS) & RETURNS
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -117,6 +140,8 @@ pub enum Op {
         args: [Slot; 2],
     },
     Fence,
+    /// Moves the stamp of a [`Life`] on.
+    Expire(Slot),
     Jump(Counter),
     JumpIf {
         condition: Slot,
@@ -166,9 +191,18 @@ pub struct Code {
     /// The element and length of each part of shared memory that is not sized at the launch.
     pub shared: Vec<(Arc<Shape>, usize)>,
     pub tables: Vec<u8>,
-    /// Where the constants start, which are the last part of a thread's memory.
+    pub lives: Vec<Life>,
+    /// Where the constants and the stamps start, which are the last part of a thread's memory.
     pub constants_at: usize,
     pub constants: Vec<u64>,
     /// Whether anything but barriers can order two threads.
     pub acquires: bool,
+}
+
+impl Code {
+    /// The life that a pointer names, if it has a stamp.
+    #[inline(always)]
+    pub fn life_of(&self, pointer: u64) -> Option<&Life> {
+        self.lives.get(region_and_offset(pointer).0.checked_sub(MAX_LIVES)?)
+    }
 }

@@ -3,7 +3,7 @@
 //! A local is *stable* if one statement gives it its whole value and nothing points at it. Such a local
 //! needs no slot of its own when it is a constant or a copy of another stable one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use isokern_ir::*;
 
@@ -19,11 +19,14 @@ pub struct Plan {
 }
 
 pub struct Frame<'a> {
+    pub id: FunctionId,
     pub typed: Typed<'a>,
     plan: &'a Plan,
     bindings: Vec<Option<Binding>>,
     /// The jumps that wait for the end of each block.
     pub breaks: HashMap<Label, Vec<usize>>,
+    /// The numbers of the locals whose address has been taken.
+    pub pointees: BTreeMap<LocalId, usize>,
     pub called_at: Location,
 }
 
@@ -71,7 +74,15 @@ impl<'a> Compiler<'a> {
         let plan = &self.plans[id];
         let typed = self.program.typed(id);
         let bindings = vec![None; plan.sizes.len()];
-        let mut frame = Frame { typed, plan, bindings, breaks: HashMap::new(), called_at: self.location };
+        let mut frame = Frame {
+            id,
+            typed,
+            plan,
+            bindings,
+            pointees: BTreeMap::new(),
+            breaks: HashMap::new(),
+            called_at: self.location,
+        };
         // These may be alive during a call that comes before their first use, so they go below all calls.
         for local in (0..plan.stable.len()).filter(|&local| !plan.stable[local]) {
             self.local(&mut frame, local);
@@ -102,7 +113,7 @@ impl<'a> Compiler<'a> {
 
     /// Gives a local a whole value.
     pub(super) fn assign(&mut self, frame: &mut Frame, local: LocalId, from: Binding, is_stable: bool) {
-        if frame.plan.stable[local] && (is_stable || matches!(from, Binding::Known(_))) {
+        if frame.plan.stable[local] && (is_stable || !matches!(from, Binding::Slot(_))) {
             frame.bindings[local] = Some(from);
             return;
         }

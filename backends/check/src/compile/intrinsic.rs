@@ -26,10 +26,16 @@ impl Compiler<'_> {
                     true,
                 );
             }
-            (Load, Some(base)) => self.load(frame, local, Address { base, offset: 0 }, false),
+            (Load, Some(base)) => {
+                self.load(frame, local, Address { base: self.followed(base), offset: 0 }, false)
+            }
             (Store, Some(base)) => {
                 let from = self.operand_slot(frame, args[1]);
-                self.store(Address { base, offset: 0 }, &frame.typed.type_of(args[1]), from);
+                self.store(
+                    Address { base: self.followed(base), offset: 0 },
+                    &frame.typed.type_of(args[1]),
+                    from,
+                );
             }
             (WarpScratch, _) => self.warp_scratch(frame, local),
             (PhaseBegin, _) if !self.program.effects.reads_between_phases => {}

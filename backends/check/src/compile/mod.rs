@@ -2,6 +2,7 @@
 
 mod frame;
 mod intrinsic;
+mod life;
 mod place;
 mod value;
 
@@ -15,6 +16,8 @@ use crate::Settings;
 use crate::code::{self, Code, Counter, Op, Slot};
 use crate::shape::{Shape, Shapes};
 use frame::{Frame, Plan};
+use life::Pointee;
+use place::Purpose;
 
 /// Where a value is.
 #[derive(Clone, Copy)]
@@ -22,6 +25,11 @@ enum Binding {
     Slot(Slot),
     /// A scalar or pointer that is known.
     Known(u64),
+    /// A pointer to this slot, in the numbered one of [`Compiler::pointees`].
+    Local {
+        pointee: usize,
+        slot: Slot,
+    },
 }
 
 struct Compiler<'a> {
@@ -34,6 +42,7 @@ struct Compiler<'a> {
     table_offsets: Vec<usize>,
     /// The types that have a cell for each warp, in the order of their regions.
     scratch: Vec<DeviceType>,
+    pointees: Vec<Pointee>,
     /// The first free slot.
     top: Slot,
     location: Location,
@@ -70,6 +79,7 @@ pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
         prints: Vec::new(),
         shared: vec![(shapes.of(&program.shared), 1)],
         tables,
+        lives: Vec::new(),
         constants_at: (top + plans[entry].depth) as usize,
         constants: Vec::new(),
         acquires: false,
@@ -80,10 +90,19 @@ pub fn compile(program: &Arc<Program>, settings: &Settings) -> Code {
         _ => (Binding::Slot(*slot), true),
     };
     let arguments: Vec<_> = program.parameters.iter().zip(&code.parameters).map(bind).collect();
-    let (constants, scratch, location) = Default::default();
-    let plans = &plans;
-    let mut compiler =
-        Compiler { program, settings, shapes, plans, code, constants, table_offsets, scratch, top, location };
+    let mut compiler = Compiler {
+        program,
+        settings,
+        shapes,
+        plans: &plans,
+        code,
+        constants: HashMap::new(),
+        table_offsets,
+        scratch: Vec::new(),
+        pointees: Vec::new(),
+        top,
+        location: Location::default(),
+    };
     compiler.inline(entry, &arguments);
     compiler.emit(Op::End);
     compiler.code
@@ -116,11 +135,20 @@ impl Compiler<'_> {
     fn slot(&mut self, binding: Binding) -> Slot {
         match binding {
             Binding::Slot(slot) => slot,
-            Binding::Known(bits) => *self.constants.entry(bits).or_insert_with(|| {
-                self.code.constants.push(bits);
-                (self.code.constants_at + WORD * (self.code.constants.len() - 1)) as Slot
-            }),
+            Binding::Known(bits) if let Some(&slot) = self.constants.get(&bits) => slot,
+            Binding::Known(bits) => {
+                let slot = self.word(bits);
+                self.constants.insert(bits, slot);
+                slot
+            }
+            Binding::Local { pointee, slot } => self.stamped(pointee, slot),
         }
+    }
+
+    /// A new slot outside all calls, which starts with these bits.
+    fn word(&mut self, bits: u64) -> Slot {
+        self.code.constants.push(bits);
+        (self.code.constants_at + WORD * (self.code.constants.len() - 1)) as Slot
     }
 
     /// Emits a function's body, for arguments that each say whether they stay as they are meanwhile. Its
@@ -133,6 +161,7 @@ impl Compiler<'_> {
         }
         self.body(&mut frame, &function.body);
         let result = self.local(&mut frame, function.result);
+        self.leave(&frame);
         (self.top, self.location) = (top, frame.called_at);
         result
     }
@@ -152,7 +181,8 @@ impl Compiler<'_> {
                 self.assign(frame, *local, from, frame.is_stable(*value));
             }
             Statement::Write(place, value) => {
-                let (from, (target, ty)) = (self.operand_slot(frame, *value), self.resolve(frame, place));
+                let (from, (target, ty)) =
+                    (self.operand_slot(frame, *value), self.resolve(frame, place, Purpose::Access));
                 self.store(target, &ty, from);
             }
             Statement::If(condition, then, otherwise) => {
@@ -232,7 +262,7 @@ impl Compiler<'_> {
     fn branch(&mut self, frame: &mut Frame, condition: Operand, then: &Body, otherwise: &Body) -> bool {
         let condition = match self.operand(frame, condition) {
             Binding::Known(bits) => return self.body(frame, if bits & 1 == 1 { then } else { otherwise }),
-            Binding::Slot(slot) => slot,
+            other => self.slot(other),
         };
         let (first, second, is) =
             if then.is_empty() { (otherwise, then, true) } else { (then, otherwise, false) };

@@ -14,6 +14,14 @@ pub struct Address {
     pub offset: usize,
 }
 
+/// What an address is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// To read or write there at once.
+    Access,
+    Pointer,
+}
+
 impl Address {
     /// The slot that it points at, if that is known.
     fn slot(self) -> Option<Slot> {
@@ -25,14 +33,23 @@ impl Address {
 
 impl Compiler<'_> {
     /// The address and type of a place. The address holds until the next call.
-    pub(super) fn resolve(&mut self, frame: &mut Frame, place: &Place) -> (Address, DeviceType) {
+    pub(super) fn resolve(
+        &mut self,
+        frame: &mut Frame,
+        place: &Place,
+        purpose: Purpose,
+    ) -> (Address, DeviceType) {
         let known = |region, offset| Binding::Known(pointer(region, offset));
         let base = match place.root {
-            Root::Local(local) => known(PRIVATE, self.operand_slot(frame, Operand::Local(local)) as usize),
+            Root::Local(local) => {
+                let slot = self.operand_slot(frame, Operand::Local(local));
+                self.address_of(frame, local, slot)
+            }
             Root::Deref(local) => self.local(frame, local),
             Root::Static(index) => known(TABLES, self.table_offsets[index]),
             Root::Shared => known(FIRST_SHARED, 0),
         };
+        let base = if purpose == Purpose::Access { self.followed(base) } else { base };
         let route = frame.typed.route(place);
         let mut address = Address { base, offset: 0 };
         for &part in &route.parts {
@@ -81,6 +98,9 @@ impl Compiler<'_> {
     pub(super) fn point(&mut self, frame: &mut Frame, local: LocalId, Address { base, offset }: Address) {
         match base {
             Binding::Known(base) => self.assign(frame, local, Binding::Known(base + offset as u64), true),
+            Binding::Local { pointee, slot } => {
+                self.assign(frame, local, Binding::Local { pointee, slot: slot + offset as Slot }, true);
+            }
             Binding::Slot(a) => {
                 let (to, b) = (
                     self.operand_slot(frame, Operand::Local(local)),

@@ -5,6 +5,7 @@ use isokern_ir::*;
 use super::Binding::{self, Known};
 use super::Compiler;
 use super::frame::Frame;
+use super::place::Purpose;
 use crate::arithmetic;
 use crate::code::{Op, Slot};
 
@@ -19,11 +20,11 @@ impl Compiler<'_> {
             Value::Read(place) | Value::Tag(place) => {
                 let is_stable =
                     matches!(place.root, Root::Local(root) if frame.is_stable(Operand::Local(root)));
-                let (address, _) = self.resolve(frame, place);
+                let (address, _) = self.resolve(frame, place, Purpose::Access);
                 self.load(frame, local, address, is_stable);
             }
             Value::Address(place) => {
-                let (address, _) = self.resolve(frame, place);
+                let (address, _) = self.resolve(frame, place, Purpose::Pointer);
                 self.point(frame, local, address);
             }
             &Value::Unary(op, a) => {

@@ -6,6 +6,8 @@
 
 mod access;
 mod block;
+#[cfg(test)]
+mod dangling;
 mod schedule;
 mod thread;
 

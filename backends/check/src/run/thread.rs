@@ -5,7 +5,7 @@ use isokern_core::KernelFailure;
 use super::block::SharedMemory;
 use super::{Machine, Step};
 use crate::arithmetic;
-use crate::code::{Code, Counter, Op, PRIVATE, Slot, TABLES, region_and_offset};
+use crate::code::{Code, Counter, Life, Op, PRIVATE, Slot, TABLES, next_stamp, region_and_offset};
 use crate::memory::Observer;
 use isokern_ir::WORD;
 
@@ -49,6 +49,16 @@ fn copy(memory: &mut [u8], to: usize, from: usize, size: usize) {
         16 => memory.copy_within(from..from + 16, to),
         _ => memory.copy_within(from..from + size, to),
     }
+}
+
+/// Where a pointer leads in a thread's own memory; `None` if it leads elsewhere, or to a local that is gone.
+#[inline(always)]
+fn private(code: &Code, memory: &[u8], pointer: u64) -> Option<usize> {
+    if let (PRIVATE, offset) = region_and_offset(pointer) {
+        return Some(offset);
+    }
+    let slot = pointer as Slot;
+    (get(memory, code.life_of(pointer)?.current) == pointer - u64::from(slot)).then_some(slot as usize)
 }
 
 impl Thread {
@@ -98,12 +108,28 @@ impl Thread {
         Box::new(machine.launched.blame(self.observer.thread, self.at, message.into()))
     }
 
+    fn dangling(&self, machine: &Machine, verb: &str, life: &Life) -> Box<KernelFailure> {
+        let function = &machine.code.program.functions[life.function];
+        let what = match &function.locals[life.local].name {
+            Some(name) => format!("`{name}`, a local"),
+            None => "a temporary".into(),
+        };
+        let pointer = format!("a pointer to {what} of `{}`, which has returned", function.name);
+        self.blame(machine, format!("dangling reference: this thread {verb} through {pointer}"))
+    }
+
     pub(super) fn take_turn(&mut self, machine: &mut Machine, shared: &mut SharedMemory) -> Step<()> {
         let (code, mut passes, sprints) =
             (machine.code, machine.schedule.passes(), machine.schedule.sprints());
         loop {
             let mut goes_on = true;
             match self.compute(code) {
+                Op::Load { pointer, .. } if let Some(life) = code.life_of(self.get(pointer)) => {
+                    return Err(self.dangling(machine, "reads", life));
+                }
+                Op::Store { pointer, .. } if let Some(life) = code.life_of(self.get(pointer)) => {
+                    return Err(self.dangling(machine, "writes", life));
+                }
                 Op::Load { to, pointer, offset, shape } => {
                     self.load(
                         machine,
@@ -199,18 +225,21 @@ impl Thread {
                     at = target as usize
                 }
                 Op::JumpIf { .. } => {}
+                Op::Expire(stamp) => set(memory, stamp, next_stamp(get(memory, stamp))),
                 Op::Load { to, pointer, offset, shape }
-                    if let (region @ (PRIVATE | TABLES), start) = region_and_offset(get(memory, pointer)) =>
+                    if let Some(start) = private(code, memory, get(memory, pointer)) =>
                 {
-                    let (to, from, size) =
-                        (to as usize, start + offset as usize, code.shapes[shape as usize].size);
-                    match region {
-                        PRIVATE => copy(memory, to, from, size),
-                        _ => memory[to..][..size].copy_from_slice(&code.tables[from..][..size]),
-                    }
+                    copy(memory, to as usize, start + offset as usize, code.shapes[shape as usize].size);
+                }
+                Op::Load { to, pointer, offset, shape }
+                    if let (TABLES, start) = region_and_offset(get(memory, pointer)) =>
+                {
+                    let size = code.shapes[shape as usize].size;
+                    memory[to as usize..][..size]
+                        .copy_from_slice(&code.tables[start + offset as usize..][..size]);
                 }
                 Op::Store { from, pointer, offset, shape }
-                    if let (PRIVATE, start) = region_and_offset(get(memory, pointer)) =>
+                    if let Some(start) = private(code, memory, get(memory, pointer)) =>
                 {
                     copy(memory, start + offset as usize, from as usize, code.shapes[shape as usize].size);
                 }
