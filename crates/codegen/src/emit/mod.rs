@@ -8,6 +8,7 @@ mod function;
 mod lines;
 mod literal;
 mod types;
+mod value;
 
 use isokern_core::backend::MAX_PRINTS;
 use isokern_core::{Entry, MAX_BLOCK_SIZE, Result, WARP_SIZE};

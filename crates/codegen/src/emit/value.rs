@@ -1,0 +1,157 @@
+//! The values that a local can be set to.
+
+use isokern_core::backend::DIVERGENT_BARRIER;
+use isokern_ir::*;
+
+use super::function::{Writer, name};
+use super::literal::literal;
+use super::types::{self, member, scalar};
+
+/// The unsigned type, at least as wide as `int`, in which an integer's arithmetic wraps.
+fn word(ty: Scalar) -> &'static str {
+    if ty.bits() > 32 { "u64" } else { "u32" }
+}
+
+/// An integer expression as a value of `ty`, which may be narrower.
+fn narrowed(ty: Scalar, value: String) -> String {
+    if ty.bits() == 16 {
+        format!("({})IK_KEEP_WIDE({value})", scalar(ty))
+    } else {
+        format!("({})({value})", scalar(ty))
+    }
+}
+
+/// `AtomicLoad` as `ik_atomic_load`.
+fn prelude_name(intrinsic: Intrinsic) -> String {
+    let lower = |c: char| if c.is_uppercase() { format!("_{}", c.to_lowercase()) } else { c.into() };
+    format!("ik{}", format!("{intrinsic:?}").chars().map(lower).collect::<String>())
+}
+
+impl Writer<'_> {
+    /// The pointer to a well-aligned struct of which a place is the only field. NVRTC forgets the alignment, and so
+    /// the 128-bit loads, if it is asked for the field alone.
+    fn aligned_whole(&self, Place { root, path }: &Place) -> Option<String> {
+        let (&Root::Deref(pointer), [Step::Field(0, 0)]) = (root, &path[..]) else { return None };
+        let DeviceType::Record(record) = self.typed.target_of(pointer) else { return None };
+        (record.align >= 16 && record.variants[0].fields.len() == 1).then(|| self.local(pointer))
+    }
+
+    /// The statements that give a local its value, if there is anything to do.
+    pub(super) fn set(&mut self, local: LocalId, value: &Value, location: Location) -> Option<String> {
+        let (target, ty) = (self.local(local), self.function.locals[local].ty.clone());
+        let type_name = types::name(&ty);
+        let expression = match value {
+            Value::Call(callee, args) => {
+                format!(
+                    "{}({})",
+                    name(self.program, *callee),
+                    [vec!["context".into()], self.list(args)].concat().join(", ")
+                )
+            }
+            Value::Intrinsic(op, args) => self.intrinsic(*op, args, local, location)?,
+            _ if ty.is_empty() => return None,
+            Value::Read(place) if let Some(whole) = self.aligned_whole(place) => {
+                return Some(format!("{{ auto whole = *{whole}; {target} = whole.f0; }}"));
+            }
+            Value::Read(place) => self.place(place)?,
+            Value::Tag(place) => format!("{}.tag", self.place(place)?),
+            Value::Address(place) => match self.place(place) {
+                Some(place) => format!("({type_name})&{place}"),
+                None => format!("({type_name})IK_NOWHERE"),
+            },
+            Value::Unary(op, operand) => self.unary(*op, *operand),
+            Value::Binary(op, left, right) => self.binary(*op, *left, *right),
+            Value::Cast(operand) if self.typed.scalar_of(*operand).is_float() && !ty.scalar()?.is_float() => {
+                return Some(format!("ik_saturate({target}, {});", self.operand(*operand)));
+            }
+            Value::Cast(operand) => narrowed(ty.scalar()?, self.operand(*operand)),
+            Value::Record(variant, fields) => return Some(self.record(local, *variant, fields)),
+            Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
+            Value::Repeat(item) => {
+                return Some(format!("for (auto& item : {target}.at) item = {};", self.operand(*item)));
+            }
+            Value::Slice(start, len) => format!("{type_name}{{{}}}", self.list(&[*start, *len]).join(", ")),
+            Value::Len(slice) => format!("{}.len", self.operand(*slice)),
+            Value::Element(slice, _) if matches!(&ty, DeviceType::Pointer(element) if element.is_empty()) => {
+                format!("{}.start", self.operand(*slice))
+            }
+            Value::Element(slice, index) => {
+                format!("{}.start + {}", self.operand(*slice), self.operand(*index))
+            }
+        };
+        Some(if ty.is_empty() { format!("{expression};") } else { format!("{target} = {expression};") })
+    }
+
+    fn record(&self, local: LocalId, variant: usize, fields: &[Operand]) -> String {
+        let target = self.local(local);
+        let tag = self.typed.variant_of(local, variant).tag.map(literal);
+        let mut parts: Vec<_> = tag.map(|tag| format!("{target} = {{{tag}}};")).into_iter().collect();
+        for (field, &value) in
+            fields.iter().enumerate().filter(|(_, value)| !self.typed.type_of(**value).is_empty())
+        {
+            parts.push(format!("{target}.{} = {};", member(variant, field), self.operand(value)));
+        }
+        parts.join(" ")
+    }
+
+    fn unary(&self, op: UnaryOp, operand: Operand) -> String {
+        let (ty, value) = (self.typed.scalar_of(operand), self.operand(operand));
+        match op {
+            UnaryOp::Neg if ty.is_float() => format!("-{value}"),
+            UnaryOp::Neg => narrowed(ty, format!("0 - ({}){value}", word(ty))),
+            UnaryOp::Not if ty == Scalar::Bool => format!("!{value}"),
+            UnaryOp::Not => format!("({})~{value}", scalar(ty)),
+        }
+    }
+
+    pub(super) fn binary(&self, op: BinaryOp, left: Operand, right: Operand) -> String {
+        use BinaryOp::*;
+        let (ty, a, b) = (self.typed.scalar_of(left), self.operand(left), self.operand(right));
+        let (name, word, mask) = (scalar(ty), word(ty), ty.bits() - 1);
+        let sign = op.sign();
+        match op {
+            Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
+            Lt | Le | Gt | Ge if ty.is_float() || ty.bits() < 32 => format!("IK_COMPARED({a}) {sign} {b}"),
+            _ if ty.is_float() || op.is_comparison() => format!("{a} {sign} {b}"),
+            Add | Sub | Mul => narrowed(ty, format!("({word}){a} {sign} ({word}){b}")),
+            Div => narrowed(ty, format!("{a} / {b}")),
+            Shl => format!("({name})(({word}){a} << ((u32){b} & {mask}))"),
+            Shr => format!("({name})({a} >> ((u32){b} & {mask}))"),
+            _ => format!("({name})({a} {sign} {b})"),
+        }
+    }
+
+    fn intrinsic(
+        &mut self,
+        op: Intrinsic,
+        operands: &[Operand],
+        result: LocalId,
+        location: Location,
+    ) -> Option<String> {
+        use Intrinsic::*;
+        let (args, prints) = (self.list(operands), !self.program.prints.is_empty());
+        if op == PhaseBegin && prints {
+            self.line("ik_name_phase(context);".into());
+        }
+        Some(match op {
+            Load => (!self.function.locals[result].ty.is_empty()).then(|| format!("*{}", args[0]))?,
+            Store => (!self.typed.type_of(operands[1]).is_empty())
+                .then(|| format!("*{} = {}", args[0], args[1]))?,
+            WarpScratch => format!("ik_warp_scratch<{}>()", types::name(self.typed.element_of(result))),
+            PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
+            Barrier | BarrierCount | PhaseBegin | PhaseEnd => {
+                self.sites.push(Site {
+                    location,
+                    pieces: vec![DIVERGENT_BARRIER.into()],
+                    values: Vec::new(),
+                });
+                let name = prelude_name(if op == BarrierCount { op } else { Barrier });
+                format!(
+                    "{name}({})",
+                    [vec![format!("context, {}", self.sites.len() - 1)], args].concat().join(", ")
+                )
+            }
+            _ => format!("{}({})", prelude_name(op), args.join(", ")),
+        })
+    }
+}
