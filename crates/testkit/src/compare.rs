@@ -43,7 +43,7 @@ impl Comparison {
     }
 
     /// The sizes to try besides the preferred one. Each applies to the launches that leave the choice, if
-    /// their kernel allows it.
+    /// their kernel [leaves it too](isokern::Entry::leeway) and allows that size.
     pub fn block_sizes(self, sizes: impl IntoIterator<Item = usize>) -> Self {
         Self { block_sizes: sizes.into_iter().collect(), ..self }
     }

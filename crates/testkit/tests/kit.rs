@@ -27,6 +27,8 @@ struct Relay;
 
 #[kernel]
 impl Kernel for Relay {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     fn thread(t: Thread, wrong_in: usize, hits: &[Hit], copies: Out<Hit>) {
         for (i, copy) in t.own(copies) {
             *copy = hits[i];
