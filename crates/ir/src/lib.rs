@@ -78,7 +78,7 @@ pub mod tree;
 mod types;
 mod validate;
 
-pub use awareness::{Among, Awareness, Role};
+pub use awareness::{Among, Role};
 pub use constant::Constant;
 pub use device::{DeviceField, DeviceRecord, DeviceType, DeviceVariant, WORD};
 pub use effects::Effects;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::awareness::Awareness;
 use crate::{
-    Awareness, Constant, DeviceRecord, DeviceType, Effects, Function, Literal, LowerError, Print, Scalar,
-    Type,
+    Constant, DeviceRecord, DeviceType, Effects, Function, Literal, LowerError, Print, Scalar, Type,
 };
 
 /// The most values that one failure records.
@@ -18,8 +18,7 @@ pub struct Program {
     module: Module,
     /// What the kernel does besides computing.
     pub effects: Effects,
-    /// What its result can tell about the shape of a launch.
-    pub awareness: Awareness,
+    pub(crate) awareness: Awareness,
 }
 
 impl Program {

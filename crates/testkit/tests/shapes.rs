@@ -32,7 +32,9 @@ impl<const OVER: u32, const WORD: u32> Kernel for Sum<OVER, WORD> {
         let term = |i: usize| terms[i];
         let total = match OVER {
             OVER_BLOCK => t.block_reduce(t.block_stride(terms.len()).map(term).sum::<f32>(), add),
-            OVER_WARP => t.warp_reduce((t.lane()..terms.len()).step_by(t.warp_size()).map(term).sum::<f32>(), add),
+            OVER_WARP => {
+                t.warp_reduce((t.lane()..terms.len()).step_by(t.warp_size()).map(term).sum::<f32>(), add)
+            }
             _ => t.stride(terms.len()).map(term).sum::<f32>(),
         };
         if t.thread_index() == 0 {

@@ -1,6 +1,6 @@
 //! What a kernel declares about the shapes that it can be launched with.
 
-use isokern_ir::Awareness;
+use isokern_ir::Program;
 
 /// The most threads in a block, on every backend.
 pub const MAX_BLOCK_SIZE: usize = 1024;
@@ -110,10 +110,10 @@ impl BlockSize {
     }
 
     /// What is left to the backend, given what the kernel's code can tell.
-    pub(super) fn leeway(self, awareness: Awareness) -> Leeway {
+    pub(super) fn leeway(self, program: &Program) -> Leeway {
         Leeway {
-            block_size: !self.exact && (self.any_block || !awareness.of_block),
-            block_count: self.any_grid || !awareness.of_grid,
+            block_size: !self.exact && (self.any_block || !program.can_tell_block()),
+            block_count: self.any_grid || !program.can_tell_grid(),
         }
     }
 

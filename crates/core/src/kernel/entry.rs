@@ -80,7 +80,7 @@ impl Entry {
     /// The parts of its launches' shape that a device and its tuning may choose. It fails if the kernel is beyond the
     /// language.
     pub fn leeway(&self) -> Result<Leeway> {
-        Ok(self.block.leeway(self.program()?.awareness))
+        Ok(self.block.leeway(&*self.program()?))
     }
 
     /// Whether it declares [`Kernel::FAST_MATHS`].

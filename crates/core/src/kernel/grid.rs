@@ -73,7 +73,7 @@ impl Grid {
             blocks,
             block,
             warp_size: if kernel.block_size().allows_any_warp() { device.warp_size } else { WARP_SIZE },
-            pairs_shares: kernel.program()?.awareness.of_pairing,
+            pairs_shares: kernel.program()?.can_tell_pairing(),
             block_was_chosen: self.block.is_none(),
             block_is_usual: block == tuning.usual_block(kernel)?,
         })
@@ -107,7 +107,7 @@ fn automatic_blocks(
     device: &DeviceInfo,
     tuning: &Tuning,
 ) -> Result<Option<usize>> {
-    if kernel.program()?.awareness.needs_sized_grid {
+    if kernel.program()?.needs_sized_grid() {
         return Err(Error::Invalid(format!(
             "kernel {} finds its work by `global_index` or `block_index` alone, so `Grid::auto()` may leave some undone; \
              launch it with `Grid::items(n)` or `Grid::blocks(n)`, or loop over `t.stride(n)`",

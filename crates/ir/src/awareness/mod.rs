@@ -9,23 +9,53 @@
 
 mod dealing;
 mod operations;
+mod outline;
 mod paths;
 mod values;
 mod walk;
 
-use crate::Module;
+use std::sync::OnceLock;
 
-/// What a kernel's result can tell about the shape of its launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Awareness {
-    /// Whether it may depend on the threads of a block.
-    pub of_block: bool,
-    /// Whether it may depend on the number of blocks.
-    pub of_grid: bool,
-    /// Whether it may depend on two shares giving the same index to the same thread.
-    pub of_pairing: bool,
-    /// Whether work is found by a thread's or block's position alone, so that a grid of unknown size would miss some.
-    pub needs_sized_grid: bool,
+use crate::{Module, Program};
+use outline::Outline;
+
+/// What a kernel's result can tell. The analysis takes about as long as lowering, so it waits until it is needed.
+#[derive(Debug)]
+pub(crate) struct Awareness {
+    outline: Outline,
+    verdict: OnceLock<Verdict>,
+}
+
+impl Awareness {
+    pub fn of(module: &Module) -> Self {
+        Self { outline: Outline::of(&module.functions), verdict: OnceLock::new() }
+    }
+}
+
+impl Program {
+    /// Whether its result may depend on the threads of a block.
+    pub fn can_tell_block(&self) -> bool {
+        self.verdict().of_block
+    }
+
+    /// Whether its result may depend on the number of blocks.
+    pub fn can_tell_grid(&self) -> bool {
+        self.verdict().of_grid
+    }
+
+    /// Whether its result may depend on two shares giving an index to the same thread.
+    pub fn can_tell_pairing(&self) -> bool {
+        self.awareness.outline.shares > 1 && self.verdict().of_pairing
+    }
+
+    /// Whether it finds work by a thread's or block's position alone, so that a grid of unknown size would miss some.
+    pub fn needs_sized_grid(&self) -> bool {
+        self.awareness.outline.reads_position && self.verdict().needs_sized_grid
+    }
+
+    fn verdict(&self) -> &Verdict {
+        self.awareness.verdict.get_or_init(|| Verdict::of(self))
+    }
 }
 
 /// What a function of the library stands for. The analysis takes its word, and does not look inside.
@@ -70,8 +100,16 @@ struct Sightings {
     print: bool,
 }
 
-impl Awareness {
-    pub(crate) fn of(module: &Module) -> Self {
+#[derive(Debug)]
+struct Verdict {
+    of_block: bool,
+    of_grid: bool,
+    of_pairing: bool,
+    needs_sized_grid: bool,
+}
+
+impl Verdict {
+    fn of(module: &Module) -> Self {
         let (seen, dealing) = walk::walk(module);
         let carries = dealing.carries();
         let knows_grid = seen.position || seen.extent || carries;

@@ -46,6 +46,8 @@ pub struct ListTracklets;
 
 #[kernel]
 impl Kernel for ListTracklets {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
     /// Takes one lane's part of the arrays, which starts at tracklet `first`, and of which `total[0]` places are
     /// in use. The key of any place without a live tracklet is `dropped`, which is greater than theirs.
     /// The live ones are added to `count[0]`.
