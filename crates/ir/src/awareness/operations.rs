@@ -9,7 +9,7 @@ impl Walker<'_> {
     pub fn operand(&self, frame: &Frame, operand: Operand) -> Facts {
         match operand {
             Operand::Local(local) => self.values.whole(frame.first + local).clone(),
-            Operand::Literal(_) => Facts::default(),
+            Operand::Literal(literal) => Facts { is_opaque: literal.bits != 0, ..Facts::default() },
         }
     }
 
@@ -59,12 +59,12 @@ impl Walker<'_> {
         match value {
             Value::Address(place) => self.address(frame, place),
             Value::Read(place) => self.load(&self.address(frame, place)),
-            Value::Tag(place) => Facts::positional(self.load(&self.address(frame, place)).is_positional),
+            Value::Tag(place) => Facts::computed(self.load(&self.address(frame, place)).is_positional),
             // Singling out one thread, as in `global_index() == 0`, works in a grid of any size.
-            Value::Binary(BinaryOp::Eq | BinaryOp::Ne, ..) => Facts::default(),
-            Value::Binary(_, a, b) => Facts::positional(self.is_positional(frame, &[*a, *b])),
+            Value::Binary(BinaryOp::Eq | BinaryOp::Ne, ..) => Facts::opaque(),
+            Value::Binary(_, a, b) => Facts::computed(self.is_positional(frame, &[*a, *b])),
             Value::Unary(_, a) | Value::Cast(a) | Value::Len(a) => {
-                Facts::positional(self.is_positional(frame, &[*a]))
+                Facts::computed(self.is_positional(frame, &[*a]))
             }
             Value::Record(variant, fields) => {
                 let numbered = fields.iter().enumerate();
@@ -99,7 +99,7 @@ impl Walker<'_> {
             GridExtent => self.seen.extent = true,
             BlockPosition => {
                 self.seen.position = true;
-                return Facts::positional(true);
+                return Facts::computed(true);
             }
             Load | AtomicLoad | AtomicLoadAcquire => return self.load(&self.operand(frame, args[0])),
             Store
@@ -117,15 +117,15 @@ impl Walker<'_> {
                 self.store(frame, &self.operand(frame, args[0]), args[args.len() - 1]);
             }
         }
-        Facts::positional(self.is_positional(frame, args))
+        Facts::computed(self.is_positional(frame, args))
     }
 
     fn address(&self, frame: &Frame, place: &Place) -> Facts {
         let mut pointer = match place.root {
             Root::Local(local) => Facts::pointing_at(Target::Part(frame.first + local, Vec::new())),
             Root::Deref(local) => self.operand(frame, Operand::Local(local)),
-            Root::Static(_) => Facts::default(),
-            Root::Shared => Facts::pointing_at(Target::Memory(Memory::Shared)),
+            Root::Static(_) => Facts::opaque(),
+            Root::Shared => Facts::in_memory(Memory::Shared),
         };
         let mut fields = Vec::new();
         for step in &place.path {

@@ -33,12 +33,24 @@ pub(super) struct Facts {
     pub ends: BTreeSet<ShareId>,
     /// Whether it, and so each part of it, may follow from the block's position.
     pub is_positional: bool,
+    /// Whether it, and so each part of it, may be anything. For a pointer, so may what it points at. A `bool` without
+    /// this is false, which is how an adaptor's unused mode is seen to be unused.
+    pub is_opaque: bool,
     pub fields: BTreeMap<Field, Facts>,
 }
 
 impl Facts {
-    pub fn positional(is_positional: bool) -> Self {
-        Self { is_positional, ..Self::default() }
+    pub fn opaque() -> Self {
+        Self { is_opaque: true, ..Self::default() }
+    }
+
+    /// The result of an operation that the analysis does not look into.
+    pub fn computed(is_positional: bool) -> Self {
+        Self { is_positional, ..Self::opaque() }
+    }
+
+    pub fn in_memory(memory: Memory) -> Self {
+        Self { is_opaque: true, ..Self::pointing_at(Target::Memory(memory)) }
     }
 
     pub fn pointing_at(target: Target) -> Self {
@@ -50,16 +62,27 @@ impl Facts {
     }
 
     fn is_empty(&self) -> bool {
-        self.targets.is_empty() && self.ends.is_empty() && !self.is_positional && self.fields.is_empty()
+        self.size() == 0 && self.fields.is_empty()
+    }
+
+    /// How many facts it has, without those of its fields.
+    fn size(&self) -> usize {
+        self.targets.len() + self.ends.len() + usize::from(self.is_positional) + usize::from(self.is_opaque)
+    }
+
+    /// Takes over what a value says of all its parts.
+    fn inherit(&mut self, outer: &Self) {
+        self.is_positional |= outer.is_positional;
+        self.is_opaque |= outer.is_opaque;
     }
 
     /// Adds what another value may be, and says whether any of it was new.
     pub fn absorb(&mut self, other: &Self) -> bool {
-        let before = (self.targets.len(), self.ends.len(), self.is_positional);
+        let before = self.size();
         self.targets.extend(other.targets.iter().cloned());
         self.ends.extend(&other.ends);
-        self.is_positional |= other.is_positional;
-        let mut grew = before != (self.targets.len(), self.ends.len(), self.is_positional);
+        self.inherit(other);
+        let mut grew = self.size() > before;
         for (field, facts) in other.fields.iter().filter(|(_, facts)| !facts.is_empty()) {
             grew |= self.fields.entry(*field).or_default().absorb(facts);
         }
@@ -92,12 +115,13 @@ impl Values {
 
     /// What may be read through a pointer.
     pub fn read(&self, pointer: &Facts) -> Facts {
-        let mut found = Facts::positional(pointer.is_positional);
+        let mut found = Facts::default();
+        found.inherit(pointer);
         for target in &pointer.targets {
             let Target::Part(variable, path) = target else { continue };
             let whole = self.whole(*variable);
-            let mut around = (0..path.len()).filter_map(|depth| whole.part(&path[..depth]));
-            found.is_positional |= around.any(|facts| facts.is_positional);
+            let around = (0..path.len()).filter_map(|depth| whole.part(&path[..depth]));
+            around.for_each(|outer| found.inherit(outer));
             if let Some(part) = whole.part(path) {
                 found.absorb(part);
             }

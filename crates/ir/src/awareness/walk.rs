@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::dealing::{Dealing, Hand, ShareId, Site};
 use super::paths::{Constants, Paths};
-use super::values::{Facts, Memory, Target, Values, Variable};
+use super::values::{Facts, Memory, Values, Variable};
 use super::{Among, Role, Sightings};
 use crate::*;
 
@@ -42,9 +42,9 @@ pub(super) fn walk(module: &Module) -> (Sightings, Dealing) {
     let mut values = Values::default();
     let first = values.add_frame(function.locals.len());
     for (index, parameter) in module.parameters.iter().enumerate() {
-        if parameter.passing == Passing::Writable {
-            values.write(first + index, &[], &Facts::pointing_at(Target::Memory(Memory::Buffer(index))));
-        }
+        let is_writable = parameter.passing == Passing::Writable;
+        let facts = if is_writable { Facts::in_memory(Memory::Buffer(index)) } else { Facts::opaque() };
+        values.write(first + index, &[], &facts);
     }
     let mut frames = HashMap::new();
     loop {
@@ -103,9 +103,10 @@ impl<'m> Walker<'m> {
 
     fn branch(&mut self, frame: &mut Frame<'m>, condition: Operand, then: &'m Body, otherwise: &'m Body) {
         self.seen.use_of_position |= self.is_positional(frame, &[condition]);
+        let is_false = !self.operand(frame, condition).is_opaque;
         let mut failing = Paths::default();
         for (hand, constants) in self.paths.take() {
-            let known = frame.constant(condition, &constants);
+            let known = if is_false { Some(0) } else { frame.constant(condition, &constants) };
             if known != Some(1) {
                 failing.add(hand.clone(), constants.clone());
             }
@@ -151,7 +152,7 @@ impl<'m> Walker<'m> {
     fn count(&mut self, frame: &Frame, site: Site, counter: &Counter) -> Paths {
         let is_positional = self.is_positional(frame, &[counter.start, counter.end, counter.step]);
         self.seen.use_of_position |= is_positional;
-        self.values.write(frame.first + counter.item, &[], &Facts::positional(is_positional));
+        self.values.write(frame.first + counter.item, &[], &Facts::computed(is_positional));
         match self.shares_ending_at(frame, counter.end) {
             Some(shares) => self.draw(site, &shares),
             None => self.paths.clone(),
@@ -177,6 +178,7 @@ impl<'m> Walker<'m> {
 
     /// A comparison with a share's end, which is a draw. `if_item` is its result if there is an item.
     fn test_for_item(&mut self, site: Site, shares: &BTreeSet<ShareId>, result: Variable, if_item: bool) {
+        self.values.write(result, &[], &Facts::opaque());
         let mut without = self.draw(site, shares);
         without.set(result, |_| Some((!if_item).into()));
         self.paths.set(result, |_| Some(if_item.into()));
@@ -188,7 +190,7 @@ impl<'m> Walker<'m> {
         if function.role.is_some() || function.maths.is_some() {
             let facts = match function.role {
                 Some(role) => self.play(site, role),
-                None => Facts::positional(self.is_positional(caller, args)),
+                None => Facts::computed(self.is_positional(caller, args)),
             };
             return self.assign(caller, result, &facts, |_| None);
         }
@@ -209,7 +211,7 @@ impl<'m> Walker<'m> {
     fn play(&mut self, site: Site, role: Role) -> Facts {
         let Role::Share { among, end } = role else {
             self.seen.position = true;
-            return Facts::positional(true);
+            return Facts::computed(true);
         };
         self.seen.block |= matches!(among, Among::Blocks | Among::OneBlock);
         let mut id = ShareId::InBlock;
@@ -217,7 +219,7 @@ impl<'m> Walker<'m> {
             id = ShareId::Grid(site);
             self.paths.hands().for_each(|hand| self.dealing.make_share(site, among, hand));
         }
-        let mut share = Facts::default();
+        let mut share = Facts::opaque();
         share.fields.entry((0, end)).or_default().ends.insert(id);
         share
     }

@@ -53,6 +53,8 @@ macro_rules! verdicts {
     )*)*};
 }
 
+const FLAGS: [bool; 2] = [false, true];
+
 #[device]
 fn add_to(sum: &mut f32, value: f32) {
     *sum += value;
@@ -75,6 +77,8 @@ verdicts! {
         own_zipped_with_stride { for ((_, y), i) in t.own(y).zip(t.stride(x.len())) { *y = x[i]; } }
         one_loop_after_another { for (_, y) in t.own(y) { *y = 1.0; } for i in t.stride(s.len()) { s[i].set(2.0); } }
         closure_for_each_item { t.own(y).for_each(|(i, y)| *y = x[i]); }
+        filtered_items { for i in t.stride(x.len()).filter(|&i| x[i] > 0.0) { s[i].set(1.0); } }
+        three_zipped_shares { t.own(y).zip(t.own(z)).zip(t.stride(9)).for_each(|(((_, y), (_, z)), i)| *y = *z + x[i]); }
         items_drawn_by_hand { let mut items = t.stride(x.len()); while let Some(i) = items.next() { s[i].set(1.0); } }
         share_passed_to_a_helper { copy_items(t.stride(x.len()), x, s); }
         thin_share { for i in t.thin_stride(x.len()) { s[i].set(x[i]); } }
@@ -125,6 +129,9 @@ verdicts! {
         }
         sum_of_a_share { let sum = t.stride(x.len()).map(|i| x[i]).sum::<f32>(); for (_, y) in t.own(y) { *y = sum; } }
         flag_for_the_first_item { let mut first = true; for (_, y) in t.own(y) { if first { *y = 1.0; } first = false; } }
+        flag_that_an_item_sets { let mut seen = false; for (_, y) in t.own(y) { if seen { *y = 1.0; } seen = *y > 0.0; } }
+        count_behind_a_flag { let flags = [false, x.is_empty()]; if flags[s.len() % 2] { a[0].add(1); } }
+        count_behind_a_table { if FLAGS[s.len() % 2] { a[0].add(1); } }
         numbered_items { for (k, (_, y)) in t.own(y).enumerate() { *y = k as f32; } }
         share_zipped_with_a_slice { for ((_, y), x) in t.own(y).zip(x) { *y = *x; } }
         zip_out_of_step { for (i, (_, y)) in t.stride(x.len()).filter(|&i| x[i] > 0.0).zip(t.own(y)) { *y = x[i]; } }

@@ -17,8 +17,9 @@ iterator! {
 fn next(filter: &mut FilterMap) -> Option<Any> {
     loop {
         let item = walk::next(&mut filter.inner)?;
-        if let found @ Some(_) = invoke(&mut filter.f, item) {
-            return found;
+        // Making the `Some` anew lets the IR show that `None` comes only from the inner iterator.
+        if let Some(found) = invoke(&mut filter.f, item) {
+            return Some(found);
         }
     }
 }
