@@ -3,6 +3,7 @@
 //! This is the model of AMD's hardware that the HIP dialect relies on:
 //!
 //! - A wave is a run of linear thread numbers, and its operations involve the lanes that have not returned.
+//! - The halves of a wave of 64 may take different branches, and come together again before a barrier.
 //! - `s_endpgm` ends every lane of the wave.
 //! - `s_barrier` waits for the waves that have not ended, and does not tell which those are.
 
@@ -22,6 +23,7 @@ enum Request {
     WaveBarrier,
     Ballot,
     Permute,
+    WaveBallot,
 }
 
 #[derive(Clone, Copy)]
@@ -60,25 +62,48 @@ type Lane<'a> = Coroutine<u64, Waiting, (), &'a mut DefaultStack>;
 /// Runs a wave to its next barrier or its end, and says whether it is at a barrier.
 fn advance(wave: &mut [Lane], wave_size: u32) -> Result<bool, &'static str> {
     let mut answers = [0; 64];
+    let mut waiting: [Option<Waiting>; 64] = [None; 64];
     loop {
-        let (mut values, mut sources, mut request) = ([0; 64], [0; 64], None);
         // Last lane first, where the CPU backend goes the other way, so that a missing barrier shows.
-        for (lane, thread) in wave.iter_mut().enumerate().rev().filter(|(_, thread)| !thread.done()) {
-            let CoroutineResult::Yield(waiting) = thread.resume(answers[lane]) else { continue };
-            if waiting.request == Request::EndWave {
-                return Ok(false);
-            } else if *request.get_or_insert(waiting.request) != waiting.request {
-                return Err("the lanes of a wave are at different collectives");
+        for (lane, thread) in wave.iter_mut().enumerate().rev() {
+            if thread.done() || waiting[lane].is_some() {
+                continue;
             }
-            (values[lane], sources[lane]) = (u64::from(waiting.value), waiting.lane % wave_size);
+            let CoroutineResult::Yield(now) = thread.resume(answers[lane]) else { continue };
+            if now.request == Request::EndWave {
+                return Ok(false);
+            }
+            waiting[lane] = Some(now);
         }
+        let request = match next_request(&waiting)? {
+            None => return Ok(false),
+            Some(Request::Barrier) => return Ok(true),
+            Some(request) => request,
+        };
+        let served = waiting.each_mut().map(|lane| lane.take_if(|it| it.request == request));
+        let values = served.map(|lane| lane.map_or(0, |it| u64::from(it.value)));
         answers = match request {
-            Some(Request::Ballot) => [values.iter().rev().fold(0, |bits, value| bits << 1 | value); 64],
-            Some(Request::Permute) => sources.map(|source| values[source as usize]),
-            Some(Request::WaveBarrier) => answers,
-            _ => return Ok(request.is_some()),
+            Request::Permute => {
+                served.map(|lane| lane.map_or(0, |it| values[(it.lane % wave_size) as usize]))
+            }
+            _ => [values.iter().rev().fold(0, |bits, value| bits << 1 | value); 64],
         };
     }
+}
+
+/// What to do next for a wave whose halves may be at different collectives.
+fn next_request(waiting: &[Option<Waiting>]) -> Result<Option<Request>, &'static str> {
+    let mut of_halves = Vec::new();
+    for half in waiting.chunks(32) {
+        let mut requests = half.iter().flatten().map(|it| it.request);
+        let Some(first) = requests.next() else { continue };
+        if requests.any(|request| request != first) {
+            return Err("the lanes of a wave are at different collectives");
+        }
+        of_halves.push(first);
+    }
+    let waits_for_wave = |request: &Request| matches!(request, Request::Barrier | Request::WaveBallot);
+    Ok(of_halves.into_iter().min_by_key(waits_for_wave))
 }
 
 /// Runs a block to its end.

@@ -4,7 +4,7 @@
 #define IK_WARP_SIZE ik_current->block.wave_size
 
 // `block.rs` has the twins of these two.
-enum ik_request : unsigned { IK_END_WAVE, IK_BARRIER, IK_WAVE_BARRIER, IK_BALLOT, IK_PERMUTE };
+enum ik_request : unsigned { IK_END_WAVE, IK_BARRIER, IK_WAVE_BARRIER, IK_BALLOT, IK_PERMUTE, IK_WAVE_BALLOT };
 struct ik_host_thread {
     struct { unsigned extent[3], position[3], grid[3], wave_size; } block;
     unsigned position[3];
@@ -28,8 +28,9 @@ IK_HOST void ik_assemble(const char* instruction) {
 #define __volatile__ ik_assemble
 #define __builtin_amdgcn_s_barrier() ik_suspend(IK_BARRIER)
 #define __builtin_amdgcn_wave_barrier() ik_suspend(IK_WAVE_BARRIER)
-#define __builtin_amdgcn_ballot_w64(condition) ik_suspend(IK_BALLOT, condition)
-#define __builtin_amdgcn_ballot_w32(condition) (unsigned)ik_suspend(IK_BALLOT, condition)
+// Real lanes come together again after a branch. Here only `lanes`, of `ik_ballot_lanes`, says where they must have.
+#define __builtin_amdgcn_ballot_w64(condition) ik_suspend(lanes ? IK_BALLOT : IK_WAVE_BALLOT, condition)
+#define __builtin_amdgcn_ballot_w32(condition) (unsigned)__builtin_amdgcn_ballot_w64(condition)
 #define __builtin_amdgcn_ds_bpermute(address, word) (int)ik_suspend(IK_PERMUTE, word, (address) / 4)
 
 #define IK_LIBRARY extern "C" inline __attribute__((visibility("hidden")))

@@ -170,3 +170,35 @@ fn a_broadcast_from_a_missing_thread_is_an_error() {
     let message = queued.and_then(|_| stream.wait()).unwrap_err().to_string();
     assert!(message.contains("no such thread") && message.contains("conformance"), "{message}");
 }
+
+/// Each warp has its own number of ballots and shuffles before all meet again.
+struct Uneven;
+
+#[kernel]
+impl Kernel for Uneven {
+    fn thread(t: Thread, results: &[Scatter<(u64, usize, usize)>]) {
+        let warp = t.thread_index() / t.warp_size();
+        let mut votes = 0;
+        for round in 0..warp % 3 {
+            votes += t.warp_ballot(t.lane() == round + warp);
+        }
+        let mut source = 0;
+        if warp % 2 == 0 {
+            source = t.warp_shuffle(t.thread_index(), 3);
+        }
+        results[t.thread_index()].set((votes, source, t.block_count_if(t.lane() < 5)));
+    }
+}
+
+#[test]
+fn neighbouring_warps_may_take_different_branches() {
+    let stream = crate::device().stream().unwrap();
+    let mut results = crate::device().zeros(200).unwrap();
+    launch!(stream, Uneven, Grid::blocks(1).with_block(200), (&mut results)).unwrap();
+    for (thread, found) in stream.download::<(u64, usize, usize)>(&results).unwrap().into_iter().enumerate() {
+        let warp = thread / 32;
+        let votes = (0..warp % 3).map(|round| 1 << (round + warp)).sum();
+        let source = if warp % 2 == 0 { 32 * warp + 3 } else { 0 };
+        assert_eq!(found, (votes, source, 35), "thread {thread}");
+    }
+}

@@ -54,7 +54,8 @@ IK_FUNCTION void ik_sync_lanes(u64) {
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-IK_FUNCTION u64 ik_ballot_lanes(u64, bool condition) {
+// This gives the votes of all the lanes that are here. `lanes` is 0 where those must be the whole wave.
+IK_FUNCTION u64 ik_ballot_lanes(u64 lanes, bool condition) {
     return IK_WARP_SIZE == 64 ? __builtin_amdgcn_ballot_w64(condition) : __builtin_amdgcn_ballot_w32(condition);
 }
 IK_FUNCTION u32 ik_shuffle_lanes(u64, u32 word, u32 lane) { return __builtin_amdgcn_ds_bpermute(4 * lane, word); }
