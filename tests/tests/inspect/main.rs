@@ -1,5 +1,6 @@
-//! What kernels become on their way to a GPU: their IR and their C++. None of this needs a device.
+//! What kernels become on their way to a GPU: their IR and their C++. None of this needs a GPU.
 
+mod layout;
 mod loops;
 mod maths;
 mod snapshots;
