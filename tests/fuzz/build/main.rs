@@ -6,7 +6,10 @@ mod stacks;
 use std::path::PathBuf;
 use std::{env, fs, io};
 
+use isokern_fuzz_generator::{Batch, Features, Side};
+
 const SEEDS: std::ops::Range<u64> = 0..100;
+const FEATURES: &str = "effects,bit-fields,barriers";
 
 /// The seeds of the stacks, as `FIRST..END`, where more are wanted than the usual ones.
 const STACKS_VARIABLE: &str = "ISOKERN_STACKS";
@@ -17,7 +20,11 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={}", methods::LIBRARY);
     println!("cargo::rerun-if-env-changed={STACKS_VARIABLE}");
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    fs::write(folder.join("batch.rs"), isokern_fuzz_generator::program(SEEDS))?;
+    let batch = Batch { seeds: SEEDS.collect(), features: FEATURES.parse::<Features>().expect("they exist") };
+    fs::write(
+        folder.join("batch.rs"),
+        batch.source(Side::Kernel) + &batch.source(Side::Oracle) + &batch.list(),
+    )?;
     fs::write(folder.join("stacks.rs"), stacks::source(seeds_of_stacks()))?;
     fs::write(folder.join("methods.rs"), format!("{:?}", methods::list()?))
 }

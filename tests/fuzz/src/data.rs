@@ -9,6 +9,12 @@ pub const TRACE_LEN: usize = 16;
 /// An odd multiplier, so that mixing in a further value never hides a difference in an earlier one.
 pub const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// The most threads in a block whose threads work together.
+pub const TEAM_SIZE: usize = 64;
+
+/// What the totals of a launch start from. Each has its own operation, and these show a change by any.
+pub const TOTALS: [u64; 7] = [0, 0, u64::MAX, 0, u64::MAX, 0, 0];
+
 /// The bits of the values that a case has recorded, in order.
 #[derive(Clone, Copy, Data, Debug, Default, PartialEq)]
 pub struct Trace {

@@ -1,15 +1,20 @@
 //! Runs generated kernels, and compares them with their oracles. `docs/development.md` is the manual.
 
+mod case;
 mod compare;
 mod data;
 pub mod kernel;
 pub mod oracle;
+mod panics;
+mod team;
 
 use std::process::ExitCode;
 
-pub use compare::{Case, Summary, compare};
+pub use case::Case;
+pub use compare::{Summary, compare};
 pub use data::Scalars;
 use isokern::{Device, Error, Result};
+pub use isokern_fuzz_generator::Features;
 
 /// The `main` of a program of cases, whose arguments are `PART PARTS BACKEND...`.
 ///

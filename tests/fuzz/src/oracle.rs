@@ -2,6 +2,20 @@
 
 pub use crate::data::{Input, Trace};
 use crate::data::{MIXER, TRACE_LEN};
+pub use crate::team::{Atomic, Board, Thread};
+
+/// Records that it was called, and gives a larger number each time.
+pub fn tick(trace: &mut Trace) -> usize {
+    0u8.seen(trace);
+    trace.count
+}
+
+/// Records each value.
+pub fn see_all<T: Seen + Copy>(values: &[T], trace: &mut Trace) {
+    for value in values {
+        value.seen(trace);
+    }
+}
 
 /// A scalar that can be recorded.
 pub trait Seen {

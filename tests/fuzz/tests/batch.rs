@@ -1,8 +1,8 @@
 //! A small batch of generated kernels. `cargo xtask fuzz` runs more.
 
 use isokern::prelude::*;
-use isokern_fuzz::kernel::{Input, Seen, Subject, Trace};
-use isokern_fuzz::{Case, compare};
+use isokern_fuzz::kernel::{Board, Input, Seen, Subject, Teamwork, Trace};
+use isokern_fuzz::{Case, Features, compare, oracle};
 
 include!(concat!(env!("OUT_DIR"), "/batch.rs"));
 
@@ -26,7 +26,7 @@ impl Subject for Quotient {
 
 /// What the runner says about `Quotient` and an oracle that divides on the line after `before`.
 fn report(oracle: fn(&Input, &mut Trace), before: u32) -> String {
-    let case = Case::new::<Quotient>(7, oracle, [BEFORE_QUOTIENT + 3, before]);
+    let case = Case::apart::<Quotient>(7, Features::ALL, oracle, [BEFORE_QUOTIENT + 3, before]);
     compare(&[case], &[Device::open("cpu").unwrap()]).to_string()
 }
 
@@ -48,4 +48,38 @@ fn a_wrong_value_or_failure_is_reported() {
 
     let missing = report(|_, _| panic!("always"), before);
     assert!(missing.contains("but the oracle fails"), "{missing}");
+}
+
+struct Tally;
+
+#[device]
+impl Teamwork for Tally {
+    fn run(x: &Input, t: &mut Trace, g: Thread<Board>, totals: &[Atomic<u64>]) {
+        g.shared().unsigned[0].add(x.a.u32);
+        g.sync();
+        g.shared().unsigned[0].get().seen(t);
+        totals[0].add(1);
+    }
+}
+
+#[test]
+fn a_wrong_shared_value_or_total_is_reported() {
+    fn tally<const SHARED: u32, const TOTAL: u64>(
+        x: &Input,
+        t: &mut Trace,
+        g: oracle::Thread<oracle::Board>,
+        totals: &[oracle::Atomic<u64>],
+    ) {
+        g.shared().unsigned[0].add(x.a.u32.wrapping_add(SHARED));
+        g.sync();
+        g.shared().unsigned[0].get().seen(t);
+        totals[0].add(TOTAL);
+    }
+    let report = |oracle| {
+        let case = Case::together::<Tally>(7, Features::ALL, oracle, [0, 0]);
+        compare(&[case], &[Device::open("cpu").unwrap()]).to_string()
+    };
+    assert!(report(tally::<0, 1>).starts_with("1 of 1 kernels agree"));
+    assert!(report(tally::<1, 1>).starts_with("seed 7 differs on cpu: word 0 is"));
+    assert!(report(tally::<0, 2>).starts_with("seed 7 differs on cpu: the totals are"));
 }

@@ -6,7 +6,8 @@ use crate::types::{BOOL, Type};
 
 impl Generator<'_> {
     pub fn comparison(&mut self, _: &Type) -> Option<String> {
-        let (ty, op) = (self.used_type(), self.pick(&["==", "!=", "<", "<=", ">", ">="]));
+        let ty = self.used_type();
+        let op = self.pick(&["==", "!=", "<", "<=", ">", ">="]);
         let left = self.operand(&ty);
         // Only scalars are compared by value.
         let right =

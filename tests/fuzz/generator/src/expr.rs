@@ -23,6 +23,15 @@ impl<'a> Generator<'a> {
             (20, Self::question_mark),
             (1, Self::table),
             (1, Self::replace),
+            (10, Self::call_placed_helper),
+            (4, Self::named_constant),
+            (2, Self::call_without_arguments),
+            (30, Self::overloaded_operator),
+            (8, Self::generic_operator),
+            (8, Self::tick),
+            (15, Self::changing_operand),
+            (8, Self::changing_index),
+            (12, Self::promoted),
             (3, |this, ty| {
                 this.scope.traces.then(|| this.operand(ty)).map(|value| this.family.seen(&value, ty))
             }),
@@ -39,6 +48,7 @@ impl<'a> Generator<'a> {
                 (50, Self::comparison),
                 (12, Self::logic),
                 (8, Self::test),
+                (20, Self::contains),
                 (3, Self::binary),
                 (4, Self::unary),
             ],
@@ -70,12 +80,12 @@ impl<'a> Generator<'a> {
         })
     }
 
-    fn constant(&mut self, ty: &Type) -> String {
+    pub fn constant(&mut self, ty: &Type) -> String {
         if let Type::Scalar(_) = ty { self.scalar_constant(ty) } else { self.build(ty, Self::constant) }
     }
 
     /// A compound value from its parts.
-    fn build(&mut self, ty: &Type, part: fn(&mut Self, &Type) -> String) -> String {
+    pub fn build(&mut self, ty: &Type, part: fn(&mut Self, &Type) -> String) -> String {
         match ty {
             Type::Array(element, len) if self.chance(20) => format!("[{}; {len}]", part(self, element)),
             Type::Array(element, len) => {
@@ -94,8 +104,15 @@ impl<'a> Generator<'a> {
         Some(match ty {
             Type::Struct(variant) if self.chance(30) => {
                 let at = self.rng.usize(..variant.fields.len());
-                let (member, value) = (variant.member(at), self.inferred(&variant.fields[at]));
+                let member = variant.member(at);
+                let value = self.inferred(&variant.fields[at]);
                 format!("{ty} {{ {member}: {value}, ..{} }}", self.operand(ty))
+            }
+            Type::Struct(variant) if self.chance(30) => {
+                let mut order: Vec<_> = (0..variant.fields.len()).collect();
+                self.rng.shuffle(&mut order);
+                let field = |at| format!("{}: {}", variant.member(at), self.inferred(&variant.fields[at]));
+                format!("{ty} {{ {} }}", order.into_iter().map(field).collect::<Vec<_>>().join(", "))
             }
             Type::Array(element, _) if self.chance(20) => {
                 format!("{}.map({})", self.operand(ty), self.closure(&[(**element).clone()], element))
@@ -105,7 +122,7 @@ impl<'a> Generator<'a> {
     }
 
     fn table(&mut self, ty: &Type) -> Option<String> {
-        let name = self.name(&format!("TABLE{}_", self.seed));
+        let name = self.name("TABLE");
         let table = Type::Array(ty.clone().into(), 3);
         let value = self.constant(&table);
         self.items += &format!("const {name}: {table} = {value};\n");
@@ -160,7 +177,8 @@ impl<'a> Generator<'a> {
     }
 
     fn loop_with_value(&mut self, ty: &Type) -> Option<String> {
-        let (label, counter) = (self.name("'l"), self.name("n"));
+        let label = self.name("'l");
+        let counter = self.name("n");
         self.declare(&counter, &U32, false);
         let last = self.scoped(|this| {
             this.scope.targets.clear();

@@ -31,7 +31,8 @@ impl Generator<'_> {
 
     fn range(&mut self) -> (String, Type) {
         let ty = self.integer_type();
-        let (bound, dots) = (self.operand(&ty), self.pick(&["..", "..="]));
+        let bound = self.operand(&ty);
+        let dots = self.pick(&["..", "..="]);
         let range = match self.rng.u8(..4) {
             0 => format!("(({bound} | ({ty}::MAX - 3)).max({ty}::MAX - 3){dots}{ty}::MAX)"),
             _ => format!("({}{dots}{bound} % 5)", self.rng.i8(-i8::from(ty.is_signed())..2)),
@@ -44,7 +45,7 @@ impl Generator<'_> {
         let (mut source, item) = self.iterator();
         self.scope.traces = false;
         if self.chance(30) {
-            let name = self.name("v");
+            let name = self.variable_name();
             let test = self.scoped(|this| {
                 (this.scope.targets, this.scope.result) = (Vec::new(), None);
                 this.declare(&name, &item, false);

@@ -28,13 +28,14 @@ impl Generator<'_> {
 
     /// Alternatives that bind one name to different parts. A guard runs for each that matches.
     fn binding_alternatives(&mut self, ty: &Type) -> Option<String> {
-        let name = self.name("v");
+        let name = self.variable_name();
         let (part, alternatives) = if let Type::Array(element, _) = ty {
             ((**element).clone(), vec![format!("[{name}, ..]"), format!("[.., {name}]")])
         } else {
             let variants = ty.variants();
             let fields: Vec<_> = variants.iter().flat_map(|variant| &variant.fields).collect();
-            let (part, mut alternatives) = (self.rng.choice(fields)?, Vec::new());
+            let part = self.rng.choice(fields)?;
+            let mut alternatives = Vec::new();
             for variant in &variants {
                 for at in (0..variant.fields.len()).filter(|&at| variant.fields[at] == *part) {
                     let mut parts = vec!["_".to_string(); variant.fields.len()];
@@ -59,7 +60,8 @@ impl Generator<'_> {
     }
 
     fn binding(&mut self, ty: &Type) -> String {
-        let (name, mutable) = (self.name("v"), self.chance(30));
+        let name = self.variable_name();
+        let mutable = self.chance(30);
         self.declare(&name, ty, mutable);
         if mutable { format!("mut {name}") } else { name }
     }
@@ -73,6 +75,12 @@ impl Generator<'_> {
             } else {
                 alternatives
             };
+        }
+        if allowed.tests
+            && self.chance(25)
+            && let Some(constant) = self.named_constant(ty)
+        {
+            return constant;
         }
         let variants = ty.variants();
         match ty {
@@ -105,7 +113,8 @@ impl Generator<'_> {
         } else if !ty.is_integer() {
             return self.literal(ty);
         }
-        let (a, b) = (self.integer(ty), self.integer(ty));
+        let a = self.integer(ty);
+        let b = self.integer(ty);
         match self.rng.u8(..6) {
             0 | 1 if a != b => format!("{}..{}", a.min(b), a.max(b)),
             2 => format!("{}..={}", a.min(b), a.max(b)),

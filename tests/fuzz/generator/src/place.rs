@@ -66,6 +66,11 @@ impl Generator<'_> {
 
     /// An index that is below `len`, except now and then.
     pub fn index(&mut self, len: usize) -> String {
+        if self.chance(50)
+            && let Some(tick) = self.tick(&USIZE)
+        {
+            return format!("{tick} % {len}");
+        }
         if self.chance(40) || self.scope.depth > 8 {
             return self.rng.usize(..len).to_string();
         }

@@ -5,6 +5,8 @@
 use fastrand::Rng;
 
 use crate::family::Family;
+use crate::features::{Feature, Features};
+use crate::names;
 use crate::types::{BOOL, NUMBERS, Type};
 
 /// How many operations a case has, roughly. rustc's time is proportional to it.
@@ -13,7 +15,7 @@ const MAX_DEPTH: u32 = 6;
 
 #[derive(Clone)]
 pub struct Variable {
-    /// Its name, or `(*name)`.
+    /// Its name, `(*name)`, or a field of either.
     pub text: String,
     pub ty: Type,
     pub mutable: bool,
@@ -22,11 +24,19 @@ pub struct Variable {
 /// A helper or a closure.
 #[derive(Clone)]
 pub struct Callable {
+    /// Its path, or a dot and the name of a method.
     pub name: String,
     pub parameters: Vec<Type>,
     /// What a further `&mut` parameter points at.
     pub borrows: Option<Type>,
     pub result: Type,
+    pub is_generic: bool,
+}
+
+impl Callable {
+    pub fn new(name: String, parameters: Vec<Type>, result: &Type) -> Self {
+        Self { name, parameters, borrows: None, result: result.clone(), is_generic: false }
+    }
 }
 
 /// A loop or block that can be left.
@@ -52,6 +62,12 @@ pub struct Scope {
 pub struct Generator<'a> {
     pub family: &'a Family,
     pub seed: u64,
+    /// Those that this case has.
+    pub features: Features,
+    /// Whether the threads of a block work together.
+    pub is_teamwork: bool,
+    pub variable_prefix: &'static str,
+    pub taken_names: Vec<&'static str>,
     pub rng: Rng,
     pub scope: Scope,
     pub helpers: Vec<Callable>,
@@ -66,12 +82,36 @@ pub struct Generator<'a> {
 pub type Form<'a> = fn(&mut Generator<'a>, &Type) -> Option<String>;
 
 impl<'a> Generator<'a> {
-    pub fn new(family: &'a Family, seed: u64) -> Self {
+    pub fn new(family: &'a Family, seed: u64, allowed: Features) -> Self {
         let mut rng = Rng::with_seed(seed);
         let mut any = || Type::Scalar(NUMBERS[rng.usize(..NUMBERS.len())]);
         let numbers = [any(), any(), family.numbers[seed as usize % family.numbers.len()].clone()];
-        let (scope, helpers, items) = Default::default();
-        Self { family, seed, rng, scope, helpers, items, fuel: FUEL, numbers, names: 0 }
+        let features = allowed.some(&mut rng, 25);
+        let prefixes = if features.has(Feature::Names) { &names::VARIABLES[..] } else { &["v"] };
+        Self {
+            family,
+            seed,
+            features,
+            is_teamwork: features.has(Feature::Barriers) && rng.bool(),
+            variable_prefix: prefixes[rng.usize(..prefixes.len())],
+            taken_names: Vec::new(),
+            rng,
+            scope: Scope::default(),
+            helpers: Vec::new(),
+            items: String::new(),
+            fuel: FUEL,
+            numbers,
+            names: 0,
+        }
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
+    }
+
+    /// Lets a form give up with `?` in a case that lacks the feature.
+    pub fn require(&self, feature: Feature) -> Option<()> {
+        self.has(feature).then_some(())
     }
 
     pub fn chance(&mut self, percent: u32) -> bool {
@@ -87,7 +127,8 @@ impl<'a> Generator<'a> {
         self.fuel = self.fuel.saturating_sub(1);
         let total: u32 = forms.iter().map(|(weight, _)| weight).sum();
         loop {
-            let (ticket, mut passed) = (self.rng.u32(..total), 0);
+            let ticket = self.rng.u32(..total);
+            let mut passed = 0;
             let drawn = forms.iter().find(|(weight, _)| {
                 passed += weight;
                 ticket < passed

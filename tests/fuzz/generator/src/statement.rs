@@ -1,13 +1,12 @@
 //! Statements, blocks and control flow.
 
-use crate::number::plain_operation;
+use crate::effect::compound_assignment;
 use crate::state::{Form, Generator, Target};
-use crate::text::either;
 use crate::types::{BOOL, Type, U32, USIZE};
 
 impl<'a> Generator<'a> {
     pub fn statement(&mut self) -> String {
-        let nested: [(u32, Form<'a>); 8] = [
+        let nested: [(u32, Form<'a>); 11] = [
             (8, |this, _| Some(this.branch(None))),
             (6, |this, _| Some(this.choice(None))),
             (8, |this, _| Some(this.scoped(Self::for_loop))),
@@ -16,6 +15,9 @@ impl<'a> Generator<'a> {
             (3, |this, _| this.scoped(Self::match_by_reference)),
             (3, |this, _| Some(this.scoped(Self::stored_closure))),
             (3, Self::let_else),
+            (12, Self::another_stored_closure),
+            (12, Self::reborrowing_closure),
+            (6, Self::returned_closure),
         ];
         let mut forms: Vec<(u32, Form<'a>)> = vec![
             (14, Self::definition),
@@ -24,6 +26,10 @@ impl<'a> Generator<'a> {
             (2, Self::destructuring_assignment),
             (14, |this, _| this.jump().map(|jump| format!("if {} {{ {jump}; }}", this.expr(&BOOL)))),
             (1, Self::assertion),
+            (20, Self::overloaded_update),
+            (8, Self::changing_update),
+            (10, Self::moving_index),
+            (20, Self::bit_fields),
         ];
         if self.goes_on() {
             forms.extend(nested);
@@ -99,7 +105,7 @@ impl<'a> Generator<'a> {
 
     /// A `let` of a new variable.
     pub fn bind(&mut self, value: &str, ty: &Type) -> String {
-        let name = self.name("v");
+        let name = self.variable_name();
         self.declare(&name, ty, true);
         format!("let mut {name} = {value};")
     }
@@ -111,13 +117,18 @@ impl<'a> Generator<'a> {
                 format!("let {}: {ty} = {value};", self.irrefutable(ty))
             }
             2 => {
-                let (name, test, a, b) = (self.name("v"), self.expr(&BOOL), self.expr(ty), self.inferred(ty));
+                let name = self.variable_name();
+                let test = self.expr(&BOOL);
+                let a = self.expr(ty);
+                let b = self.inferred(ty);
                 self.declare(&name, ty, false);
                 format!("let {name};\nif {test} {{ {name} = {a}; }} else {{ {name} = {b}; }}")
             }
             3 => {
-                let shadowed = self.scope.variables.last().filter(|last| last.text.starts_with('v'))?.clone();
-                let (record, value) = (self.record_from(self.scope.variables.len() - 1), self.expr(ty));
+                let is_name = |text: &str| text.starts_with(self.variable_prefix) && !text.contains('.');
+                let shadowed = self.scope.variables.last().filter(|last| is_name(&last.text))?.clone();
+                let record = self.record_from(self.scope.variables.len() - 1);
+                let value = self.expr(ty);
                 self.declare(&shadowed.text, ty, false);
                 format!("{record}let {} = {value};", shadowed.text)
             }
@@ -129,7 +140,8 @@ impl<'a> Generator<'a> {
     }
 
     fn let_else(&mut self, ty: &Type) -> Option<String> {
-        let (jump, value) = (self.jump()?, self.operand(ty));
+        let jump = self.jump()?;
+        let value = self.operand(ty);
         Some(format!("let {} = {value} else {{ {jump} }};", self.pattern(ty)))
     }
 
@@ -139,26 +151,24 @@ impl<'a> Generator<'a> {
     }
 
     fn destructuring_assignment(&mut self, _: &Type) -> Option<String> {
-        let (a, b) = (self.find_place(true, |_| true)?, self.find_place(true, |_| true)?);
-        let (targets, values) = ([self.spell(&a), self.spell(&b)], [self.expr(&a.ty), self.expr(&b.ty)]);
+        let a = self.find_place(true, |_| true)?;
+        let b = self.find_place(true, |_| true)?;
+        let targets = [self.spell(&a), self.spell(&b)];
+        let values = [self.expr(&a.ty), self.expr(&b.ty)];
         Some(format!("({}) = ({});", targets.join(", "), values.join(", ")))
     }
 
     fn update(&mut self, _: &Type) -> Option<String> {
         let place = self.find_place(true, |ty| matches!(ty, Type::Scalar(_)))?;
-        let (target, ty) = (self.spell(&place), &place.ty);
-        let (op, right) = self.operation(ty);
-        let plain = format!(
-            "match ({right}, &mut {target}) {{ (r, l) => *l = {} }}",
-            plain_operation(ty, "*l", op, "r")
-        );
-        // The sides have their parts in different orders, so only one line keeps their lines alike.
-        Some(either(&format!("{target} {op}= {right};"), &(plain + ";")).replace('\n', " "))
+        let target = self.spell(&place);
+        let (op, value) = self.operation(&place.ty);
+        Some(compound_assignment(&target, &place.ty, op, &value))
     }
 
     fn assertion(&mut self, _: &Type) -> Option<String> {
         let ty = self.integer_type();
-        let (value, unwanted) = (self.leaf(&ty), self.integer(&ty));
+        let value = self.leaf(&ty);
+        let unwanted = self.integer(&ty);
         Some(match self.chance(50) {
             true => format!("assert!({value} != {unwanted});"),
             false => format!("assert_ne!({value}, {unwanted});"),
@@ -177,7 +187,8 @@ impl<'a> Generator<'a> {
         let (mut items, mut pattern) = if let Some(place) = array
             && let Type::Array(element, _) = &place.ty
         {
-            let (items, name) = (self.spell(&place) + ".iter_mut()", self.name("r"));
+            let items = self.spell(&place) + ".iter_mut()";
+            let name = self.name("r");
             self.hide(&place.root);
             self.declare(&format!("(*{name})"), element, true);
             (items, name)
@@ -192,7 +203,7 @@ impl<'a> Generator<'a> {
             (items, self.irrefutable(&item))
         };
         if self.chance(20) {
-            let index = self.name("v");
+            let index = self.variable_name();
             self.declare(&index, &USIZE, false);
             (items, pattern) = (items + ".enumerate()", format!("({index}, {pattern})"));
         }
@@ -212,7 +223,8 @@ impl<'a> Generator<'a> {
     fn borrow(&mut self) -> Option<String> {
         let mutable = self.chance(70);
         let place = self.find_place(mutable, |_| true)?;
-        let (target, name) = (self.spell(&place), self.name("r"));
+        let target = self.spell(&place);
+        let name = self.name("r");
         self.hide(&place.root);
         self.declare(&format!("(*{name})"), &place.ty, mutable);
         let kind = if mutable { "&mut " } else { "&" };
@@ -222,8 +234,9 @@ impl<'a> Generator<'a> {
     /// Changes the fields of a variant where they are.
     fn match_by_reference(&mut self) -> Option<String> {
         let place = self.find_place(true, |ty| !ty.variants().is_empty())?;
-        let (target, variant, explicit) =
-            (self.spell(&place), self.pick(&place.ty.variants()), self.chance(30));
+        let target = self.spell(&place);
+        let variant = self.pick(&place.ty.variants());
+        let explicit = self.chance(30);
         self.hide(&place.root);
         let part = |ty: &Type| {
             let name = self.name("r");

@@ -1,5 +1,7 @@
 //! Source text with two readings. `«a¦b»` is `a` in the kernel and `b` in the oracle.
 
+use std::fmt;
+
 /// Marks an item in the kernel only.
 pub const DEVICE: &str = "«#[device] ¦»";
 
@@ -10,6 +12,12 @@ pub enum Side {
     Kernel,
     /// Plain Rust that spells out what the kernel language fixes.
     Oracle,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Kernel { "kernel" } else { "oracle" })
+    }
 }
 
 impl Side {
@@ -35,7 +43,8 @@ pub fn either(kernel: &str, oracle: &str) -> String {
 /// An expression in parentheses, unless it binds as tightly as a method call.
 pub fn tight(text: &str) -> String {
     let wrap = |side: Side| {
-        let (text, mut depth) = (side.of(text), 0);
+        let text = side.of(text);
+        let mut depth = 0;
         let loose = text.chars().any(|character| {
             depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
             depth == 0 && character.is_whitespace()
