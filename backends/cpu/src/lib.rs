@@ -11,7 +11,7 @@ mod stacks;
 
 use std::sync::Arc;
 
-use isokern_core::backend::native::{has_avx2, has_avx512};
+use isokern_core::backend::native::has_avx;
 use isokern_core::backend::{Backend, DeviceInfo, HostMemory, Memory, Placement, Queue};
 use isokern_core::{Entry, Error, Result};
 
@@ -33,8 +33,8 @@ pub fn describe(threads: Option<usize>) -> DeviceInfo {
     });
     let mut info = DeviceInfo::default();
     (info.backend, info.architecture) = (NAME, std::env::consts::ARCH.into());
-    let vectors = [(has_avx512(), " (AVX-512)"), (has_avx2(), " (AVX2)")].into_iter().find(|it| it.0);
-    info.name = model.unwrap_or_else(|| std::env::consts::ARCH.into()) + vectors.map_or("", |it| it.1);
+    let vectors = if has_avx() { " (AVX)" } else { "" };
+    info.name = model.unwrap_or_else(|| std::env::consts::ARCH.into()) + vectors;
     info.warp_size = 1;
     info.processors = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     info

@@ -15,8 +15,6 @@ pub struct Effects {
     pub has_phases: bool,
     /// Whether a kernel in the block form reads writable memory between its phases.
     pub reads_between_phases: bool,
-    /// Whether it works on any signed integer.
-    pub has_signed_integers: bool,
     /// For each function, whether it or one that it calls observes other running threads.
     observers: Vec<bool>,
 }
@@ -27,8 +25,6 @@ impl Effects {
         for function in functions {
             let observes = effects.observes_others(&function.body);
             effects.observers.push(observes);
-            effects.has_signed_integers |=
-                function.locals.iter().any(|local| local.ty.scalar().is_some_and(|ty| ty.is_signed()));
             walk(&function.body, &mut |located| {
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));

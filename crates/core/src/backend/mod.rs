@@ -7,6 +7,7 @@
 mod by_kernel;
 mod compiling;
 mod host_memory;
+mod instructions;
 pub mod native;
 mod position;
 mod runs;

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
+pub use super::instructions::has_avx;
 pub use super::position::{Arrival, Barrier, Group};
 pub(crate) use super::position::{Position, unflatten};
 use super::runs::Runs;
@@ -57,7 +58,6 @@ pub struct Run<'a> {
     blocks: [usize; 3],
     runs: Runs,
     failed: Arc<AtomicBool>,
-    uses_avx512: bool,
     /// The offsets of `Segments` that are known to be in order: their address and number, and the end.
     checked_offsets: Mutex<Vec<[usize; 3]>>,
 }
@@ -65,16 +65,11 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// A launch with these blocks, which the job may have left open.
     pub fn new(job: Job<'a>, blocks: [usize; 3]) -> Self {
-        // With AVX-512, LLVM 22.1 may lose a lane of a vector in which others are shifted arithmetically. For example,
-        // `x as u8 as i64` beside `x as i8 as i64` gives -1. Without signed integers there are no such shifts.
-        let uses_avx512 =
-            has_avx512() && job.kernel.program().is_ok_and(|it| !it.effects.has_signed_integers);
         Self {
             job,
             blocks,
             runs: Runs::new(&job, blocks[0]),
             failed: Arc::default(),
-            uses_avx512,
             checked_offsets: Mutex::default(),
         }
     }
@@ -184,7 +179,7 @@ impl Drop for Worker<'_> {
     }
 }
 
-/// Runs threads with the best instructions that this processor has.
+/// Runs threads with the best [instructions](super::instructions) that are safe here.
 ///
 /// # Safety
 ///
@@ -195,62 +190,23 @@ pub(crate) unsafe fn run<K: Kernel<I>, const I: u32>(
     barrier: Option<Barrier>,
 ) {
     #[cfg(target_arch = "x86_64")]
-    macro_rules! run_with {
-        ($name:ident, $features:literal) => {{
-            #[target_feature(enable = $features)]
-            unsafe fn $name<K: Kernel<I>, const I: u32>(
-                worker: &Worker,
-                threads: Range<usize>,
-                barrier: Option<Barrier>,
-            ) {
-                // SAFETY: the caller's promise.
-                unsafe { run_inlined::<K, I>(worker, threads, barrier) }
-            }
-            // SAFETY: the caller's promise, and the processor has these features.
-            return unsafe { $name::<K, I>(worker, threads, barrier) };
-        }};
-    }
-    if worker.run.uses_avx512 {
-        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
-        run_with!(with_avx512, "avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi1,bmi2,lzcnt,popcnt");
-    }
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2() {
-        run_with!(with_avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt")
+    if has_avx() {
+        // SAFETY: the caller's promise, and the processor has these features.
+        return unsafe { run_with_avx::<K, I>(worker, threads, barrier) };
     }
     // SAFETY: the caller's promise.
     unsafe { run_inlined::<K, I>(worker, threads, barrier) }
 }
 
-/// Whether kernels may run as AVX-512 code, which `ISOKERN_NO_AVX512` forbids. A debug build has none, to compile faster.
-pub fn has_avx512() -> bool {
-    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
-    {
-        use std::is_x86_feature_detected as has;
-        static HAS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-            let is_allowed = std::env::var_os("ISOKERN_NO_AVX512").is_none_or(|value| value.is_empty());
-            is_allowed
-                && has_avx2()
-                && has!("avx512f")
-                && has!("avx512vl")
-                && has!("avx512bw")
-                && has!("avx512dq")
-        });
-        *HAS
-    }
-    #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
-    false
-}
-
-/// Whether kernels run as AVX2 code, or better.
-pub fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::is_x86_feature_detected as has;
-        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx,fma,bmi1,bmi2,lzcnt,popcnt")]
+unsafe fn run_with_avx<K: Kernel<I>, const I: u32>(
+    worker: &Worker,
+    threads: Range<usize>,
+    barrier: Option<Barrier>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe { run_inlined::<K, I>(worker, threads, barrier) }
 }
 
 #[inline(always)]

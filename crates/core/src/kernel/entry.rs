@@ -38,11 +38,13 @@ macro_rules! entry {
 #[macro_export]
 macro_rules! __entry_number {
     () => {
-        0
+        $crate::__entry_number!(0)
     };
-    ($number:expr) => {
+    // A kernel is compiled in the crate that names it, which `cargo rustc` can give flags of its own.
+    ($number:expr) => {{
+        $crate::__refuse_avx2!();
         $number
-    };
+    }};
 }
 
 struct Numbered<K, const I: u32>(K);

@@ -74,7 +74,7 @@ impl VisitMut for Rewriter<'_> {
     }
 }
 
-/// Only code that is inlined into the kernel gets AVX2 and FMA. Says whether this is a closure.
+/// Only code that is inlined into the kernel gets AVX and FMA. Says whether this is a closure.
 fn inline_closure(expr: &mut Expr) -> bool {
     let Expr::Closure(closure) = expr else { return false };
     if !closure.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {

@@ -18,6 +18,7 @@
 #[macro_use]
 mod oracle;
 
+mod bit_fields;
 mod casts;
 mod closures;
 mod constants;

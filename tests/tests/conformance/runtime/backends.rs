@@ -63,24 +63,3 @@ fn the_suite_runs_on_a_gpu() {
     let info = device().info();
     assert!(info.is_gpu && [32, 64].contains(&info.warp_size) && info.memory_bytes > 1 << 30, "{info:?}");
 }
-
-/// In a release build, `language::casts` shows what would happen otherwise.
-#[test]
-fn a_signed_integer_in_any_helper_keeps_a_kernel_from_avx512() -> Result<()> {
-    #[device]
-    fn extend(value: u64) -> u64 {
-        value as i8 as u64
-    }
-    struct Extend;
-    #[kernel]
-    impl Kernel for Extend {
-        fn thread(t: Thread, values: Out<u64>) {
-            for (_, value) in t.own(values) {
-                *value = extend(*value);
-            }
-        }
-    }
-    assert!(entry!(Extend).program()?.effects.has_signed_integers);
-    assert!(!entry!(AddTo).program()?.effects.has_signed_integers);
-    Ok(())
-}
