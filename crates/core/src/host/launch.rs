@@ -1,11 +1,11 @@
 //! A launch as a value.
 
 use super::arguments::{Arg, Arguments};
+use crate::backend::ALIGNMENT;
 use crate::{Entry, Error, Grid, Kernel, Result};
 
 /// What every GPU takes, less room for the backend's own parameters.
 const MAX_ARGUMENT_BYTES: usize = 4000;
-const MAX_SHARED_BYTES: usize = 48 << 10;
 
 /// A kernel with its grid and arguments; [`prepare!`](crate::prepare) makes it.
 ///
@@ -46,11 +46,9 @@ impl Launch {
             );
             return Err(Error::Invalid(refuse(why)));
         }
-        let shared = self.kernel.shared.size().saturating_add(self.arguments.shared_bytes());
-        if shared > MAX_SHARED_BYTES || self.kernel.shared.align() > crate::backend::ALIGNMENT {
-            return Err(Error::Invalid(refuse(format!(
-                "needs {shared} bytes of shared memory, over {MAX_SHARED_BYTES}"
-            ))));
+        if self.kernel.shared.align() > ALIGNMENT {
+            let why = format!("aligns its shared memory to more than {ALIGNMENT} bytes; align it to less");
+            return Err(Error::Invalid(refuse(why)));
         }
         for (later, access) in accesses.iter().enumerate() {
             if let Some(earlier) = accesses[..later].iter().position(|other| other.clashes_with(access)) {

@@ -7,6 +7,7 @@ mod context;
 mod event;
 mod launch;
 mod pinned;
+mod shared_memory;
 pub(crate) mod sharing;
 mod stream;
 mod timeline;

@@ -90,7 +90,8 @@ impl Stream {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
         let (mut state, device) = (self.timeline.lock(), self.device());
-        let &Plan { shape, is_empty, prints, .. } = state.plan(device, kernel, grid)?;
+        let &Plan { shape, is_empty, prints, shared, .. } = state.plan(device, kernel, grid)?;
+        shared.check(kernel, arguments.shared_bytes())?;
         let (sequence, folds, joins_graph) = (state.queued + 1, device.tuning.folds, device.tuning.graphs);
         let job = Job { kernel, shape, arguments, sequence, folds, joins_graph };
         let origin = Origin { work: Work::Kernel(*kernel), location: Location::caller() };

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
+use super::shared_memory::FixedShared;
 use super::{Context, lock};
 use crate::backend::{ByKernel, Queue, Shape};
 use crate::{Entry, Error, Grid, Result};
@@ -40,6 +41,7 @@ pub(super) struct Plan {
     pub shape: Shape,
     pub is_empty: bool,
     pub prints: bool,
+    pub shared: FixedShared,
 }
 
 impl Plan {
@@ -47,7 +49,8 @@ impl Plan {
     fn new(context: &Context, kernel: &Entry, grid: Grid) -> Result<Self> {
         let shape = grid.resolve(kernel, context.info(), &context.tuning)?;
         let is_empty = shape.blocks.is_some_and(|blocks| blocks.contains(&0));
-        Ok(Self { grid, shape, is_empty, prints: !is_empty && !kernel.program()?.prints.is_empty() })
+        let shared = FixedShared::of(kernel, &shape, &context.tuning)?;
+        Ok(Self { grid, shape, is_empty, shared, prints: !is_empty && !kernel.program()?.prints.is_empty() })
     }
 }
 

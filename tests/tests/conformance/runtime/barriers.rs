@@ -128,6 +128,37 @@ fn fixed_and_launch_sized_shared_memory_do_not_overlap() -> Result<()> {
 }
 
 #[test]
+fn the_scratch_of_collectives_counts_as_shared_memory() -> Result<()> {
+    struct Sum;
+    #[kernel]
+    impl Kernel for Sum {
+        const BLOCK: BlockSize = BlockSize::preferred(64);
+
+        fn thread(t: Thread, slots: &[Cell<u8>], total: &[Atomic<u64>]) {
+            t.block_stride(slots.len()).for_each(|i| slots[i].set(1));
+            let own: u64 = t.block_stride(slots.len()).map(|i| u64::from(slots[i].get())).sum();
+            let sums = t.block_reduce([own, 0, 0, 0], |a, b| [a[0] + b[0], 0, 0, 0]);
+            total[0].set(sums[0]);
+        }
+    }
+
+    // The preferred block has two warps, and any other shares the code for 32.
+    for (grid, scratch) in [(Grid::blocks(1), 2 * 32), (Grid::blocks(1).with_block(48), 32 * 32)] {
+        let stream = stream();
+        let total = zeros(1);
+        let most = 48 * 1024 - scratch;
+        launch!(stream, Sum, grid, (shared(most), &total))?;
+        assert_eq!(stream.download(&total)?, [most as u64]);
+        let error = launch!(stream, Sum, grid, (shared(most + 1), &total)).unwrap_err().to_string();
+        assert!(
+            error.contains(&format!("49153 bytes of shared memory, over 49152; {scratch} of them")),
+            "{error}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn shared_memory_reaches_48_kib_and_no_further() -> Result<()> {
     struct Sum;
     #[kernel]
