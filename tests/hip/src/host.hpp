@@ -73,6 +73,8 @@ template <class T> IK_HOST T ik_host_reverse(T x) {
 
 __attribute__((shared, aligned(64), visibility("hidden"))) unsigned char ik_sized_at_launch[64 << 10];
 extern "C" unsigned char __start_ik_shared_memory[], __stop_ik_shared_memory[];
+#define __builtin_amdgcn_is_shared(p) \
+    ((unsigned long)(p) - (unsigned long)__start_ik_shared_memory < (unsigned long)__stop_ik_shared_memory - (unsigned long)__start_ik_shared_memory)
 
 // `kernel.rs` has the twins of these two.
 struct ik_host_parameter { unsigned long bytes; bool is_pointer; };

@@ -34,6 +34,9 @@ pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site
     for row in locals.chunks(8) {
         writer.line(format!("{};", row.join("; ")));
     }
+    if function.never_inline {
+        writer.line("IK_SEEM_TO_RETURN({});".into());
+    }
     if mode.fast_maths
         && let Some(maths) = function.maths
     {

@@ -94,12 +94,11 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(code, "IK_SHARED {} ik_shared;", types::name(&program.shared));
     }
     for (index, (ty, constant)) in program.statics.iter().enumerate().filter(|(_, (ty, _))| !ty.is_empty()) {
-        put!(code, "IK_TABLE {} table{index} = {};", types::name(ty), literal::initialiser(ty, constant));
+        put!(code, "{}", literal::table(&format!("table{index}"), ty, constant));
     }
     for (index, constant) in &specialisation.folded {
         let ty = &program.parameters[*index].ty;
-        let (name, value) = (types::name(ty), literal::initialiser(ty, constant));
-        put!(code, "IK_TABLE {name} folded{index} = {value};");
+        put!(code, "{}", literal::table(&format!("folded{index}"), ty, constant));
     }
     for id in 0..program.functions.len() {
         code += &function::write(program, id, specialisation.mode, &mut sites);
@@ -120,9 +119,10 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(source, "#define IK_{name} {value}u");
     }
     put!(source, "#define IK_WIDEST_WARP {}u", if specialisation.any_warp { 64 } else { WARP_SIZE });
-    for part in [include_str!("../prelude/types.hpp"), dialect.0, include_str!("../prelude/common.hpp")] {
-        put!(source, "{part}");
-    }
+    put!(source, "{}", include_str!("../prelude/types.hpp"));
+    put!(source, "{}", dialect.0);
+    put!(source, "{}", include_str!("../prelude/common.hpp"));
+    put!(source, "{}", include_str!("../prelude/access.hpp"));
     if !program.prints.is_empty() {
         put!(source, "#define IK_MAX_PRINTS {MAX_PRINTS}u\n#define IK_PRINT_WORDS {}u", print_words(program));
         put!(source, "{}", include_str!("../prelude/print.hpp"));

@@ -134,9 +134,9 @@ impl Writer<'_> {
             self.line("ik_name_phase(context);".into());
         }
         Some(match op {
-            Load => (!self.function.locals[result].ty.is_empty()).then(|| format!("*{}", args[0]))?,
+            Load => (!self.function.locals[result].ty.is_empty()).then(|| format!("ik_load({})", args[0]))?,
             Store => (!self.typed.type_of(operands[1]).is_empty())
-                .then(|| format!("*{} = {}", args[0], args[1]))?,
+                .then(|| format!("ik_store({}, {})", args[0], args[1]))?,
             WarpScratch => format!("ik_warp_scratch<{}>()", types::name(self.typed.element_of(result))),
             PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
             Barrier | BarrierCount | PhaseBegin | PhaseEnd => {

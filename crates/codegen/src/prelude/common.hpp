@@ -28,8 +28,15 @@ IK_FUNCTION u32 ik_first_lane() { return ik_warps_are_halves() ? ik_thread_index
 #define IK_EXITS_IN_REPORT false
 #endif
 
+// For compilers that delete the calls of a function that never returns, this starts each one that is not inlined.
+#ifndef IK_SEEM_TO_RETURN
+#define IK_SEEM_TO_RETURN(...) (void)0
+#define IK_KEEPS_LAST_CALLS true
+#endif
+
 // Only the first thread to fail on a stream is reported.
 template <class... Values> IK_OUTLINED void ik_report_failure(ik_context context, u32 site, Values... values) {
+    if (sizeof...(values) > 0 || !IK_KEEPS_LAST_CALLS) IK_SEEM_TO_RETURN();
     if (ik_atomic_swap(&context.status->failed, 1u) == 0) {
         volatile ik_report* report = context.status->report;
         report->site = site;

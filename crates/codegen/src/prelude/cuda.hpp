@@ -20,9 +20,24 @@ IK_FUNCTION u32 ik_block_position(u32 axis) { return ik_along(blockIdx, axis); }
 IK_FUNCTION u32 ik_grid_extent(u32 axis) { return ik_along(gridDim, axis); }
 
 // Barriers and warp operations do not wait for a thread that has exited. A trap would end the context.
-IK_FUNCTION void ik_exit() { asm volatile("exit;"); __builtin_unreachable(); }
+// The loop is never reached. It tells the optimiser that the thread does not go on, and unlike
+// `__builtin_unreachable()` it is no licence to delete what came before.
+IK_FUNCTION void ik_exit() {
+    asm volatile("exit;");
+    for (;;) __threadfence_block();
+}
+// For sm_100 and later, NVRTC 13.2 to 13.5 delete each call of a function that never returns, and with it the check that
+// led there. So each function that is not inlined first seems to return, in a branch that only the assembler can remove.
+IK_FUNCTION bool ik_hidden_false() {
+    u32 zero;
+    asm("mov.u32 %0, 0;" : "=r"(zero));
+    return zero;
+}
+#define IK_SEEM_TO_RETURN(...) if (ik_hidden_false()) return __VA_ARGS__
 // With a visible exit after a barrier, NVIDIA's assembler would copy a tiled loop's registers in every pass.
 #define IK_EXITS_IN_REPORT true
+// Such a loop is also shorter if the barrier's report never returns. That is left to compilers that are known to keep it.
+#define IK_KEEPS_LAST_CALLS (__CUDA_ARCH__ < 1000 && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ <= 1305)
 IK_FUNCTION u32 ik_block_size();
 IK_FUNCTION void ik_prepare_barriers() {}
 IK_FUNCTION bool ik_all_arrive() { return __syncthreads_count(true) == ik_block_size(); }
@@ -47,6 +62,31 @@ IK_ORDERED(u32, "32", "r") IK_ORDERED(i32, "32", "r") IK_ORDERED(u64, "64", "l")
 
 template <class T> IK_FUNCTION T ik_atomic_load(T* p) { return *(volatile T*)p; }
 template <class T> IK_FUNCTION void ik_atomic_store(T* p, T value) { *(volatile T*)p = value; }
+
+// The block's scope keeps these in the first-level cache. In PTX, a race from beyond it only leaves open which value is read.
+IK_FUNCTION bool ik_is_global(const void* p) { return __isGlobal(p); }
+#define IK_GLOBAL(p) "l"(__cvta_generic_to_global(p))
+#define IK_RELAXED(T, width, Register, constraint) \
+    IK_FUNCTION T ik_load_word(T* p) { \
+        Register value; \
+        asm volatile("ld.relaxed.cta.global.u" width " %0, [%1];" : "=" constraint(value) : IK_GLOBAL(p)); \
+        return value; \
+    } \
+    IK_FUNCTION void ik_store_word(T* p, T value) { \
+        asm volatile("st.relaxed.cta.global.u" width " [%0], %1;" ::IK_GLOBAL(p), constraint((Register)value)); \
+    }
+IK_RELAXED(u8, "8", u16, "h") IK_RELAXED(u16, "16", u16, "h") IK_RELAXED(u32, "32", u32, "r") IK_RELAXED(u64, "64", u64, "l")
+struct alignas(16) ik_widest_word { u32 x, y, z, w; };
+IK_FUNCTION ik_widest_word ik_load_word(ik_widest_word* p) {
+    ik_widest_word v;
+    asm volatile("ld.relaxed.cta.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : IK_GLOBAL(p));
+    return v;
+}
+IK_FUNCTION void ik_store_word(ik_widest_word* p, ik_widest_word v) {
+    asm volatile("st.relaxed.cta.global.v4.u32 [%0], {%1, %2, %3, %4};"
+        ::IK_GLOBAL(p), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
+}
 
 #define IK_ATOMICS(T, U) \
     IK_FUNCTION T ik_atomic_swap(T* p, T v) { return atomicExch((U*)p, (U)v); } \
@@ -86,7 +126,11 @@ IK_FUNCTION f32 ik_bitcast(u32 x) { return __uint_as_float(x); }
 IK_FUNCTION u64 ik_bitcast(f64 x) { return __double_as_longlong(x); }
 IK_FUNCTION f64 ik_bitcast(u64 x) { return __longlong_as_double(x); }
 
-// These conversions saturate in hardware, and the first two also turn NaN into 0.
-IK_FUNCTION void ik_saturate(i32& to, f32 x) { to = __float2int_rz(x); }
-IK_FUNCTION void ik_saturate(u32& to, f32 x) { to = __float2uint_rz(x); }
-IK_FUNCTION void ik_saturate(u64& to, f32 x) { to = x > 0 ? __float2ull_rz(x) : 0; }
+// These instructions saturate, and the first two also turn NaN into 0. CUDA's functions for them are undefined out of
+// range, which NVRTC 12.8 and 12.9 make use of.
+IK_FUNCTION void ik_saturate(i32& to, f32 x) { asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(to) : "f"(x)); }
+IK_FUNCTION void ik_saturate(u32& to, f32 x) { asm("cvt.rzi.u32.f32 %0, %1;" : "=r"(to) : "f"(x)); }
+IK_FUNCTION void ik_saturate(u64& to, f32 x) {
+    asm("cvt.rzi.u64.f32 %0, %1;" : "=l"(to) : "f"(x));
+    if (x != x) to = 0;
+}

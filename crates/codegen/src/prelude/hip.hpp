@@ -48,6 +48,11 @@ IK_ATOMIC T ik_atomic_compare_exchange(T* p, T current, T v) {
     return current;
 }
 
+typedef u64 ik_widest_word;
+IK_FUNCTION bool ik_is_global(const void* p) { return !__builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void*)p); }
+IK_ATOMIC T ik_load_word(T* p) { return ik_atomic_load(p); }
+IK_ATOMIC void ik_store_word(T* p, T v) { ik_atomic_store(p, v); }
+
 // The lanes of a wave run in step, so only the compiler has to be kept in order.
 IK_FUNCTION void ik_sync_lanes(u64) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

@@ -28,6 +28,15 @@ test_float!(f32_saturates_and_nan_is_zero: f32);
 test_float!(f64_saturates_and_nan_is_zero: f64);
 
 same_as_rust! {
+    #[over([i16::MIN, -300, -5, 0, 5, 300, i16::MAX])]
+    fn a_round_trip_through_a_float_saturates(x: i16) -> ([u32; 4], [u64; 2], u8, i32) {
+        let float = x as f32;
+        let words = [float as u32, x as f64 as u32, -5i16 as f32 as u32, 1e20f32 as u32];
+        (words, [float as u64, f32::NAN as u64], float as u8, -1e20f32 as i32)
+    }
+}
+
+same_as_rust! {
     #[over(pairs([0_u64, 1, 1 << 7, 1 << 15, 1 << 24, 1 << 31, 1 << 39, 1 << 53, 1 << 63, u64::MAX]).into_iter().map(|(a, b)| a ^ b))]
     fn integers_truncate_extend_and_round(x: u64) -> ([i64; 8], [u64; 3], [f32; 6], [f64; 4]) {
         let (byte, short, word, long) = (x as i8, x as i16, x as i32, x as i64);

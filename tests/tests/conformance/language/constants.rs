@@ -38,6 +38,17 @@ same_as_rust! {
     }
 }
 
+const NOT_ALL_FINITE: [(u8, f32, Option<f64>); 3] =
+    [(1, f32::NAN, Some(f64::INFINITY)), (2, f32::NEG_INFINITY, None), (3, 0.1, Some(-0.0))];
+
+same_as_rust! {
+    #[over(0..NOT_ALL_FINITE.len())]
+    fn a_table_of_records_holds_infinities_and_nans(i: usize) -> (u8, f32, f64) {
+        let (byte, single, double) = NOT_ALL_FINITE[i];
+        (byte, single, double.unwrap_or(1.0))
+    }
+}
+
 same_as_rust! {
     #[over(0..2)]
     fn extreme_integers_keep_their_value(one: u8) -> ([i64; 4], [u64; 3], [i32; 2], i8, [u8; 3]) {
