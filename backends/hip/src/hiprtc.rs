@@ -21,6 +21,9 @@ const FAST: [&str; 3] =
 
 /// From this version, as `hipRuntimeGetVersion` counts, hiprtc is known to be able to leave out HIP's headers.
 const HEADERS_OPTIONAL: c_int = 60_300_000;
+/// With the first, hiprtc also stops passing the second. Without that, clang includes its wrapper for HIP, which needs
+/// the host's C++ headers.
+const NO_HEADERS: [&str; 2] = ["--hiprtc-no-builtin-header", "-nogpuinc"];
 
 /// hiprtc, set to one architecture.
 pub struct Hiprtc {
@@ -84,7 +87,9 @@ impl Hiprtc {
         options.extend(self.mode.lines.then(|| "-gline-tables-only".into()));
         options.push(format!("--offload-arch={}", self.architecture));
         options.push(format!("-DIK_WARP_SIZE={}u", self.wave_size()));
-        options.extend((self.version >= HEADERS_OPTIONAL).then(|| "--hiprtc-no-builtin-header".into()));
+        if self.version >= HEADERS_OPTIONAL {
+            options.extend(NO_HEADERS.map(String::from));
+        }
         options
     }
 
@@ -198,6 +203,15 @@ mod tests {
         let older = Hiprtc { version: HEADERS_OPTIONAL - 1, ..Hiprtc::new("gfx906").unwrap() };
         let needs_headers = "static_assert(sizeof(dim3) == 12);";
         assert!(older.compile(&(source + needs_headers)).unwrap().starts_with(b"\x7fELF"));
+    }
+
+    #[test]
+    fn clangs_headers_are_left_out_together_with_hips() {
+        for (version, is_left_out) in [(HEADERS_OPTIONAL - 1, false), (70_000_000, true)] {
+            let options = compiler(version, "gfx90a").options();
+            let has = |option: &str| options.contains(&option.into());
+            assert_eq!([has("--hiprtc-no-builtin-header"), has("-nogpuinc")], [is_left_out; 2]);
+        }
     }
 
     #[test]
