@@ -88,7 +88,12 @@ impl Generator<'_> {
                 this.declare("(*r)", ty, true);
                 list.push(format!("r: &mut {ty}"));
             }
-            format!("fn {name}({}, {CONTEXT}) -> {result} {}", list.join(", "), this.block(Some(result)))
+            // The float's own method comes before that of the trait.
+            let is_shadowed =
+                is_method && helper.parameters[0].is_float() && names::OF_FLOATS.contains(&name);
+            let first = if is_shadowed { format!("self.{name}().seen(t);\n") } else { String::new() };
+            let body = this.body(Some(result));
+            format!("fn {name}({}, {CONTEXT}) -> {result} {{\n{first}{body}\n}}", list.join(", "))
         })
     }
 
@@ -113,7 +118,9 @@ impl Generator<'_> {
     fn define_trait(&mut self, helper: &Callable) -> String {
         let receiver = &helper.parameters[0];
         let owner = self.odd_name(&names::TRAITS, "Trait");
-        let mut method = self.name_among(&names::METHODS, "method");
+        let methods =
+            if receiver.is_float() && self.chance(60) { &names::OF_FLOATS[..] } else { &names::METHODS };
+        let mut method = self.name_among(methods, "method");
         if receiver.is_integer() && (method == "min" || method == "max") {
             // Calls of the one in `Ord` would be ambiguous.
             method = self.name("method");

@@ -15,6 +15,7 @@ pub const IN_MODULES: [&str; 5] = ["max", "replace", "take", "from_fn", "default
 pub const TRAITS: [&str; 5] = ["Neg", "Index", "From", "Sum", "Drop"];
 pub const METHODS: [&str; 11] =
     ["sqrt", "exp", "abs", "min", "max", "floor", "pow", "len", "map", "next", "Norm"];
+pub const OF_FLOATS: [&str; 3] = ["sqrt", "abs", "floor"];
 pub const VARIABLES: [&str; 3] = ["v", "V", "Value"];
 const CONSTANTS: [&str; 6] = ["origin", "half_way", "Origin", "Pi", "NONE", "nan"];
 const WITHOUT_ARGUMENTS: [&str; 3] = ["size_of", "align_of", "Zero"];

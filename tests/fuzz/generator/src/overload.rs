@@ -121,11 +121,15 @@ impl Generator<'_> {
     /// Unlike that of a primitive, this compound assignment finds its place before its value.
     pub fn overloaded_update(&mut self, _: &Type) -> Option<String> {
         let num = self.overloaded()?;
-        let place = self.find_place(true, |ty| *ty == num)?;
+        let pair = Type::Array(num.clone().into(), 2);
+        let wanted = if self.scope.traces && self.chance(30) { &pair } else { &num };
+        let place = self.find_place(true, |ty| ty == wanted)?;
         let target = self.spell(&place);
         self.scoped(|this| {
             this.hide(&place.root);
-            Some(if this.chance(75) {
+            Some(if place.ty == pair {
+                format!("{target}[tick(t) % 2] += {}[tick(t) % 3 / 2];", this.operand(&pair))
+            } else if this.chance(75) {
                 format!("{target} {}= {};", this.pick(&["+", "-"]), this.expr(&num))
             } else {
                 format!("{target}[{}] = {};", this.expr(&USIZE), this.expr(&num.variants()[0].fields[0]))
