@@ -183,7 +183,7 @@ impl Kernel for Uneven {
             votes += t.warp_ballot(t.lane() == round + warp);
         }
         let mut source = 0;
-        if warp % 2 == 0 {
+        if warp.is_multiple_of(2) {
             source = t.warp_shuffle(t.thread_index(), 3);
         }
         results[t.thread_index()].set((votes, source, t.block_count_if(t.lane() < 5)));

@@ -17,7 +17,7 @@ enum Verdict {
 macro_rules! verdicts {
     (|$t:ident, $x:ident, $y:ident, $z:ident, $s:ident, $a:ident| $($verdict:ident { $($name:ident $body:block)* })*) => {$($(
         #[test]
-        #[allow(unused_variables)]
+        #[allow(unused_variables, clippy::while_let_on_iterator, clippy::needless_range_loop)]
         fn $name() {
             struct Sample;
 
