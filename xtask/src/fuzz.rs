@@ -208,10 +208,10 @@ fn refused_seeds(batch: &Batch, name: &str, errors: &str) -> Result<Vec<u64>> {
     Ok(refused)
 }
 
-/// Takes apart `FOLDER/NAME.rs:LINE:COLUMN: error...`.
+/// Takes apart `FOLDER/NAME.rs:LINE:COLUMN: MESSAGE`, or a note that names a line further on.
 fn line_and_message<'a>(error: &'a str, name: &str) -> Option<(usize, &'a str)> {
     let (_, rest) = error.split_once(&format!("{name}.rs:"))?;
     let (line, rest) = rest.split_once(':')?;
-    let (_, message) = rest.split_once(": ")?;
-    Some((line.parse().ok()?, message)).filter(|_| message.starts_with("error"))
+    let message = rest.split_once(": ").map_or(error, |(_, message)| message);
+    Some((line.parse().ok()?, message))
 }

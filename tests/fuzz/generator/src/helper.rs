@@ -106,7 +106,7 @@ impl Generator<'_> {
         match self.rng.u8(..5) {
             0 => format!("self::{module}::{name}"),
             1 => {
-                let alias = self.odd_name(&names::FUNCTIONS, "alias");
+                let alias = self.odd_name(&names::ALIASES, "alias");
                 self.items += &format!("use self::{module}::{name} as {alias};\n");
                 alias
             }

@@ -45,7 +45,7 @@ impl Generator<'_> {
         let (mut source, item) = self.iterator();
         self.scope.traces = false;
         if self.chance(30) {
-            let name = self.variable_name();
+            let name = self.name("v");
             let test = self.scoped(|this| {
                 (this.scope.targets, this.scope.result) = (Vec::new(), None);
                 this.declare(&name, &item, false);

@@ -1,24 +1,28 @@
 //! Names that the standard library has too, or that break its conventions. No two lists share one, but for methods.
+//!
+//! Those that kernels refuse are left out: the prelude's for functions and structs, an operator's for a trait, and
+//! capitals for modules, imports and the bindings of patterns.
 
 use crate::features::Feature;
 use crate::state::Generator;
 use crate::text::DEVICE;
 use crate::types::Type;
 
-pub const STRUCTS: [&str; 6] = ["pair", "Range", "RangeInclusive", "Cell", "Vec", "POINT"];
+pub const STRUCTS: [&str; 6] = ["pair", "Range", "RangeInclusive", "Cell", "Wrapping", "POINT"];
 pub const ENUMS: [&str; 5] = ["Result", "Ordering", "kind", "Box", "STATE"];
 pub const VARIANTS: [&str; 10] =
     ["None", "Some", "Ok", "Err", "Less", "left", "up_down", "MAX", "new", "Default"];
-pub const FUNCTIONS: [&str; 9] = ["Butterfly", "FFT", "J0", "Ok", "Err", "drop", "min", "swap", "try_from"];
-pub const MODULES: [&str; 6] = ["cmp", "mem", "array", "iter", "Geometry", "Clone"];
+pub const FUNCTIONS: [&str; 8] = ["Butterfly", "FFT", "J0", "Less", "Reverse", "min", "swap", "try_from"];
+pub const ALIASES: [&str; 3] = ["identity", "zip", "repeat"];
+pub const MODULES: [&str; 5] = ["cmp", "mem", "array", "iter", "slice"];
 pub const IN_MODULES: [&str; 5] = ["max", "replace", "take", "from_fn", "default"];
-pub const TRAITS: [&str; 5] = ["Neg", "Index", "From", "Sum", "Drop"];
+pub const TRAITS: [&str; 5] = ["Real", "Float", "Error", "Hash", "Read"];
 pub const METHODS: [&str; 11] =
     ["sqrt", "exp", "abs", "min", "max", "floor", "pow", "len", "map", "next", "Norm"];
 pub const OF_FLOATS: [&str; 3] = ["sqrt", "abs", "floor"];
 pub const VARIABLES: [&str; 3] = ["v", "V", "Value"];
 const CONSTANTS: [&str; 6] = ["origin", "half_way", "Origin", "Pi", "NONE", "nan"];
-const WITHOUT_ARGUMENTS: [&str; 3] = ["size_of", "align_of", "Zero"];
+const WITHOUT_ARGUMENTS: [&str; 3] = ["empty", "once", "Zero"];
 
 impl Generator<'_> {
     /// One of the names that the case has not used yet, or else a numbered one.

@@ -28,7 +28,7 @@ impl Generator<'_> {
 
     /// Alternatives that bind one name to different parts. A guard runs for each that matches.
     fn binding_alternatives(&mut self, ty: &Type) -> Option<String> {
-        let name = self.variable_name();
+        let name = self.name("v");
         let (part, alternatives) = if let Type::Array(element, _) = ty {
             ((**element).clone(), vec![format!("[{name}, ..]"), format!("[.., {name}]")])
         } else {
@@ -60,7 +60,7 @@ impl Generator<'_> {
     }
 
     fn binding(&mut self, ty: &Type) -> String {
-        let name = self.variable_name();
+        let name = self.name("v");
         let mutable = self.chance(30);
         self.declare(&name, ty, mutable);
         if mutable { format!("mut {name}") } else { name }
@@ -80,7 +80,12 @@ impl Generator<'_> {
             && self.chance(25)
             && let Some(constant) = self.named_constant(ty)
         {
-            return constant;
+            // Without a capital or a path, kernels refuse it.
+            return if constant.starts_with(char::is_lowercase) {
+                format!("self::{constant}")
+            } else {
+                constant
+            };
         }
         let variants = ty.variants();
         match ty {

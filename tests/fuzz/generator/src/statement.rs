@@ -125,7 +125,7 @@ impl<'a> Generator<'a> {
                 format!("let {name};\nif {test} {{ {name} = {a}; }} else {{ {name} = {b}; }}")
             }
             3 => {
-                let is_name = |text: &str| text.starts_with(self.variable_prefix) && !text.contains('.');
+                let is_name = |text: &str| text.starts_with(['v', 'V']) && !text.contains('.');
                 let shadowed = self.scope.variables.last().filter(|last| is_name(&last.text))?.clone();
                 let record = self.record_from(self.scope.variables.len() - 1);
                 let value = self.expr(ty);
@@ -203,7 +203,7 @@ impl<'a> Generator<'a> {
             (items, self.irrefutable(&item))
         };
         if self.chance(20) {
-            let index = self.variable_name();
+            let index = self.name("v");
             self.declare(&index, &USIZE, false);
             (items, pattern) = (items + ".enumerate()", format!("({index}, {pattern})"));
         }
