@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::setup::nvrtc_dir;
+use crate::setup::NVRTC_RELEASES;
 use crate::workspace::{capture, cargo, execute, remove_folder, root, target_dir};
 
 #[derive(clap::Args)]
@@ -72,7 +72,8 @@ fn build(arguments: &Arguments) -> Result<Vec<Artifact>> {
 
 fn copy_nvrtc(to: &Path) -> Result<()> {
     fs::create_dir(to)?;
-    for library in fs::read_dir(nvrtc_dir()?)? {
+    let [.., newest] = &NVRTC_RELEASES;
+    for library in fs::read_dir(newest.fetch()?)? {
         let library = library?;
         // The package also holds an alternative build of each library, which isokern does not load.
         if !library.file_name().to_string_lossy().contains(".alt.") {

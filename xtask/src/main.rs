@@ -27,7 +27,7 @@ enum Task {
     Fuzz(fuzz::Arguments),
     /// Package the crates, and use them from outside the checkout as a stranger would
     Package(package::Arguments),
-    /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and NVRTC
+    /// Run the conformance suite as generated C++ under UBSan, and compile every kernel with hiprtc and three NVRTCs
     Validate(validate::Arguments),
     /// Run a command with the HIP backend on a stand-in for ROCm, which runs kernels on the host under UBSan
     Simulate(simulate::Arguments),

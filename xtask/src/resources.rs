@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -18,6 +19,12 @@ pub struct Arguments {
     /// Of the sources that differ only in their block's shape, take only the one whose turn this is
     #[arg(long)]
     turn: Option<usize>,
+    /// Leave out this many kernels at the start
+    #[arg(long, default_value_t = 0)]
+    first: usize,
+    /// Of the rest, take one in this many
+    #[arg(long, default_value = "1")]
+    every: NonZeroUsize,
 }
 
 struct Kernel {
@@ -31,12 +38,13 @@ enum Compiler {
     Nvidia(Nvrtc),
 }
 
-pub fn run(Arguments { target, sources, turn }: &Arguments) -> Result<()> {
+pub fn run(Arguments { target, sources, turn, first, every }: &Arguments) -> Result<()> {
     let compiler = match target.strip_prefix("sm_") {
         Some(number) => Compiler::Nvidia(Nvrtc::new(number.parse().context("a target is like sm_90")?)?),
         None => Compiler::Amd(Hiprtc::new(target)?),
     };
     let kernels = read(sources, *turn).context("no kernels to compile: take the simulate step first")?;
+    let kernels: Vec<_> = kernels.into_iter().skip(*first).step_by(every.get()).collect();
     println!("{:>9} {:>7} {:>7} {:>7}  kernel", "registers", "stack", "spills", "shared");
     for Kernel { name, source } in &kernels {
         let [registers, stack, spills, shared] = compiler.measure(source).with_context(|| name.clone())?;

@@ -1,6 +1,7 @@
 //! `cargo xtask setup`: fetches NVRTC and ROCm, which compile kernels for GPUs and need none to do so.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -8,7 +9,37 @@ use anyhow::{Context, Result, ensure};
 
 use crate::workspace::{capture, remove_folder, target_dir};
 
-const NVRTC: &str = "nvidia-cuda-nvrtc==13.0.*";
+/// A release of NVRTC.
+pub struct NvrtcRelease {
+    pub name: &'static str,
+    package: &'static str,
+    /// Where the package puts its libraries.
+    folder: &'static str,
+    /// The architectures that it and isokern both support.
+    pub architectures: RangeInclusive<usize>,
+}
+
+/// The oldest that isokern accepts, the last of CUDA 12, and the one that pip gives users today.
+pub const NVRTC_RELEASES: [NvrtcRelease; 3] = [
+    NvrtcRelease {
+        name: "12.0",
+        package: "nvidia-cuda-nvrtc-cu12==12.0.*",
+        folder: "nvidia/cuda_nvrtc/lib",
+        architectures: 70..=90,
+    },
+    NvrtcRelease {
+        name: "12.9",
+        package: "nvidia-cuda-nvrtc-cu12==12.9.*",
+        folder: "nvidia/cuda_nvrtc/lib",
+        architectures: 70..=121,
+    },
+    NvrtcRelease {
+        name: "newest",
+        package: "nvidia-cuda-nvrtc",
+        folder: "nvidia/cu13/lib",
+        architectures: 75..=usize::MAX,
+    },
+];
 
 /// The runtime with hiprtc, and a disassembler from the LLVM that it is built on.
 const ROCM: [&str; 2] = ["hip-runtime-amd=6.3.3", "llvm-tools-19"];
@@ -19,18 +50,24 @@ const HEADERS: &str = "triton==3.2.0";
 const HEADERS_DIR: &str = "triton/backends/amd/include/hip";
 
 pub fn run() -> Result<()> {
+    let folders: Vec<_> = NVRTC_RELEASES.iter().map(NvrtcRelease::fetch).collect::<Result<_>>()?;
+    let rocm = rocm_root()?;
     eprintln!("To use the compilers, run:");
-    println!("export ISOKERN_NVRTC_DIR='{}'", nvrtc_dir()?.display());
-    println!("export ISOKERN_ROCM_DIR='{}'", rocm_root()?.join("lib").display());
+    if let Some(newest) = folders.last() {
+        println!("export ISOKERN_NVRTC_DIR='{}'", newest.display());
+    }
+    println!("export ISOKERN_ROCM_DIR='{}'", rocm.join("lib").display());
     Ok(())
 }
 
-/// The folder that holds NVRTC, which is fetched on first use.
-pub fn nvrtc_dir() -> Result<PathBuf> {
-    let root = install("nvrtc", |root| pip_install(NVRTC, root))?;
-    let folder = root.join("nvidia/cu13/lib");
-    ensure!(folder.join("libnvrtc.so.13").exists(), "NVRTC is missing; remove {} and retry", root.display());
-    Ok(folder)
+impl NvrtcRelease {
+    /// The folder that holds it, which is fetched on first use.
+    pub fn fetch(&self) -> Result<PathBuf> {
+        let root = install(&format!("nvrtc-{}", self.name), |root| pip_install(self.package, root))?;
+        let folder = root.join(self.folder);
+        ensure!(folder.exists(), "{} has no {}; remove it and retry", root.display(), self.folder);
+        Ok(folder)
+    }
 }
 
 /// The folder with ROCm's `lib`, `include` and [`DISASSEMBLER`], which are fetched on first use.

@@ -1,7 +1,7 @@
 //! `cargo xtask validate`: checks the GPU backends as far as can be done without a GPU.
 //!
 //! The conformance suite runs on the stand-in for ROCm, which leaves the source of every kernel that it met.
-//! That includes the primitives and the tracker. Each then goes to the real hiprtc and NVRTC.
+//! That includes the primitives and the tracker. Each then goes to the real hiprtc and to three releases of NVRTC.
 
 use std::io::Write;
 use std::process::Command;
@@ -11,19 +11,22 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use rayon::prelude::*;
 
-use crate::setup::{DISASSEMBLER, nvrtc_dir, rocm_root};
+use crate::setup::{DISASSEMBLER, NVRTC_RELEASES, NvrtcRelease, rocm_root};
 use crate::simulate::{self, StandIn, Wave};
 use crate::workspace::{cargo, execute, remove_folder};
+
+/// sm_70 is the oldest architecture that isokern supports, and sm_75 the oldest that NVRTC 13 does.
+const TARGETS: &str = "gfx906,gfx90a,gfx942,gfx1100,sm_70,sm_75,sm_90,sm_100,sm_120";
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The steps to take
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "rocm,hip-sys,simulate,compile")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "rocm,hip-sys,nvrtc,simulate,compile")]
     steps: Vec<Step>,
     /// The architectures to compile for
-    #[arg(long, value_delimiter = ',', default_value = "gfx906,gfx90a,gfx942,gfx1100,sm_80,sm_90")]
+    #[arg(long, value_delimiter = ',', default_value = TARGETS)]
     targets: Vec<String>,
-    /// Compile each kernel's code for its preferred block and for any block; otherwise the targets take turns
+    /// Compile each kernel for every target, for its preferred block and for any block; otherwise they take turns
     #[arg(long)]
     all_shapes: bool,
     /// Simulate only the conformance tests whose names contain this
@@ -36,6 +39,8 @@ enum Step {
     Rocm,
     /// Link against the real ROCm through the hip-sys feature
     HipSys,
+    /// Test that each NVRTC's machine code for each target has kept its checks and conversions
+    Nvrtc,
     /// Run the conformance suite on the stand-in, at both wave widths and under UBSan
     Simulate,
     /// Compile what was last simulated with the real compilers, and print its resources
@@ -43,11 +48,16 @@ enum Step {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    for target in arguments.targets.iter().filter(|target| target.starts_with("sm_")) {
+        let is_known = NVRTC_RELEASES.iter().any(|it| supported(it, &arguments.targets).contains(&&**target));
+        ensure!(is_known, "no NVRTC compiles for {target}: name one like sm_90, from sm_70 on");
+    }
     for step in &arguments.steps {
         let start = Instant::now();
         match step {
             Step::Rocm => test_rocm()?,
             Step::HipSys => test_hip_sys()?,
+            Step::Nvrtc => test_nvrtc(&arguments.targets)?,
             Step::Simulate => simulate(arguments.filter.as_deref())?,
             Step::Compile => compile(arguments)?,
         }
@@ -84,6 +94,29 @@ fn test_hip_sys() -> Result<()> {
     on_rocm(command)
 }
 
+/// Those of the targets that a release of NVRTC can compile for.
+fn supported<'a>(release: &NvrtcRelease, targets: &'a [String]) -> Vec<&'a str> {
+    let architecture = |target: &str| target.strip_prefix("sm_")?.parse().ok();
+    let is_supported =
+        |target: &&str| architecture(target).is_some_and(|it| release.architectures.contains(&it));
+    targets.iter().map(String::as_str).filter(is_supported).collect()
+}
+
+/// A process can load only one NVRTC, so each gets its own.
+fn test_nvrtc(targets: &[String]) -> Result<()> {
+    execute(&mut test("--test nvrtc --no-run"))?;
+    let mut jobs = Vec::new();
+    for release in &NVRTC_RELEASES {
+        let targets = supported(release, targets).join(",");
+        if !targets.is_empty() {
+            let mut command = test("--test nvrtc -- --ignored");
+            command.env("ISOKERN_NVRTC_DIR", release.fetch()?).env("ISOKERN_TEST_TARGETS", &targets);
+            jobs.push((format!("NVRTC {} for {targets}", release.name), command));
+        }
+    }
+    side_by_side(jobs)
+}
+
 fn simulate(filter: Option<&str>) -> Result<()> {
     let stand_in = StandIn::build()?;
     let cache = stand_in.folder.join("cache");
@@ -106,18 +139,33 @@ fn simulate(filter: Option<&str>) -> Result<()> {
     side_by_side([(Wave::Wide, 64), (Wave::Narrow, 32)].map(suite).into())
 }
 
-/// Each target gets a process, because hiprtc compiles only one program at a time.
+/// Each compiler and target gets a process, because hiprtc compiles only one program at a time.
 fn compile(arguments: &Arguments) -> Result<()> {
-    let mut jobs = Vec::new();
-    for (turn, target) in arguments.targets.iter().enumerate() {
+    let sources = simulate::folder()?.join("sources");
+    let resources = |target: &str, turn: usize| -> Result<Command> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg("resources").arg(target).arg(simulate::folder()?.join("sources"));
+        command.arg("resources").arg(target).arg(&sources);
         command.args((!arguments.all_shapes).then(|| format!("--turn={turn}")));
-        match target.starts_with("sm_") {
-            true => command.env("ISOKERN_NVRTC_DIR", nvrtc_dir()?),
-            false => command.env("ISOKERN_ROCM_DIR", rocm_root()?.join("lib")),
-        };
+        Ok(command)
+    };
+    let mut jobs = Vec::new();
+    for (turn, target) in arguments.targets.iter().filter(|target| !target.starts_with("sm_")).enumerate() {
+        let mut command = resources(target, turn)?;
+        command.env("ISOKERN_ROCM_DIR", rocm_root()?.join("lib"));
         jobs.push((target.clone(), command));
+    }
+    // Each release meets every kernel once, and its targets share them out.
+    for (turn, release) in NVRTC_RELEASES.iter().enumerate() {
+        let targets = supported(release, &arguments.targets);
+        for (index, target) in targets.iter().enumerate() {
+            let mut command = resources(target, turn)?;
+            command.env("ISOKERN_NVRTC_DIR", release.fetch()?);
+            if !arguments.all_shapes {
+                command.arg(format!("--first={}", (index + turn) % targets.len()));
+                command.arg(format!("--every={}", targets.len()));
+            }
+            jobs.push((format!("{target} with NVRTC {}", release.name), command));
+        }
     }
     side_by_side(jobs)
 }
