@@ -37,6 +37,12 @@ pub enum Fact {
     Constant(Type, Constant),
     /// The function that is called.
     Callee(Callee),
+    /// The name of the variant that a constructor makes.
+    Variant(&'static str),
+    /// The answer to a question about types.
+    Holds(bool),
+    /// That the type with this name implements `Deref`.
+    Derefs(&'static str),
     /// A comparison that goes field by field.
     Derived,
     /// The format string of a print whose arguments have no named type.
@@ -52,11 +58,13 @@ pub struct Depth {
     pub mutable: bool,
     /// Whether the innermost points at a slice.
     pub slice: bool,
+    /// The name of the type behind them, if it is known.
+    pub target: Option<&'static str>,
 }
 
 impl Depth {
     /// Reads the result of [`std::any::type_name`], which unlike a trait works for any type.
-    pub fn from_type_name(name: &str) -> Self {
+    pub fn from_type_name(name: &'static str) -> Self {
         let (mut rest, mut references) = (name, 0);
         while let Some(target) = rest.strip_prefix('&') {
             rest = target.strip_prefix("mut ").unwrap_or(target);
@@ -64,7 +72,7 @@ impl Depth {
         }
         let is_array = |inner: &str| inner.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("; ");
         let slice = rest.starts_with('[') && rest.strip_suffix(']').is_some_and(|inner| !is_array(inner));
-        Self { references, mutable: name.starts_with("&mut "), slice }
+        Self { references, mutable: name.starts_with("&mut "), slice, target: Some(rest) }
     }
 }
 
@@ -77,6 +85,7 @@ pub enum Operator {
     Binary(BinaryOp),
     Update(BinaryOp),
     Cmp,
+    Deref,
     Next,
     NextBack,
     Remaining,

@@ -80,7 +80,10 @@ pub enum ExprKind {
     Literal(String, NumberType),
     Constant(Slot),
     Variable(VariableId),
-    Function(Slot),
+    /// A constant or a function, as the slot shows.
+    Named(Slot),
+    /// A variable from outside a closure, or a field of one. The slot says whether using its value moves it.
+    Captured(Box<Expr>, Slot),
     Closure(usize),
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
@@ -108,9 +111,22 @@ pub enum ExprKind {
     Or(Box<Expr>, Box<Expr>),
     Cast(Box<Expr>, NumberType),
     Assign(Box<Expr>, Box<Expr>),
-    Update(BinaryOp, Box<Expr>, Box<Expr>, Slot),
+    Update {
+        op: BinaryOp,
+        target: Box<Expr>,
+        value: Box<Expr>,
+        operator: Slot,
+        /// Where the order of the sides matters: whether both are primitives, which puts the value first.
+        primitives: Option<Slot>,
+    },
 
     Call(Slot, Vec<Expr>),
+    /// A call of a function, or of a constructor of the type in `made`.
+    Apply {
+        callee: Slot,
+        made: Slot,
+        args: Vec<Expr>,
+    },
     /// The first argument is the receiver, which is borrowed or dereferenced as needed.
     Method(Slot, Vec<Expr>),
     CallValue(Box<Expr>, Vec<Expr>),
@@ -133,8 +149,13 @@ pub enum ExprKind {
     Break(Target, Option<Box<Expr>>),
     Continue(Target),
     Return(Option<Box<Expr>>),
-    /// The slot holds the type that the enclosing function or closure returns.
-    Try(Box<Expr>, Slot),
+    Try {
+        operand: Box<Expr>,
+        /// The type that the enclosing function or closure returns.
+        returned: Slot,
+        /// The function that converts the error, if one is needed.
+        conversion: Slot,
+    },
     /// A message made of text with a value between each two pieces.
     Fail(Vec<String>, Vec<Expr>),
     /// The slot holds the format.
@@ -164,7 +185,7 @@ pub enum Pattern {
     Wild,
     Bind {
         variable: VariableId,
-        by_ref: bool,
+        binding: Binding,
         inner: Option<Box<Pattern>>,
     },
     Equal(Bound),
@@ -177,7 +198,7 @@ pub enum Pattern {
     Or(Vec<Pattern>),
     /// A tuple, or a struct or variant with fields by position.
     Positional {
-        variant: String,
+        variant: VariantName,
         fields: Sequence,
     },
     Named {
@@ -185,6 +206,38 @@ pub enum Pattern {
         fields: Vec<(String, Pattern)>,
     },
     Slice(Sequence),
+}
+
+/// What a pattern's variable gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Binding {
+    Value,
+    Ref,
+    RefMut,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum VariantName {
+    Written(String),
+    /// One that an import may have changed. The slot holds its own name.
+    Resolved(Slot),
+}
+
+impl Pattern {
+    /// Whether it has a variable that is bound in this way.
+    pub(crate) fn binds(&self, how: Binding) -> bool {
+        let inside = |part: &Pattern| part.binds(how);
+        match self {
+            Self::Wild | Self::Equal(_) | Self::Range { .. } => false,
+            Self::Bind { binding, inner, .. } => *binding == how || inner.as_deref().is_some_and(inside),
+            Self::Deref(inner) => inside(inner),
+            Self::Or(alternatives) => alternatives.iter().any(inside),
+            Self::Named { fields, .. } => fields.iter().any(|(_, field)| inside(field)),
+            Self::Positional { fields: items, .. } | Self::Slice(items) => {
+                items.front.iter().chain(items.rest.as_deref()).chain(&items.back).any(inside)
+            }
+        }
+    }
 }
 
 /// Patterns for the start and the end of a sequence, with a `..` between them or not.

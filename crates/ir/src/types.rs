@@ -52,6 +52,8 @@ pub enum Identity {
     Named(TypeId),
     /// The numbered closure of a function; the fields are what it captures.
     Closure(TypeId, usize),
+    /// The fields of a struct or tuple, of which a closure has captured each in its own way.
+    Captures,
     /// A function used as a value.
     Function(TypeId),
 }
@@ -62,7 +64,7 @@ pub struct Variant {
     /// Its name; empty outside enums.
     pub name: &'static str,
     /// The value of the tag.
-    pub tag: i64,
+    pub tag: i128,
     /// Its fields in the order of declaration.
     pub fields: Vec<Field>,
 }

@@ -67,3 +67,8 @@ fn derive(item: TokenStream, expand: fn(&Options, &DeriveInput) -> syn::Result<T
     let expanded = syn::parse::<DeriveInput>(item).and_then(|item| expand(&Options::of(&item.attrs)?, &item));
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
 }
+
+/// A name that user code cannot see.
+fn hidden(name: &str, number: usize) -> syn::Ident {
+    syn::Ident::new(&format!("__{name}{number}"), proc_macro2::Span::mixed_site())
+}

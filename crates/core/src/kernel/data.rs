@@ -4,6 +4,7 @@ use std::mem::{MaybeUninit, transmute_copy};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
+use super::param::Within;
 use super::{Param, Value, for_each_tuple};
 use crate::Arg;
 
@@ -17,7 +18,9 @@ use crate::Arg;
     message = "`{Self}` cannot be stored on a device",
     note = "derive `Data` for it; numbers, `bool`, and arrays and tuples of `Data` already are"
 )]
-pub unsafe trait Data: Value + Param + Arg<Self> + Copy + Send + Sync + 'static {
+pub unsafe trait Data:
+    Value + Param + for<'a> Within<'a> + Arg<Self> + Copy + Send + Sync + 'static
+{
     /// Reads each primitive field as a relaxed atomic, which never touches padding.
     ///
     /// # Safety

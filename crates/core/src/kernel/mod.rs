@@ -42,7 +42,7 @@ pub trait Kernel<const I: u32 = 0>: 'static {
     type Shared: Shared;
 
     /// The parameters as a tuple. `#[kernel]` gathers them from the function.
-    type Args<'a>: Param;
+    type Args<'a>: Param + param::Within<'a>;
 
     /// The block sizes for which the kernel is correct, the one that it prefers, and which choices of shape it
     /// leaves to the backend.

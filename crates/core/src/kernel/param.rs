@@ -5,7 +5,7 @@ use std::cell::Cell;
 use isokern_ir::source::ParameterShape;
 use isokern_ir::{Parameter, Passing};
 
-use super::{Atomic, AtomicInteger, Data, Scatter, Value, for_each_tuple};
+use super::{Atomic, AtomicInteger, Data, Out, Scatter, Segments, Value, for_each_tuple};
 use crate::host::arguments::Arguments;
 
 /// A type that a kernel can take as a parameter.
@@ -27,6 +27,28 @@ pub unsafe trait Param: Value {
     #[doc(hidden)]
     unsafe fn __bind(cursor: &mut Cursor) -> Self;
 }
+
+/// A parameter whose borrows all have the lifetime `'a`. A kernel must take any, so it can keep none of them.
+///
+/// # Safety
+///
+/// The type has no other lifetime.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` may borrow for longer than a launch",
+    note = "use a `Data` value or a view"
+)]
+pub unsafe trait Within<'a> {}
+
+// SAFETY: `Data` borrows nothing.
+unsafe impl<'a, T: 'static> Within<'a> for &'a T {}
+// SAFETY: nor does the element.
+unsafe impl<'a, T: 'static> Within<'a> for &'a [T] {}
+// SAFETY: as above. It is no parameter, which is the one error that it should give.
+unsafe impl<'a, T: 'static + ?Sized> Within<'a> for &'a mut T {}
+// SAFETY: as above.
+unsafe impl<'a, T: 'static> Within<'a> for Out<'a, T> {}
+// SAFETY: as above.
+unsafe impl<'a, T: 'static> Within<'a> for Segments<'a, T> {}
 
 /// Reads a launch's arguments in the order that they were pushed.
 pub struct Cursor<'a> {
@@ -98,6 +120,9 @@ macro_rules! __pass_by_value {
             }
         }
 
+        // SAFETY: `Data` borrows nothing.
+        unsafe impl $($generics)* $crate::__private::Within<'_> for $ty $($bounds)* {}
+
         // SAFETY: it writes the value that `Param` reads.
         unsafe impl $($generics)* $crate::Arg<Self> for $ty $($bounds)* {
             fn __push(self, arguments: &mut $crate::__private::Arguments) {
@@ -147,6 +172,9 @@ slices! {
 
 macro_rules! tuple {
     ($(($field:ident $given:ident $index:tt))*) => {
+        // SAFETY: it holds for each field.
+        unsafe impl<'a, $($field: Within<'a>),*> Within<'a> for ($($field,)*) {}
+
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         // SAFETY: it reads the fields in the order that `Arg` wrote them.
         unsafe impl<$($field: Param),*> Param for ($($field,)*) {

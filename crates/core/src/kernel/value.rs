@@ -146,6 +146,10 @@ impl<T> Shape for Option<T> {
     fn shape() -> Type {
         <Option<Any>>::__type()
     }
+
+    fn empty_variant(&self) -> Option<usize> {
+        self.is_none().then_some(0)
+    }
 }
 
 impl<T: Value, E: Value> Value for Result<T, E> {

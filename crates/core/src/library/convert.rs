@@ -32,7 +32,7 @@ fn conversion<A, B: Operator<op::From, A>>() -> Source {
 #[allow(non_snake_case)]
 pub trait FromMethods<A>: From<A> + Operator<op::From, A> {
     #[inline(always)]
-    fn from__marked_with_device(value: A) -> Twin<Self, impl Describe> {
+    fn from__(value: A) -> Twin<Self, impl Describe> {
         Twin::new(Self::from(value), || conversion::<A, Self>())
     }
 }
@@ -42,8 +42,8 @@ impl<A, B: From<A> + Operator<op::From, A>> FromMethods<A> for B {}
 #[allow(non_snake_case)]
 pub trait IntoMethods: Sized {
     #[inline(always)]
-    fn into__marked_with_device<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
-        B::from__marked_with_device(self)
+    fn into__<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
+        B::from__(self)
     }
 }
 
@@ -71,6 +71,16 @@ macro_rules! plain_functions {
             #[inline(always)]
             fn __device_plain(self, _: Slot<D>) -> impl Fn($($ty),*) -> R + Copy {
                 move |$($argument),*| self($($argument),*).value()
+            }
+
+            /// The same, with the generic arguments of the function that was written.
+            #[inline(always)]
+            fn __device_value<W: Fn($($ty),*) -> R>(
+                self,
+                slot: Slot<D>,
+                _written: impl Fn() -> W,
+            ) -> impl Fn($($ty),*) -> R + Copy {
+                self.__device_plain(slot)
             }
         }
 

@@ -1,6 +1,7 @@
 //! Free functions of `mem`, `cmp` and `array`.
 
 use super::intrinsics::array_from_fn;
+use crate::__private::Standard;
 use crate::{Value, device};
 
 #[device(crate = crate)]
@@ -35,3 +36,20 @@ pub fn max<T: Ord>(a: T, b: T) -> T {
 pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(make: F) -> [T; N] {
     std::array::from_fn(make)
 }
+
+#[device(crate = crate)]
+#[on_gpu(const { std::mem::size_of::<T>() })]
+pub fn size_of<T>() -> usize {
+    std::mem::size_of::<T>()
+}
+
+#[device(crate = crate)]
+#[on_gpu(const { std::mem::align_of::<T>() })]
+pub fn align_of<T>() -> usize {
+    std::mem::align_of::<T>()
+}
+
+macro_rules! standard {
+    ($($function:ident)*) => { $(impl $function { pub const __ORIGIN: Standard = Standard; })* };
+}
+standard!(swap replace take min max from_fn size_of align_of);

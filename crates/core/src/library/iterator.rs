@@ -9,10 +9,11 @@ use super::intrinsics::{any, into_iter, same};
 use super::walk::{
     self, Chain, Enumerate, FilterMap, Flatten, Map, MapWhile, Rev, Skip, StepBy, Take, TakeWhile,
 };
+use crate::__private::{Decoy, Impossible};
 use crate::device;
 
 #[device(crate = crate, extension)]
-pub trait IteratorMethods: Iterator + Sized {
+pub trait IteratorMethods<Key = ()>: Iterator + Sized {
     #[builtin(Next)]
     fn next(&mut self) -> Option<Self::Item> {
         Iterator::next(self)
@@ -212,6 +213,9 @@ pub trait IteratorMethods: Iterator + Sized {
 }
 
 impl<I: Iterator> IteratorMethods for I {}
+
+// With a second `impl`, rustc shows the advice where a user's method of the same name has no twin.
+impl<I: Iterator + Impossible> IteratorMethods<Decoy> for I {}
 
 /// The number of items, if nothing could tell that they were not run through. The CPU leaves that to its optimiser.
 #[device(crate = crate)]

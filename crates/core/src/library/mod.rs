@@ -13,12 +13,13 @@ mod integer;
 pub(crate) mod intrinsics;
 pub(crate) mod iteration;
 mod iterator;
+mod lacking;
 pub(crate) mod option;
 mod order;
 pub(crate) mod range;
 pub(crate) mod shares;
 mod slice;
-mod unmarked;
+pub(crate) mod unmarked;
 pub(crate) mod walk;
 
 pub(crate) use intrinsics::Any;
@@ -30,11 +31,24 @@ pub mod methods {
     pub use super::integer::*;
     pub use super::iterator::IteratorMethods as _;
     pub use super::iterator::{ExactSizeMethods as _, IntoIteratorMethods as _};
+    pub use super::lacking::{
+        LackingInCollections as _, LackingInIterators as _, LackingInNumbers as _, LackingInPointers as _,
+        LackingInSlices as _,
+    };
     pub use super::option::*;
     pub use super::order::*;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::slice::*;
-    pub use super::unmarked::{Twinless as _, UnmarkedFunction as __callee};
+    pub use super::unmarked::{Named as _, ResultTwins as _, SomeTwin as _, Twinless as _};
+    pub use crate::__private::OtherReceiver as _;
+}
+
+/// The traits whose twins the macros name by their paths.
+pub mod named {
+    pub use super::convert::*;
+    pub use super::float::*;
+    pub use super::integer::*;
+    pub use super::order::*;
 }
 
 /// A value that the host works out while it describes the kernel.

@@ -4,7 +4,10 @@
 mod failure;
 pub mod operator;
 mod print;
+mod question;
+mod receiver;
 mod record;
+mod resolve;
 mod slot;
 pub mod wrapping;
 
@@ -13,21 +16,30 @@ pub use isokern_ir::source::{Callee, Fact, ParameterShape, Source};
 pub use isokern_ir::{Constant, Type};
 pub use operator::{Operand, Operator, op};
 pub use print::{count, format_of, print};
-pub use record::{Kind, Shape, record, variant};
-pub use slot::{Describe, Slot, Twin, after, constant, evaluate, never, number, tie};
+pub use receiver::{OtherReceiver, Receiver};
+pub use record::{KernelsCannotRunDrop, Kind, NumericInstance, Shape, record, variant};
+pub use resolve::{Constructor, Marked, NoFunction, Standard, evaluate, macros};
+pub use slot::{Describe, Slot, Twin, after, any, never, number, same, tie};
 
 pub use crate::host::arguments::Arguments;
 pub use crate::kernel::data::{load_whole, store_whole};
-pub use crate::kernel::param::Cursor;
-pub use crate::library::{functions, methods};
+pub use crate::kernel::param::{Cursor, Within};
+pub use crate::library::unmarked::{Decoy, Impossible, OwnMethodIsMarked, UnmarkedFunction};
+pub use crate::library::{functions, methods, named as library};
 pub use crate::{
-    __operators as operators, __pass_by_value as pass_by_value, Arg, Data, Param, Shared, Value,
+    __numeric_operators as numeric_operators, __operators as operators, __pass_by_value as pass_by_value,
+    Arg, Data, Param, Shared, Value,
 };
 
 /// Traits whose methods pick the best fact that holds for a type, by how many references they take off.
 pub mod probes {
     pub use super::operator::{IndexProbe as _, NoOperator as _, OwnOperator as _};
+    pub use super::question::{
+        BothPrimitive as _, Converted as _, Dereferences as _, MarkedIterator as _, Moves as _,
+        NotBothPrimitive as _, Opaque as _, OtherItems as _, OwnItems as _, Stays as _, Unconverted as _,
+    };
     pub use super::record::{Complete as _, Neither as _, Partial as _};
+    pub use super::resolve::{EmptyVariant as _, NoConstant as _, WholeConstant as _};
 }
 
 /// The result of a function pointer: the one place where elided lifetimes can be given a name.

@@ -114,13 +114,21 @@ impl<Op, L: ?Sized, R: ?Sized> NoOperator<Op, L, R> for &Applied<Op, L, R> {}
 
 /// `base[index]` as a method, so that rustc dereferences the base as it does for indexing.
 pub trait IndexProbe<I>: Index<I> {
-    #[allow(clippy::mut_from_ref)]
-    fn __device_index(&self, _: Slot<Sides<Self, I>>, _: I) -> &mut Self::Output {
+    fn __device_index(&mut self, _: Slot<Sides<Self, I>>, _: I) -> &mut Self::Output
+    where
+        Self: Operator<op::Index, I>,
+    {
         never()
     }
 }
 
-impl<I, T: Index<I> + Operator<op::Index, I> + ?Sized> IndexProbe<I> for T {}
+impl<I, T: Index<I> + ?Sized> IndexProbe<I> for T {}
+
+impl<T, I, const N: usize> Operator<op::Index, I> for [T; N] {
+    fn implementation() -> Fact {
+        Fact::Absent
+    }
+}
 
 impl<T, I> Operator<op::Index, I> for [T] {
     fn implementation() -> Fact {
@@ -128,19 +136,52 @@ impl<T, I> Operator<op::Index, I> for [T] {
     }
 }
 
+#[diagnostic::on_unimplemented(
+    message = "an `Out` cannot be indexed, as each of its elements belongs to one thread",
+    label = "this is an `Out`",
+    note = "write `for (i, item) in t.own(out)`, or take a `&[Scatter<T>]` and write `out[i].set(value)`"
+)]
+pub trait IndexOfOut {}
+
+/// Never applies, and gives the advice.
+impl<T, I: IndexOfOut> Index<I> for crate::Out<'_, T> {
+    type Output = T;
+
+    fn index(&self, _: I) -> &T {
+        never()
+    }
+}
+
+impl<T> crate::Out<'_, T> {
+    /// With this, the copy of a body adds no second error.
+    #[doc(hidden)]
+    pub fn __device_index(&mut self, _: Slot<Sides<[T], usize>>, _: usize) -> &mut T {
+        never()
+    }
+}
+
 /// The table of a type's operators, for generic code that meets the type without naming it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __operators {
+    ($ty:ty, numeric) => {
+        <$ty as $crate::__private::NumericInstance>::operators().unwrap_or($crate::__operators!($ty))
+    };
     ($ty:ty) => {
         |operator| {
             use $crate::__private::operator::table::{BinaryOp as B, Operator as O, UnaryOp as U};
+            if let O::Deref = operator {
+                return ::std::vec![(::core::option::Option::None, (&$crate::__private::Slot::<$ty>::new()).__derefs())];
+            }
             $crate::__operators!(@match operator, $ty,
                 O::Binary(B::Add) => Add [], O::Binary(B::Sub) => Sub [], O::Binary(B::Rem) => Rem [],
                 O::Binary(B::Mul) => Mul [f32 f64], O::Binary(B::Div) => Div [f32 f64],
                 O::Binary(B::BitAnd) => BitAnd [], O::Binary(B::BitOr) => BitOr [], O::Binary(B::BitXor) => BitXor [],
-                O::Update(B::Add) => AddAssign [], O::Update(B::Sub) => SubAssign [],
+                O::Binary(B::Shl) => Shl [], O::Binary(B::Shr) => Shr [],
+                O::Update(B::Add) => AddAssign [], O::Update(B::Sub) => SubAssign [], O::Update(B::Rem) => RemAssign [],
                 O::Update(B::Mul) => MulAssign [f32 f64], O::Update(B::Div) => DivAssign [f32 f64],
+                O::Update(B::BitAnd) => BitAndAssign [], O::Update(B::BitOr) => BitOrAssign [],
+                O::Update(B::BitXor) => BitXorAssign [], O::Update(B::Shl) => ShlAssign [], O::Update(B::Shr) => ShrAssign [],
                 O::Binary(B::Eq) => PartialEq [], O::Binary(B::Lt) => PartialOrd [];
                 O::Unary(U::Neg) => Neg, O::Unary(U::Not) => Not, O::Cmp => Ord, O::Next => Iterator,
                 O::NextBack => DoubleEndedIterator, O::Remaining => ExactSizeIterator)
@@ -149,10 +190,10 @@ macro_rules! __operators {
     (@match $operator:ident, $ty:ty, $($binary:pat => $b:ident [$($right:ty)*]),*; $($unary:pat => $u:ident),*) => {
         match $operator {
             $($binary => ::std::vec![
-                (None, $crate::__operators!(@find $b, $ty, $ty)),
-                $((Some(<$right as $crate::Value>::__type()), $crate::__operators!(@find $b, $ty, $right)),)*
+                (::core::option::Option::None, $crate::__operators!(@find $b, $ty, $ty)),
+                $((::core::option::Option::Some(<$right as $crate::Value>::__type()), $crate::__operators!(@find $b, $ty, $right)),)*
             ],)*
-            $($unary => ::std::vec![(None, $crate::__operators!(@find $u, $ty, ()))],)*
+            $($unary => ::std::vec![(::core::option::Option::None, $crate::__operators!(@find $u, $ty, ()))],)*
             _ => ::std::vec::Vec::new(),
         }
     };
@@ -163,7 +204,32 @@ macro_rules! __operators {
     };
 }
 
+/// Implements `NumericInstance`. A generic type's own table misses each `impl` that has bounds, such as
+/// `impl<T: Mul> Mul for Complex<T>`, and the table of `Complex<f32>` does not.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __numeric_operators {
+    ([$($generics:tt)*] $ty:ty [$($bounds:tt)*] $before:tt $after:tt) => {
+        impl $($generics)* $crate::__private::NumericInstance for $ty $($bounds)* {
+            fn operators() -> ::core::option::Option<$crate::__private::operator::table::Operators> {
+                use $crate::__private::probes::*;
+                $crate::__numeric_operators!(@each $before $after f32 f64 i32 u32 i64 u64);
+                ::core::option::Option::None
+            }
+        }
+    };
+    (@each $before:tt $after:tt $($number:ident)*) => { $($crate::__numeric_operators!(@one $before $after $number);)* };
+    (@one [$($before:tt)*] [$($after:tt)*] $number:ident) => {
+        // The first test keeps the other tables out of the binary.
+        if const { ::core::mem::size_of::<Self>() == ::core::mem::size_of::<$($before)* $number $($after)*>() }
+            && $crate::__private::wrapping::same::<Self, $($before)* $number $($after)*>()
+        {
+            return ::core::option::Option::Some($crate::__operators!($($before)* $number $($after)*));
+        }
+    };
+}
+
 pub mod table {
-    pub use isokern_ir::source::Operator;
+    pub use isokern_ir::source::{Operator, Operators};
     pub use isokern_ir::{BinaryOp, UnaryOp};
 }

@@ -9,7 +9,23 @@ use crate::Value;
 /// A generic record as far as it is known without bounds on its parameters.
 pub trait Shape {
     fn shape() -> Type;
+
+    /// The number of this value's variant, if that has no fields.
+    fn empty_variant(&self) -> Option<usize> {
+        None
+    }
 }
+
+/// A generic record whose operators can be looked up for each common number as its parameter.
+pub trait NumericInstance {
+    fn operators() -> Option<Operators>;
+}
+
+/// Each type that kernels can hold implements this, which conflicts with an `impl Drop`.
+pub trait KernelsCannotRunDrop {}
+
+#[allow(drop_bounds)]
+impl<T: Drop> KernelsCannotRunDrop for T {}
 
 pub enum Kind {
     Struct,
@@ -20,21 +36,22 @@ pub enum Kind {
     Numbered,
 }
 
-pub fn variant(name: &'static str, tag: i64, fields: Vec<(&'static str, Type)>) -> Variant {
+pub fn variant(name: &'static str, tag: i128, fields: Vec<(&'static str, Type)>) -> Variant {
     Variant { name, tag, fields: fields.into_iter().map(|(name, ty)| Field { name, ty }).collect() }
 }
 
 pub fn record<T>(name: &'static str, kind: Kind, variants: Vec<Variant>, operators: Operators) -> Type {
     use Scalar::*;
+    let signed = variants.iter().any(|variant| variant.tag < 0);
+    let tags = if signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
     let (tag, layout) = match kind {
         Kind::Struct => (None, None),
         Kind::Laid(offsets) => (None, Some(Layout { size: size_of::<T>(), align: align_of::<T>(), offsets })),
-        Kind::Enum => (Some(U32), None),
-        Kind::Numbered => {
-            let signed = variants.iter().any(|variant| variant.tag < 0);
-            let candidates = if signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
-            (candidates.into_iter().find(|tag| tag.size() == size_of::<T>()).or(Some(candidates[3])), None)
+        Kind::Enum if variants.iter().all(|variant| i32::try_from(variant.tag).is_ok()) => {
+            (Some(tags[2]), None)
         }
+        Kind::Enum => (Some(tags[3]), None),
+        Kind::Numbered => (tags.into_iter().find(|tag| tag.size() == size_of::<T>()).or(Some(tags[3])), None),
     };
     Record { identity: Identity::Named(typeid::of::<T>()), name, tag, variants, layout, operators }.into()
 }

@@ -6,7 +6,6 @@ use isokern_ir::Literal;
 use isokern_ir::source::{Callee, Depth, Fact, Source};
 
 use super::operator::Primitive;
-use crate::Value;
 use crate::library::Any;
 
 /// Stands for a type that rustc infers.
@@ -33,21 +32,20 @@ pub fn after<A, T: ?Sized>(_: A, _place: &T) -> &mut T {
     never()
 }
 
-/// Ties a slot to a closure that gives a constant.
-pub fn evaluate<T, F: Fn() -> T + Copy>(_: Slot<F>, constant: F) -> T {
-    constant()
+/// A value of whichever type is inferred.
+pub fn any<T>() -> T {
+    never()
 }
 
-pub fn constant<T: Value, F: Fn() -> T + Copy>(_: Slot<F>) -> Fact {
-    Fact::Constant(T::__type(), conjure::<F>()().__constant())
-}
+/// Ties two types together. The second may be behind more references.
+pub fn same<T: ?Sized>(_: &T, _: &T) {}
 
 pub fn number<T: Primitive>(_: Slot<T>) -> Fact {
     Fact::Type(T::__type())
 }
 
 /// The one value of a closure type that captures nothing but slots.
-fn conjure<F: Copy>() -> F {
+pub(super) fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable") };
     // SAFETY: the type has no bytes. The macros pass only closures that they wrote, which are inhabited
     // and guard no invariant.
@@ -75,7 +73,7 @@ impl<T> Slot<T> {
     }
 }
 
-fn depth(name: &str) -> Fact {
+fn depth(name: &'static str) -> Fact {
     // `Any` stands for every type, references too.
     let is_any = name.rsplit(['&', ' ']).next() == Some(std::any::type_name::<Any>());
     if is_any { Fact::Absent } else { Fact::Depth(Depth::from_type_name(name)) }
@@ -90,10 +88,6 @@ impl<T, const N: usize> Slot<[T; N]> {
 impl<D: Describe> Slot<D> {
     pub fn to_callee(self) -> Callee {
         Callee { id: typeid::of::<D>(), describe: D::describe }
-    }
-
-    pub fn callee(self) -> Fact {
-        Fact::Callee(self.to_callee())
     }
 }
 

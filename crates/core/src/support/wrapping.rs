@@ -8,7 +8,7 @@ use std::mem::transmute_copy;
 use super::{fail, op, show};
 
 #[inline(always)]
-fn same<A, B>() -> bool {
+pub fn same<A, B>() -> bool {
     (const { size_of::<A>() == size_of::<B>() }) && typeid::of::<A>() == typeid::of::<B>()
 }
 

@@ -23,6 +23,8 @@ pub(super) struct Builder<'a, 'k> {
     pub continues: HashMap<Target, Label>,
     pub unrolled: Vec<(Label, Option<u16>)>,
     pub at: Position,
+    /// The parameter that points at the tables which hold references, if the function has it.
+    pub tables: Option<LocalId>,
     labels: usize,
 }
 
@@ -40,13 +42,15 @@ impl<'a, 'k> Builder<'a, 'k> {
             exits: HashMap::new(),
             continues: HashMap::new(),
             unrolled: Vec::new(),
+            tables: None,
             labels: 0,
         }
     }
 
     /// Adds the function to the program.
     pub fn finish(self, name: String, result: LocalId, never_inline: bool) -> FunctionId {
-        let params = self.instance.arguments.len();
+        let params =
+            self.instance.arguments.len() + usize::from(self.tables == Some(self.instance.arguments.len()));
         let named = self.shared.kernel.maths.iter().find(|(id, _)| *id == self.instance.function);
         let maths = named.filter(|_| self.instance.closure.is_none()).map(|&(_, maths)| maths);
         let cast = self.shared.kernel.roles.iter().find(|(id, _)| *id == self.instance.function);

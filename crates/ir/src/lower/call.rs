@@ -7,7 +7,7 @@ use super::holes::Origin;
 use super::place::Spot;
 use super::{Definition, Flow, Instance, Stop, survive};
 use crate::source::{Callee, Fact};
-use crate::tree::{Closure, Expr, ExprKind, Slot};
+use crate::tree::{Expr, ExprKind, Slot};
 use crate::*;
 
 /// Ends a recursion whose argument types keep growing, and so never repeat.
@@ -27,7 +27,10 @@ impl Builder<'_, '_> {
         for (arg, (_, depth)) in args.iter().zip(&definition.tree.function.params) {
             let depth = definition.depth(*depth);
             values.push(if has_receiver && values.is_empty() {
-                let receiver = self.place(arg, depth.is_some_and(|depth| depth.mutable))?;
+                let receiver = match depth {
+                    Some(depth) if depth.references > 0 && !depth.mutable => self.lasting_receiver(arg)?,
+                    _ => self.place(arg, depth.is_some_and(|depth| depth.mutable))?,
+                };
                 self.adjust(receiver, depth)?
             } else {
                 self.value_as(arg, depth)?
@@ -60,25 +63,6 @@ impl Builder<'_, '_> {
         Ok(self.compute(record.into(), Value::Record(0, Vec::new())))
     }
 
-    /// A closure is a record of what it captures. A field named `copy` holds the variable itself, and
-    /// one named `place` points at it.
-    pub fn closure_value(&mut self, index: usize) -> Flow<Operand> {
-        let definition = self.definition.clone();
-        let closure = &definition.tree.closures[index];
-        let (mut fields, mut values) = (Vec::new(), Vec::new());
-        for variable in &closure.captures {
-            let spot = self.variables[variable].clone();
-            // Rust captures what a fixed reference points at, so the closure may outlive the variable.
-            let copied = closure.by_move
-                || (self.is_reference(&spot) && !definition.tree.variables[*variable].mutable);
-            let value = if copied { self.read(spot)? } else { self.borrow(spot) };
-            fields.push(Field { name: if copied { "copy" } else { "place" }, ty: self.type_of(value) });
-            values.push(value);
-        }
-        let record = Record::plain(Identity::Closure(definition.id, index), "closure", fields);
-        Ok(self.compute(record.into(), Value::Record(0, values)))
-    }
-
     /// Calls a function, or one of its closures with a pointer to the captures as the last argument.
     fn enter(
         &mut self,
@@ -107,8 +91,9 @@ impl Builder<'_, '_> {
                 return self
                     .error(format!("`{}` is recursive, which a GPU cannot run; use a loop", tree.name));
             }
-            None => Builder::new(self.shared, definition.clone(), instance).instantiate()?,
+            None => Builder::new(self.shared, definition.clone(), instance.clone()).instantiate()?,
         };
+        args.extend(self.tables_for(&instance, id));
         let function = &self.shared.output.functions[id];
         let result = self.compute(function.locals[function.result].ty.clone(), Value::Call(id, args));
         if returns { Ok(result) } else { self.fail(&["entered unreachable code"], &[]) }
@@ -121,6 +106,7 @@ impl Builder<'_, '_> {
         let closure = instance.closure.map(|index| &tree.closures[index]);
         let callable = closure.map_or(&tree.function, |closure| &closure.callable);
         self.shared.output.active.push(instance.clone());
+        self.receive_tables();
         let result = survive(self.with_exit(None, definition.depth(callable.result), |this| {
             if let Some(closure) = closure {
                 this.unpack_captures(closure, Operand::Local(callable.params.len()))?;
@@ -134,8 +120,10 @@ impl Builder<'_, '_> {
         if closure.is_none()
             && result.is_some_and(|value| self.type_of(value).contains(&|ty| self.borrows_locals(ty)))
         {
-            return self
-                .error(format!("`{}` returns a closure that owns its captures; write `move`", tree.name));
+            return self.error(format!(
+                "`{}` returns a closure that may borrow its variables; write `move`",
+                tree.name
+            ));
         }
         let local = match result {
             Some(value) => self.variable(value),
@@ -150,25 +138,5 @@ impl Builder<'_, '_> {
         let name = if closure.is_some() { format!("{}_closure", tree.name) } else { tree.name.clone() };
         self.finish(name, local, tree.never_inline && closure.is_none());
         Ok(known)
-    }
-
-    /// Whether this is one of the function's closures and points at its variables. Only rustc knows that
-    /// a closure without `move` takes a value that it consumes, and so can outlive them.
-    fn borrows_locals(&self, ty: &Type) -> bool {
-        let Type::Record(record) = ty else { return false };
-        matches!(record.identity, Identity::Closure(id, _) if id == self.definition.id)
-            && record.variants[0].fields.iter().any(|field| field.name == "place")
-    }
-
-    fn unpack_captures(&mut self, closure: &Closure, pointer: Operand) -> Flow<()> {
-        let captures = self.target(pointer)?;
-        let record = self.record("a call", &captures)?;
-        for (index, (variable, field)) in closure.captures.iter().zip(&record.variants[0].fields).enumerate()
-        {
-            let held = self.field(&captures, 0, index)?;
-            let spot = if field.name == "copy" { held } else { self.deref(held)? };
-            self.variables.insert(*variable, spot);
-        }
-        Ok(())
     }
 }

@@ -64,12 +64,12 @@ impl Builder<'_, '_> {
     fn decide(&mut self, verdict: Verdict, left: Spot, right: Spot, known: Fact) -> Flow<()> {
         let (left, right) = (self.deref_all(left)?, self.deref_all(right)?);
         let ty = self.held(&left);
-        let operators: &[Operator] = match verdict.question {
-            Question::Equal => &[Operator::Binary(BinaryOp::Eq)],
-            Question::PartialOrder => &[Operator::Binary(BinaryOp::Lt)],
-            Question::Order => &[Operator::Cmp, Operator::Binary(BinaryOp::Lt)],
+        let operator = match verdict.question {
+            Question::Equal => Operator::Binary(BinaryOp::Eq),
+            Question::PartialOrder => Operator::Binary(BinaryOp::Lt),
+            Question::Order => Operator::Cmp,
         };
-        let own = ty.iter().flat_map(|ty| operators.iter().map(|&op| self.implementation(op, ty, None)));
+        let own = ty.as_ref().map(|ty| self.implementation(operator, ty, None));
         let implementation = [known].into_iter().chain(own).find(|fact| !matches!(fact, Fact::Absent));
         match (implementation, ty) {
             (Some(Fact::Callee(callee)), _) => {

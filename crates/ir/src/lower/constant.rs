@@ -2,9 +2,10 @@
 
 use super::Flow;
 use super::builder::Builder;
+use super::holes::Origin;
 use super::place::Spot;
 use crate::source::Fact;
-use crate::tree::{Expr, ExprKind, NumberType, Slot};
+use crate::tree::{NumberType, Slot};
 use crate::*;
 
 /// Longer arrays are copied from a table, and shorter ones are built from literals.
@@ -34,30 +35,29 @@ impl Builder<'_, '_> {
 
     pub fn constant_fact(&mut self, slot: Slot) -> Flow<(Type, Constant)> {
         match self.fact(slot) {
-            Fact::Constant(ty, constant) => Ok((ty, constant)),
-            _ => self.error("this is not a constant"),
+            Fact::Constant(ty, constant) => Ok((self.open(&ty, Origin::Slot(slot)), constant)),
+            _ => self.error(
+                "the type of this constant is not known here; give its type parameters the bound `Value`",
+            ),
         }
     }
 
+    /// The place of a constant that is only read. One with references is built where it is used.
     pub fn constant_place(&mut self, slot: Slot) -> Flow<Spot> {
         let (ty, constant) = self.constant_fact(slot)?;
+        if has_pointers(&ty) || ty.contains(&|part| matches!(part, Type::Hole(_))) {
+            let value = self.constant(&ty, &constant)?;
+            return Ok(self.spill(value));
+        }
         self.stored(ty, constant)
     }
 
-    /// The place of a `None` whose type is known, as a borrow of it may outlive the function.
-    pub fn promoted(&mut self, expr: &Expr) -> Option<Flow<Spot>> {
-        let ExprKind::Construct { ty, variant, fields, .. } = &expr.kind else { return None };
-        let Fact::Type(ty) = self.fact(*ty) else { return None };
-        let is_known = !ty.contains(&|part| *part == Type::Unknown);
-        (variant == "None" && fields.is_empty() && is_known)
-            .then(|| self.stored(ty, Constant::Record(0, Vec::new())))
-    }
-
-    /// A table that holds the constant, or a temporary where it has references.
-    fn stored(&mut self, ty: Type, constant: Constant) -> Flow<Spot> {
+    /// A place that holds the constant for as long as the thread runs.
+    pub fn stored(&mut self, ty: Type, constant: Constant) -> Flow<Spot> {
+        // A hole may yet turn out to be a reference.
+        self.shared.holes.assume_all_empty(&ty);
         if has_pointers(&ty) {
-            let value = self.constant(&ty, &constant)?;
-            return Ok(self.spill(value));
+            return self.table_with_references(ty, constant);
         }
         let (statics, table) = (&mut self.shared.output.statics, (ty.clone(), constant));
         let index = statics.iter().position(|known| *known == table).unwrap_or_else(|| {

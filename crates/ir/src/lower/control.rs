@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::place::Spot;
 use super::{Flow, Stop};
-use crate::source::Depth;
+use crate::source::{Depth, Fact};
 use crate::tree::{Arm, Expr, ExprKind, Pattern, Slot, Stmt, Target};
 use crate::*;
 
@@ -114,7 +114,7 @@ impl Builder<'_, '_> {
             Stmt::Let { pattern, depth, value: Some(value), otherwise } => {
                 let spot = match self.definition.depth(*depth).filter(|depth| depth.references > 0) {
                     Some(depth) => self.value_as(value, Some(depth)).map(|value| self.spill(value))?,
-                    None => self.place(value, false)?,
+                    None => self.matched(value, [pattern])?,
                 };
                 let Some(otherwise) = otherwise else { return self.destructure(pattern, spot, None) };
                 let mut bound = false;
@@ -134,9 +134,9 @@ impl Builder<'_, '_> {
     /// Leaves `mismatch` unless the condition holds, and binds the variables of its `let`s.
     fn condition(&mut self, condition: &Expr, mismatch: Label) -> Flow<()> {
         match &condition.kind {
-            ExprKind::Matches(pattern, value) => {
-                self.place(value, false).and_then(|spot| self.destructure(pattern, spot, Some(mismatch)))
-            }
+            ExprKind::Matches(pattern, value) => self
+                .matched(value, [pattern])
+                .and_then(|spot| self.destructure(pattern, spot, Some(mismatch))),
             ExprKind::And(left, right) => {
                 self.condition(left, mismatch).and_then(|()| self.condition(right, mismatch))
             }
@@ -171,7 +171,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn match_expr(&mut self, scrutinee: &Expr, arms: &[Arm], wanted: Option<Depth>) -> Flow<Operand> {
-        let spot = self.place(scrutinee, false)?;
+        let spot = self.matched(scrutinee, arms.iter().map(|arm| &arm.pattern))?;
         let mut join = Join::new(wanted);
         self.block(|this, end| {
             arms.iter().enumerate().try_for_each(|(index, arm)| {
@@ -194,7 +194,7 @@ impl Builder<'_, '_> {
     fn guarded(&mut self, pattern: &Pattern, guard: &Expr, spot: &Spot, mismatch: Label) -> Flow<()> {
         let mut passes = false;
         self.block(|this, matched| {
-            for way in super::alternatives::ways(pattern) {
+            for way in super::alternatives::ways(pattern, &this.definition.clone().facts) {
                 this.block(|this, next| {
                     this.destructure(&way, spot.clone(), Some(next))?;
                     this.condition(guard, next)?;
@@ -244,7 +244,7 @@ impl Builder<'_, '_> {
     }
 
     /// `?` on an `Option`, whose variants are `None` and `Some`, or a `Result`, with `Ok` and `Err`.
-    pub fn try_expr(&mut self, operand: &Expr, returned: Slot) -> Flow<Operand> {
+    pub fn try_expr(&mut self, operand: &Expr, returned: Slot, conversion: Slot) -> Flow<Operand> {
         let spot = self.value(operand).map(|value| self.spill(value))?;
         let record = self.record("`?`", &spot)?;
         let (success, failure) = if record.variant("Some").is_some() { (1, 0) } else { (0, 1) };
@@ -254,7 +254,10 @@ impl Builder<'_, '_> {
             let Type::Record(result) = &ty else { return this.unsupported("`?`", &ty) };
             let mut fields = Vec::new();
             if let Some(field) = result.variants[failure].fields.first() {
-                let error = this.field(&spot, failure, 0).and_then(|error| this.read(error))?;
+                let mut error = this.field(&spot, failure, 0).and_then(|error| this.read(error))?;
+                if let Fact::Callee(from) = this.fact(conversion) {
+                    error = this.call(from, vec![error])?;
+                }
                 fields.push(this.convert(error, &field.ty)?);
             }
             let early = this.compute(ty, Value::Record(failure, fields));

@@ -24,7 +24,8 @@ pub(super) fn lower_entry(lowering: &mut Lowering) -> Result<(Vec<Parameter<Type
     let address = builder.compute(shared.clone().pointer(), Value::Address(Root::Shared.into()));
     let context = builder.compute(kernel.context.clone(), Value::Record(0, vec![address]));
     let args = assemble(&mut builder, &kernel.parameters, &mut 0);
-    if let Err(Stop::Error(error)) = builder.call(kernel.body, vec![context, args]) {
+    let run = builder.build_tables().and_then(|()| builder.call(kernel.body, vec![context, args]));
+    if let Err(Stop::Error(error)) = run {
         return Err(error);
     }
     let result = builder.local(Type::unit());

@@ -3,7 +3,7 @@
 use super::Flow;
 use super::builder::Builder;
 use super::place::depth_of;
-use crate::source::Depth;
+use crate::source::{Depth, Fact};
 use crate::tree::{Expr, ExprKind, Slot};
 use crate::*;
 
@@ -31,20 +31,21 @@ impl Builder<'_, '_> {
             E::Literal(text, ty) => {
                 self.number_type(*ty).and_then(|ty| self.literal(text, ty)).map(Into::into)
             }
-            E::Constant(slot) => self.constant_fact(*slot).and_then(|(ty, value)| self.constant(&ty, &value)),
-            E::Variable(_) | E::Field(..) | E::Index(..) | E::Deref(_) => {
+            E::Named(slot) if let Fact::Callee(_) = self.fact(*slot) => self.function_value(*slot),
+            E::Constant(slot) | E::Named(slot) => {
+                self.constant_fact(*slot).and_then(|(ty, value)| self.constant(&ty, &value))
+            }
+            E::Variable(_) | E::Captured(..) | E::Field(..) | E::Index(..) | E::Deref(_) => {
                 self.place(expr, false).and_then(|spot| self.read(spot))
             }
-            E::Borrow { place, mutable: false } if let Some(spot) = self.promoted(place) => {
-                spot.map(|spot| self.borrow(spot))
-            }
-            E::Borrow { place, mutable } => self.place(place, *mutable).map(|spot| self.borrow(spot)),
-            E::Function(slot) => self.function_value(*slot),
+            E::Borrow { place, mutable: false } => self.lasting_place(place).map(|spot| self.borrow(spot)),
+            E::Borrow { place, mutable: true } => self.place(place, true).map(|spot| self.borrow(spot)),
             E::Closure(index) => self.closure_value(*index),
             E::Tuple(items) => self.values(items).map(|items| self.tuple(items)),
             E::Array(items) => self.array(items),
             E::Repeat(item, len) => self.repeated(item, *len),
             E::Construct { ty, variant, fields, base } => {
+                let fields = fields.iter().map(|(name, value)| (name.clone(), value));
                 self.construct(*ty, variant, fields, base.as_deref())
             }
 
@@ -63,11 +64,15 @@ impl Builder<'_, '_> {
                 let value = self.value(value)?;
                 self.assign(target, value).map(|()| self.unit())
             }
-            E::Update(op, target, value, slot) => {
-                self.update(*op, target, value, *slot).map(|()| self.unit())
+            E::Update { op, target, value, operator, primitives } => {
+                self.update(*op, (target, value), *operator, *primitives).map(|()| self.unit())
             }
 
-            E::Call(slot, args) => self.call_expr(*slot, args, false),
+            E::Apply { callee, made, args } if let Fact::Variant(name) = self.fact(*callee) => {
+                let fields = args.iter().enumerate().map(|(index, value)| (index.to_string(), value));
+                self.construct(*made, name, fields, None)
+            }
+            E::Call(slot, args) | E::Apply { callee: slot, args, .. } => self.call_expr(*slot, args, false),
             E::Method(slot, args) => self.call_expr(*slot, args, true),
             E::CallValue(callee, args) => {
                 let (callee, args) = (self.place(callee, false)?, self.values(args)?);
@@ -88,7 +93,7 @@ impl Builder<'_, '_> {
             E::Break(target, value) => self.break_expr(Some(*target), value.as_deref()),
             E::Return(value) => self.break_expr(None, value.as_deref()),
             E::Continue(target) => self.leave(self.continues[target]),
-            E::Try(operand, slot) => self.try_expr(operand, *slot),
+            E::Try { operand, returned, conversion } => self.try_expr(operand, *returned, *conversion),
             E::Print { format, to_stderr, arguments } => self.print(*format, *to_stderr, arguments),
             E::Fail(pieces, values) => {
                 let values = values.iter().map(|value| self.shown(value)).collect::<Flow<Vec<_>>>()?;
@@ -125,11 +130,11 @@ impl Builder<'_, '_> {
         Ok(self.compute(Type::Array(self.type_of(item).into(), len.bits as usize), Value::Repeat(item)))
     }
 
-    fn construct(
+    fn construct<'e>(
         &mut self,
         slot: Slot,
         name: &str,
-        given: &[(String, Expr)],
+        given: impl Iterator<Item = (String, &'e Expr)>,
         base: Option<&Expr>,
     ) -> Flow<Operand> {
         let ty = self.type_fact(slot);
@@ -140,7 +145,7 @@ impl Builder<'_, '_> {
         let variant = &record.variants[index];
         let mut values = vec![None; variant.fields.len()];
         for (name, expr) in given {
-            let Some(field) = variant.field(name) else {
+            let Some(field) = variant.field(&name) else {
                 return self.error(format!("`{ty}` has no `{name}`"));
             };
             let field_type = &variant.fields[field].ty;

@@ -91,6 +91,17 @@ impl Holes {
         self.assumed_empty.push(hole);
     }
 
+    /// The same for each hole in a type.
+    pub fn assume_all_empty(&mut self, ty: &Type) {
+        if let Type::Hole(hole) = ty {
+            self.assume_empty(*hole);
+        }
+        ty.map(|part| {
+            self.assume_all_empty(part);
+            part.clone()
+        });
+    }
+
     /// Whether a hole that was assumed empty has been filled since, so that lowering must start again.
     pub fn guessed_wrong(&mut self) -> bool {
         std::mem::take(&mut self.assumed_empty)

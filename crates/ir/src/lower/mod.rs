@@ -8,6 +8,7 @@ mod alternatives;
 mod builder;
 mod builtin;
 mod call;
+mod capture;
 mod close;
 mod compare;
 mod constant;
@@ -16,10 +17,13 @@ mod entry;
 mod expr;
 mod holes;
 mod iterate;
+mod mentions;
 mod operator;
 mod pattern;
 mod place;
 mod print;
+mod promote;
+mod tables;
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -79,6 +83,7 @@ struct Lowering<'k> {
     kernel: &'k Kernel,
     definitions: HashMap<TypeId, Rc<Definition>>,
     holes: holes::Holes,
+    tables: tables::Tables,
     output: Output,
 }
 
@@ -100,11 +105,12 @@ pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
         kernel,
         definitions: HashMap::new(),
         holes: Default::default(),
+        tables: Default::default(),
         output: Output::default(),
     };
     let (parameters, shared) = loop {
         let interface = entry::lower_entry(&mut lowering)?;
-        if !lowering.holes.guessed_wrong() {
+        if !(lowering.holes.guessed_wrong() | lowering.tables.take_changed()) {
             break interface;
         }
         lowering.output = Output::default();

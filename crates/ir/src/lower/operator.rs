@@ -51,10 +51,21 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// `target op= value`. The value comes first, as it does for primitives in Rust.
-    pub fn update(&mut self, op: BinaryOp, target: &Expr, value: &Expr, slot: Slot) -> Flow<()> {
-        let value = self.value(value)?;
-        let target = self.place(target, true)?;
+    /// `target op= value`. As in Rust, the value comes first only if both are primitives.
+    pub fn update(
+        &mut self,
+        op: BinaryOp,
+        (target, value): (&Expr, &Expr),
+        slot: Slot,
+        primitives: Option<Slot>,
+    ) -> Flow<()> {
+        let (target, value) = if primitives.is_some_and(|slot| matches!(self.fact(slot), Fact::Holds(false)))
+        {
+            (self.place(target, true)?, self.value(value)?)
+        } else {
+            let value = self.value(value)?;
+            (self.place(target, true)?, value)
+        };
         let (_, ty) = self.sized(target.clone())?;
         if let Fact::Callee(callee) = self.overload(slot, Operator::Update(op), &ty, Some(value)) {
             let target = self.borrow(target);

@@ -4,7 +4,8 @@ use super::Flow;
 use super::builder::Builder;
 use super::holes::Origin;
 use super::place::Spot;
-use crate::tree::{Bound, Pattern, Sequence, VariableId};
+use crate::source::Fact;
+use crate::tree::{Binding, Bound, Expr, Pattern, Sequence, VariableId, VariantName};
 use crate::*;
 
 /// How a pattern is being matched.
@@ -17,6 +18,20 @@ struct Mode {
 }
 
 impl Builder<'_, '_> {
+    /// The place that these patterns are matched against.
+    pub fn matched<'p>(
+        &mut self,
+        value: &Expr,
+        patterns: impl IntoIterator<Item = &'p Pattern>,
+    ) -> Flow<Spot> {
+        let patterns: Vec<_> = patterns.into_iter().collect();
+        let binds = |how| patterns.iter().any(|pattern| pattern.binds(how));
+        if binds(Binding::Ref) && !binds(Binding::RefMut) {
+            return self.lasting_place(value);
+        }
+        self.place(value, binds(Binding::RefMut))
+    }
+
     /// Binds the pattern's variables, or leaves `mismatch`.
     pub fn destructure(&mut self, pattern: &Pattern, spot: Spot, mismatch: Option<Label>) -> Flow<()> {
         self.pattern(pattern, spot, Mode { mismatch, by_ref: false })
@@ -78,12 +93,13 @@ impl Builder<'_, '_> {
         }
         match pattern {
             Pattern::Wild => Ok(()),
-            Pattern::Bind { variable, by_ref, inner } => {
+            Pattern::Bind { variable, binding, inner } => {
                 if let Some(inner) = inner {
                     self.pattern(inner, spot.clone(), mode)?;
                 }
                 // Before the 2024 edition, `mut` resets the binding mode.
-                let by_ref = *by_ref || (mode.by_ref && !self.definition.tree.variables[*variable].mutable);
+                let by_ref = *binding != Binding::Value
+                    || (mode.by_ref && !self.definition.tree.variables[*variable].mutable);
                 let value = if by_ref { self.borrow(spot) } else { self.read(spot)? };
                 let home = self.home(*variable, self.type_of(value));
                 self.write(home, value)
@@ -103,7 +119,12 @@ impl Builder<'_, '_> {
             }
             Pattern::Or(alternatives) => self.any_of(alternatives, &spot, mode),
             Pattern::Positional { variant, fields } => {
-                let (variant, record) = self.enter_variant(variant, &spot, mode)?;
+                let name = match variant {
+                    VariantName::Written(name) => name,
+                    VariantName::Resolved(slot) if let Fact::Variant(name) = self.fact(*slot) => name,
+                    VariantName::Resolved(_) => return self.error("this is not a variant"),
+                };
+                let (variant, record) = self.enter_variant(name, &spot, mode)?;
                 let back = record.variants[variant].fields.len() - fields.back.len();
                 for (field, pattern) in fields.front.iter().enumerate().chain((back..).zip(&fields.back)) {
                     self.field(&spot, variant, field).and_then(|part| self.pattern(pattern, part, mode))?;
@@ -203,10 +224,10 @@ impl Builder<'_, '_> {
             let index = self.binary(BinaryOp::Sub, len, Literal::index(from_end + 1));
             self.element(spot, index).and_then(|part| self.pattern(pattern, part, mode))?;
         }
-        let Some(rest @ Pattern::Bind { by_ref, .. }) = items.rest.as_deref() else { return Ok(()) };
+        let Some(rest @ Pattern::Bind { binding, .. }) = items.rest.as_deref() else { return Ok(()) };
         let start = Literal::index(items.front.len()).into();
         let middle = match self.held(spot) {
-            Some(Type::Array(element, len)) if !mode.by_ref && !by_ref => {
+            Some(Type::Array(element, len)) if !mode.by_ref && *binding == Binding::Value => {
                 let copies = (0..len - named).map(|index| {
                     let part = self.element(spot, Literal::index(items.front.len() + index).into())?;
                     self.read(part)

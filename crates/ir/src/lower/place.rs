@@ -2,7 +2,7 @@
 
 use super::Flow;
 use super::builder::Builder;
-use crate::source::{Depth, Fact};
+use crate::source::{Depth, Fact, Operator};
 use crate::tree::{Expr, ExprKind, Slot};
 use crate::*;
 
@@ -19,8 +19,8 @@ pub(super) fn depth_of(ty: &Type) -> Option<Depth> {
     match ty {
         Type::Hole(_) => None,
         Type::Pointer(target) => depth_of(target).map(|d| Depth { references: d.references + 1, ..d }),
-        Type::Slice(_) => Some(Depth { references: 1, mutable: false, slice: true }),
-        _ => Some(Depth { references: 0, mutable: false, slice: false }),
+        Type::Slice(_) => Some(Depth { references: 1, mutable: false, slice: true, target: None }),
+        _ => Some(Depth { references: 0, mutable: false, slice: false, target: None }),
     }
 }
 
@@ -33,7 +33,12 @@ impl Builder<'_, '_> {
                 Some(spot) => Ok(spot.clone()),
                 None => self.error("this variable has no value here"),
             },
-            ExprKind::Constant(slot) if !mutable => self.constant_place(*slot),
+            ExprKind::Captured(inner, _) => self.place(inner, mutable),
+            ExprKind::Constant(slot) | ExprKind::Named(slot)
+                if !mutable && matches!(self.definition.facts[*slot], Fact::Constant(..)) =>
+            {
+                self.constant_place(*slot)
+            }
             ExprKind::Deref(pointer) => self.place(pointer, mutable).and_then(|spot| self.deref(spot)),
             ExprKind::Field(base, name) => {
                 self.place(base, mutable).and_then(|spot| self.named_field(spot, name))
@@ -125,10 +130,11 @@ impl Builder<'_, '_> {
     }
 
     pub fn field(&mut self, spot: &Spot, variant: usize, field: usize) -> Flow<Spot> {
-        let ty = self.record("a field", spot)?.variants[variant].fields[field].ty.clone();
+        let record = self.record("a field", spot)?;
         let (mut place, _) = self.sized(spot.clone())?;
         place.path.push(Step::Field(variant, field));
-        Ok(Spot::Sized(place, ty))
+        let part = Spot::Sized(place, record.variants[variant].fields[field].ty.clone());
+        if record.identity == Identity::Captures { self.captured(part) } else { Ok(part) }
     }
 
     pub fn named_field(&mut self, base: Spot, name: &str) -> Flow<Spot> {
@@ -247,12 +253,26 @@ impl Builder<'_, '_> {
 
     /// The same for a value, which is left alone if it fits.
     pub fn coerce(&mut self, value: Operand, wanted: Option<Depth>) -> Flow<Operand> {
+        if let Some(target) = wanted.and_then(|wanted| wanted.target) {
+            self.refuse_deref(&self.type_of(value), target)?;
+        }
         match (depth_of(&self.type_of(value)), wanted) {
             (Some(has), Some(wanted)) if (has.references, has.slice) != (wanted.references, wanted.slice) => {
                 let spot = self.spill(value);
                 self.adjust(spot, Some(wanted))
             }
             _ => Ok(value),
+        }
+    }
+
+    /// Refuses a value that rustc has turned into a `target` through `Deref`.
+    fn refuse_deref(&self, ty: &Type, target: &str) -> Flow<()> {
+        match (ty, self.implementation(Operator::Deref, ty, None)) {
+            (Type::Pointer(inner), _) => self.refuse_deref(inner, target),
+            (_, Fact::Derefs(name)) if name != target => {
+                self.error(format!("`{ty}` is used as another type here, and kernels do not follow `Deref`"))
+            }
+            _ => Ok(()),
         }
     }
 

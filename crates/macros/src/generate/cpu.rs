@@ -13,7 +13,8 @@ use crate::parse::options::Options;
 /// Tokens, as syn could not parse all of it again: it takes `break 'a ::path` for a labelled block.
 pub fn body(options: &Options, parsed: &Parsed) -> TokenStream {
     let mut body = parsed.body.clone();
-    body.iter_mut().for_each(|body| Rewriter { options, marks: &parsed.marks }.visit_expr_mut(body));
+    body.iter_mut()
+        .for_each(|body| Rewriter { options, marks: &parsed.marks, promoted: false }.visit_expr_mut(body));
     let import = super::import_methods(options);
     quote!({ #import #body })
 }
@@ -26,14 +27,12 @@ pub fn allowances() -> syn::Attribute {
 struct Rewriter<'a> {
     options: &'a Options,
     marks: &'a [Mark],
+    /// Whether this is inside a constant that rustc may promote, which it would not do after any rewriting.
+    promoted: bool,
 }
 
 impl VisitMut for Rewriter<'_> {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-
-    fn visit_path_mut(&mut self, path: &mut syn::Path) {
-        super::complete_stand_in(self.options, path);
-    }
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         visit_mut::visit_expr_call_mut(self, call);
@@ -57,17 +56,30 @@ impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Some(mark) = marks::detach(expr) else { return visit_mut::visit_expr_mut(self, expr) };
         let span = expr.span();
+        let outer = self.promoted;
+        self.promoted |= matches!(self.marks[mark], Mark::Promoted);
         self.visit_expr_mut(expr);
+        self.promoted = outer;
         let private = self.options.private_at(span);
         let rewritten = match (&self.marks[mark], &*expr) {
             (Mark::Call(_), _) => quote_spanned!(span=> #expr.value()),
-            (Mark::Function(_), _) => quote_spanned!(span=> (#expr).__device_plain(#private::Slot::new())),
+            (Mark::Named { twin, .. }, _) => {
+                quote_spanned!(span=> (#twin).__device_value(#private::Slot::new(), || #expr))
+            }
             (Mark::Fail(pieces), Expr::Tuple(values)) => {
                 let values = values.elems.iter();
                 quote_spanned!(span=> #private::fail(&[#(#pieces),*], &[#(#private::show(&(#values))),*]))
             }
             (Mark::Print(_, message), _) => super::print::statement(&private, message, expr, None),
-            (Mark::Operator(_), _) if let Some(wrapped) = wrapping(&private, expr) => wrapped,
+            (Mark::Operator(_), _)
+                if !self.promoted
+                    && let Some(wrapped) = wrapping(&private, expr) =>
+            {
+                wrapped
+            }
+            (Mark::Update(_, ordered), Expr::Binary(update)) if wrapping(&private, expr).is_some() => {
+                super::update::in_order(&private, update.clone(), *ordered, |last| wrapping(&private, last))
+            }
             _ => return,
         };
         *expr = Expr::Verbatim(rewritten);
@@ -101,7 +113,7 @@ fn is_float(expr: &Expr) -> bool {
 fn wrapping(private: &TokenStream, expr: &Expr) -> Option<TokenStream> {
     let span = expr.span();
     let (left, right, value) =
-        (format_ident!("__l", span = span), format_ident!("__r", span = span), super::hidden("v", 0));
+        (format_ident!("__l", span = span), format_ident!("__r", span = span), crate::hidden("v", 0));
     let (ok, err) = (quote!(::core::result::Result::Ok), quote!(::core::result::Result::Err));
     match expr {
         _ if is_float(expr) => None,

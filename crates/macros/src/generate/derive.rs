@@ -35,14 +35,34 @@ fn enum_access(
     Ok([quote!(#private::load_whole(from)), quote!(#private::store_whole(to, value)), check])
 }
 
+/// The greatest alignment of a buffer's elements and of arguments.
+const MAX_ALIGN: u64 = 64;
+
+fn check_representation(input: &DeriveInput) -> syn::Result<()> {
+    for hint in value::representation(input)? {
+        let refuse = |advice: &str| Err(syn::Error::new_spanned(&hint, advice));
+        if hint.path().is_ident("packed") {
+            return refuse("a GPU cannot read a packed struct; remove `packed`");
+        }
+        if !hint.path().is_ident("align") {
+            continue;
+        }
+        if let Data::Enum(_) = input.data {
+            return refuse(
+                "a `Data` enum is one integer, with no padding; put it in a struct that has this alignment",
+            );
+        }
+        if hint.require_list()?.parse_args::<syn::LitInt>()?.base10_parse::<u64>()? > MAX_ALIGN {
+            return refuse(&format!("`Data` is aligned to at most {MAX_ALIGN} bytes"));
+        }
+    }
+    Ok(())
+}
+
 pub fn data(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> {
     let (private, name) = (options.private(), &input.ident);
-    let is_packed = |attribute: &&syn::Attribute| {
-        attribute.path().is_ident("repr") && quote!(#attribute).to_string().contains("packed")
-    };
-    if let Some(attribute) = input.attrs.iter().find(is_packed) {
-        return Err(syn::Error::new_spanned(attribute, "a GPU cannot read a packed struct; remove `packed`"));
-    }
+    // With the `impl`s in place, the type's users have no errors of their own.
+    let error = check_representation(input).err().map(syn::Error::into_compile_error);
     let [load, store, check] = match &input.data {
         Data::Enum(data) => enum_access(&private, input, data)?,
         _ => {
@@ -63,6 +83,7 @@ pub fn data(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> 
     let (generics, arguments, bounds) = data_generics.split_for_impl();
     let description = value::expand(options, input, true)?;
     Ok(quote! {
+        #error
         #description
         #check
         #[allow(unused_unsafe, unused_variables, clippy::undocumented_unsafe_blocks)]
@@ -111,6 +132,12 @@ pub fn args(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> 
         host_generics.params.push(parse_quote!(#given: #private::Arg<#ty>));
     }
     let (host_generics, _, host_bounds) = host_generics.split_for_impl();
+    let mut scoped = param_generics.clone();
+    scoped.params.insert(0, parse_quote!('launch));
+    for ty in &types {
+        scoped.make_where_clause().predicates.push(parse_quote!(#ty: #private::Within<'launch>));
+    }
+    let (scoped_generics, _, scoped_bounds) = scoped.split_for_impl();
     let (host, doc) = (format_ident!("{name}Args"), format!("What the host passes for a [`{name}`]."));
     let description = value::expand(options, input, false)?;
     Ok(quote! {
@@ -129,6 +156,8 @@ pub fn args(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> 
                 Self { #(#names: unsafe { #private::Param::__bind(cursor) }),* }
             }
         }
+        #[allow(private_bounds, clippy::undocumented_unsafe_blocks)]
+        unsafe impl #scoped_generics #private::Within<'launch> for #name #arguments #scoped_bounds {}
         #[allow(clippy::undocumented_unsafe_blocks)]
         unsafe impl #host_generics #private::Arg<#name #arguments> for #host<#(#given),*> #host_bounds {
             fn __push(self, arguments: &mut #private::Arguments) {

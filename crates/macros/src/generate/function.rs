@@ -9,12 +9,14 @@ use quote::{format_ident, quote};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, StrDeserializer};
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility, parse_quote};
 
-use super::{cpu, describe, hidden};
+use super::{advice, cpu, describe};
+use crate::hidden;
 use crate::parse::options::Options;
-use crate::parse::{self, Body, Itself, Parsed};
+use crate::parse::{self, Body, Context, Parsed};
 
 /// A function with a body, free or in a trait or `impl`.
 pub struct Function<'a> {
@@ -26,6 +28,10 @@ pub struct Function<'a> {
     /// Whether the library gave GPUs another body, which leaves this one to the CPU as it is.
     has_gpu_form: bool,
     generic: bool,
+    /// What is wrong with the body. GPUs then get an empty one, so that callers have no errors of their own.
+    error: Option<syn::Error>,
+    /// Items that go into both the CPU's body and the twin.
+    advice: TokenStream,
 }
 
 /// Makes a body plain Rust, for where it is emitted without being rewritten.
@@ -99,16 +105,55 @@ pub fn companion_attributes(attrs: &[Attribute]) -> TokenStream {
     let kept = attrs
         .iter()
         .filter(|attribute| ["cfg", "track_caller"].iter().any(|name| attribute.path().is_ident(name)));
-    quote!(#(#kept)* #[doc(hidden)] #[allow(non_snake_case, deprecated, clippy::all, clippy::pedantic)])
+    quote!(#(#kept)* #[doc(hidden)] #[allow(non_snake_case, non_upper_case_globals, deprecated, clippy::all, clippy::pedantic)])
+}
+
+/// Takes the attribute with which the library gives GPUs another body.
+fn take_gpu_form(options: &Options, attrs: &mut Vec<Attribute>) -> syn::Result<Option<Body>> {
+    match (take_attribute(attrs, "builtin"), take_attribute(attrs, "on_gpu")) {
+        (Some(attribute), _) | (_, Some(attribute)) if !options.library => Err(syn::Error::new_spanned(
+            attribute,
+            "a kernel has one body for all backends; this attribute is only for isokern's own library",
+        )),
+        (Some(attribute), _) => Ok(Some(Body::Builtin(builtin(&attribute)?))),
+        (_, Some(attribute)) => Ok(Some(Body::Code(attribute.parse_args()?))),
+        _ => Ok(None),
+    }
+}
+
+/// What the parser needs to know of a function.
+fn outline(attrs: &[Attribute], sig: &Signature, context: &Context, body: Body) -> parse::Function {
+    let patterns = sig.inputs.iter().map(|input| match input {
+        FnArg::Receiver(syn::Receiver { reference, mutability, self_token, .. }) => {
+            Pat::Ident(syn::PatIdent {
+                attrs: Vec::new(),
+                by_ref: None,
+                mutability: mutability.filter(|_| reference.is_none()),
+                ident: syn::Ident::new("self", self_token.span),
+                subpat: None,
+            })
+        }
+        FnArg::Typed(typed) => (*typed.pat).clone(),
+    });
+    let is_never =
+        |attribute: &Attribute| attribute.parse_args::<syn::Ident>().is_ok_and(|how| how == "never");
+    parse::Function {
+        name: sig.ident.clone(),
+        patterns: patterns.collect(),
+        body,
+        track_caller: attrs.iter().any(|attribute| attribute.path().is_ident("track_caller")),
+        never_inline: attrs
+            .iter()
+            .any(|attribute| attribute.path().is_ident("inline") && is_never(attribute)),
+        context: context.clone(),
+    }
 }
 
 impl<'a> Function<'a> {
-    /// `generic` says whether the enclosing item has type parameters.
     pub fn new(
         options: &'a Options,
         (attrs, sig, block): (&[Attribute], &Signature, &Block),
-        itself: Itself,
-        generic: bool,
+        context: Context,
     ) -> syn::Result<Self> {
         if sig.asyncness.is_some() || sig.unsafety.is_some() || sig.abi.is_some() {
             return Err(syn::Error::new_spanned(
@@ -116,43 +161,51 @@ impl<'a> Function<'a> {
                 "kernels cannot call `async`, `unsafe` or `extern` functions",
             ));
         }
+        parse::refuse_cfg(|search| search.visit_signature(sig))?;
+        let result = result_type(sig);
+        if super::has_impl_trait(&result) && !matches!(result, Type::ImplTrait(_)) {
+            return Err(syn::Error::new_spanned(
+                result,
+                "in kernels, `impl Trait` can only be the whole result",
+            ));
+        }
         let mut attrs = attrs.to_vec();
-        let gpu_form = match (take_attribute(&mut attrs, "builtin"), take_attribute(&mut attrs, "on_gpu")) {
-            (Some(attribute), _) => Some(Body::Builtin(builtin(&attribute)?)),
-            (_, Some(attribute)) => Some(Body::Code(attribute.parse_args()?)),
-            _ => None,
-        };
-        let patterns = sig.inputs.iter().map(|input| match input {
-            FnArg::Receiver(syn::Receiver { reference, mutability, self_token, .. }) => {
-                Pat::Ident(syn::PatIdent {
-                    attrs: Vec::new(),
-                    by_ref: None,
-                    mutability: mutability.filter(|_| reference.is_none()),
-                    ident: syn::Ident::new("self", self_token.span),
-                    subpat: None,
-                })
-            }
-            FnArg::Typed(typed) => (*typed.pat).clone(),
-        });
-        let has_gpu_form = gpu_form.is_some();
+        let mut context = context.with(&sig.generics);
+        context.generic |= parameter_types(sig).any(super::has_impl_trait);
+        let parse = |attrs: &[Attribute], body| parse::function(options, outline(attrs, sig, &context, body));
+        let gpu_form = take_gpu_form(options, &mut attrs);
+        let has_gpu_form = !matches!(gpu_form, Ok(None));
         let own_body =
             || Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() });
-        let parsed = parse::function(parse::Function {
-            name: sig.ident.clone(),
-            patterns: patterns.collect(),
-            body: gpu_form.unwrap_or_else(|| Body::Code(Box::new(own_body()))),
-            track_caller: attrs.iter().any(|attribute| attribute.path().is_ident("track_caller")),
-            never_inline: attrs.iter().any(|a| {
-                a.path().is_ident("inline") && a.parse_args::<syn::Ident>().is_ok_and(|how| how == "never")
-            }),
-            itself,
-        })?;
-        let generic = generic
-            || super::has_type_parameters(&sig.generics)
-            || parameter_types(sig).any(super::has_impl_trait);
+        let parsed =
+            gpu_form.and_then(|body| parse(&attrs, body.unwrap_or_else(|| Body::Code(own_body().into()))));
+        let (parsed, error) = match parsed {
+            Ok(parsed) => (parsed, None),
+            Err(error) => (parse(&attrs, Body::Code(parse_quote!(())))?, Some(error)),
+        };
         let mut block = block.clone();
         Plain.visit_block_mut(&mut block);
-        Ok(Self { options, attrs, sig: sig.clone(), block, parsed, has_gpu_form, generic })
+        Ok(Self {
+            options,
+            attrs,
+            sig: sig.clone(),
+            block,
+            parsed,
+            has_gpu_form: has_gpu_form || error.is_some(),
+            generic: context.generic,
+            error,
+            advice: quote!(),
+        })
+    }
+
+    /// The twins of methods that it calls.
+    pub fn called(&self) -> &[syn::Ident] {
+        if self.options.library { &[] } else { &self.parsed.called }
+    }
+
+    /// The same function with advice of its own, where no item around it can hold that.
+    pub fn advising(self) -> Self {
+        Self { advice: advice::callable(self.called()), ..self }
     }
 
     /// The name under which the CPU's body is emitted. A `const fn` must stay as it is written, and an
@@ -166,9 +219,12 @@ impl<'a> Function<'a> {
         }
     }
 
-    /// The function for the CPU. Clippy gets the user's own text.
-    pub fn for_cpu(&self, vis: &Visibility) -> TokenStream {
-        let Self { attrs, sig, block, .. } = self;
+    /// The function for the CPU. It starts with the items in `inside`. Clippy gets the user's own text.
+    pub fn for_cpu(&self, vis: &Visibility, inside: &TokenStream) -> TokenStream {
+        let Self { attrs, sig, block, advice, .. } = self;
+        let error = self.error.as_ref().map(syn::Error::to_compile_error);
+        let mut plain = block.clone();
+        plain.stmts.insert(0, syn::Stmt::Item(syn::Item::Verbatim(quote!(#error #inside))));
         let cpu_sig = Signature { ident: self.cpu_name(), constness: None, ..sig.clone() };
         // Inlined code is compiled with the instruction set that the launch chose.
         let inline = (!attrs.iter().any(|attribute| attribute.path().is_ident("inline")))
@@ -179,44 +235,46 @@ impl<'a> Function<'a> {
             (None, false) => (quote!(), quote!(#(#attrs)*)),
         };
         if self.has_gpu_form {
-            return quote!(#kept #head #inline #vis #cpu_sig #block);
+            return quote!(#kept #head #inline #vis #cpu_sig #plain);
         }
         let (rewritten, allowances) = (cpu::body(self.options, &self.parsed), cpu::allowances());
         quote! {
             #kept
-            #[cfg(clippy)] #head #vis #cpu_sig #block
-            #[cfg(not(clippy))] #head #allowances #inline #vis #cpu_sig #rewritten
+            #[cfg(clippy)] #head #vis #cpu_sig #plain
+            #[cfg(not(clippy))] #head #allowances #inline #vis #cpu_sig { #advice #inside #rewritten }
         }
     }
 
     /// The twin, called `name`. `owner` is the path in front of the function's own name.
-    pub fn twin(&self, vis: &Visibility, name: syn::Ident, owner: &TokenStream) -> syn::Result<TokenStream> {
+    pub fn twin(&self, vis: &Visibility, name: syn::Ident, owner: &TokenStream) -> TokenStream {
         let private = self.options.private();
         let (sig, names) = twin_signature(self.options, &self.sig, name);
         let slots = (0..names.len()).map(describe::slot);
         let (function, turbofish) = (self.cpu_name(), super::turbofish(&self.sig.generics));
-        let (attrs, describe) = (companion_attributes(&self.attrs), self.describer()?);
-        Ok(quote! {
+        let (attrs, describe) = (companion_attributes(&self.attrs), self.describer());
+        let advice = &self.advice;
+        quote! {
             #attrs #[inline(always)]
             #vis #sig {
+                #advice
                 #(let #slots = #private::Slot::of(&#names);)*
                 #private::Twin::new(#owner #function #turbofish(#(#names),*), #describe)
             }
-        })
+        }
     }
 
     /// An expression for the `Callee`, where no arguments are at hand.
-    pub fn callee(&self) -> syn::Result<TokenStream> {
+    pub fn callee(&self) -> TokenStream {
         let private = self.options.private();
         let (slots, types) = ((0..self.sig.inputs.len()).map(describe::slot), parameter_types(&self.sig));
-        let describe = self.describer()?;
-        Ok(quote!({
+        let describe = self.describer();
+        quote!({
             #(let #slots = #private::Slot::<#types>::new();)*
             #private::Slot::of(&#describe).to_callee()
-        }))
+        })
     }
 
-    fn describer(&self) -> syn::Result<TokenStream> {
+    fn describer(&self) -> TokenStream {
         let free_result = self.has_gpu_form && self.parsed.body.is_some();
         let result = (!free_result).then(|| result_type(&self.sig));
         describe::closure(self.options, &self.parsed, result.as_ref(), self.generic)

@@ -5,10 +5,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, Item, ItemFn, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 use super::function::{self, Function, companion_attributes, twin_signature};
-use super::{has_type_parameters, operator, value};
-use crate::parse::Itself;
-use crate::parse::call::twin_name;
+use super::{advice, companion, hidden, number, operator, value};
 use crate::parse::options::Options;
+use crate::parse::path::{is_capital, twin_name};
+use crate::parse::{Context, Itself, name_of};
 
 pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
     match item {
@@ -31,47 +31,92 @@ pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
 /// Without this constant an `impl` of a marked trait does not compile, so none can override a method
 /// for the CPU alone.
 fn proof_of_marking() -> syn::Ident {
-    format_ident!("__PUT_DEVICE_ATTRIBUTE_ON_THIS_IMPL")
+    format_ident!("PUT_DEVICE_ATTRIBUTE_ON_THIS_IMPL")
 }
 
 fn free_function(options: &Options, ItemFn { attrs, vis, sig, block }: &ItemFn) -> syn::Result<TokenStream> {
-    let function = Function::new(options, (attrs, sig, block), Itself::Free, false)?;
-    let (name, cpu) = (&sig.ident, function.for_cpu(vis));
-    let twin = function.twin(vis, format_ident!("__device"), &quote!())?;
-    let conditions: Vec<_> = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let function = Function::new(options, (attrs, sig, block), Context::new(Itself::Free))?;
+    let name = &sig.ident;
+    let twin = function.twin(vis, format_ident!("__device"), &quote!());
+    let applied = is_capital(&name_of(name)).then(|| applied(options, vis, sig));
+    let conditions = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    // The twin goes inside the function, where the two share the advice. rustc then shows an error only once.
+    let advice = advice::callable(function.called());
+    let inside = quote!(#advice #[allow(non_local_definitions)] impl #name { #twin #applied });
+    let cpu = function.for_cpu(vis, &inside);
     Ok(quote! {
         #cpu
-        #(#conditions)* #[doc(hidden)] #[allow(non_camel_case_types, dead_code)] #vis enum #name {}
-        #(#conditions)* impl #name { #twin }
+        #(#conditions)* #[doc(hidden)] #[allow(non_camel_case_types, dead_code, clippy::all)] #vis struct #name {}
     })
 }
 
+/// With a capital, a function reads as a constructor. This tells the two apart.
+fn applied(options: &Options, vis: &Visibility, sig: &syn::Signature) -> TokenStream {
+    let (mut applied, names) = twin_signature(options, sig, format_ident!("__applied"));
+    let types = function::parameter_types(sig);
+    applied.inputs = syn::parse_quote!(self, (#(#names,)*): (#(#types,)*));
+    let attrs = companion_attributes(&[]);
+    let turbofish = super::turbofish(&sig.generics);
+    quote!(#attrs #[allow(dead_code)] #vis #applied { Self::__device #turbofish(#(#names),*) })
+}
+
 fn implementation(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream> {
-    let generic = has_type_parameters(&block.generics);
-    let (itself, owner) = match &block.trait_ {
-        Some((_, path, _)) => (Itself::Unknown, quote!(<Self as #path>::)),
-        None => (Itself::Inherent, quote!(Self::)),
+    let context = Context::of_impl(&block);
+    let owner = match &block.trait_ {
+        Some((_, path, _)) => quote!(<Self as #path>::),
+        None => quote!(Self::),
     };
+    let is_inherent = block.trait_.is_none();
+    let of_number = options.extension && context.primitive.is_some();
+    let mut called = Vec::new();
+    let mut methods = Vec::new();
     for item in &mut block.items {
-        if let ImplItem::Fn(method) = item {
-            let function =
-                Function::new(options, (&method.attrs, &method.sig, &method.block), itself, generic)?;
-            let (cpu, twin) = (
-                function.for_cpu(&method.vis),
-                function.twin(&method.vis, twin_name(&method.sig.ident), &owner)?,
-            );
-            *item = ImplItem::Verbatim(quote!(#cpu #twin));
+        match item {
+            ImplItem::Fn(method) => {
+                let syn::ImplItemFn { attrs, vis, sig, block, .. } = &*method;
+                let function = Function::new(options, (attrs, sig, block), context.clone())?;
+                let mut tokens = function.for_cpu(vis, &quote!());
+                tokens.extend(function.twin(vis, twin_name(&sig.ident), &owner));
+                if is_inherent || options.extension {
+                    tokens.extend(number::receiver(options, (attrs, vis, sig), of_number));
+                }
+                if is_inherent && !options.library {
+                    let flag = hidden::flag_name(&sig.ident);
+                    let conditions = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+                    tokens.extend(quote! {
+                        #(#conditions)* #[doc(hidden)] #[allow(dead_code, non_upper_case_globals)]
+                        #vis const #flag: bool = true;
+                    });
+                }
+                called.extend_from_slice(function.called());
+                if !methods.contains(&sig.ident) {
+                    methods.push(sig.ident.clone());
+                }
+                *item = ImplItem::Verbatim(tokens);
+            }
+            ImplItem::Const(constant) if is_inherent => {
+                let twin = companion::constant(options, &constant.attrs, &constant.vis, &constant.ident);
+                *item = ImplItem::Verbatim(quote!(#constant #twin));
+            }
+            _ => {}
         }
     }
     if options.extension {
         let declaration = extension_trait(&block)?;
-        return Ok(quote!(#declaration #block));
+        let inherent = context.primitive.as_ref().map(|number| number::inherent(options, number));
+        let decoy = decoy(options, &block)?;
+        return Ok(quote!(#declaration #block #inherent #decoy));
     }
-    if block.trait_.is_some() {
+    let mut check = quote!();
+    if !is_inherent {
         let proof = proof_of_marking();
         block.items.push(syn::parse_quote!(const #proof: () = ();));
+        if context.primitive.is_none() && !options.library {
+            check = hidden::refuse(&block.self_ty, &block.generics, &methods);
+        }
     }
-    Ok(block.into_token_stream())
+    let advice = advice::callable(&called);
+    Ok(quote!(const _: () = { #advice #block }; #check))
 }
 
 /// Declares the trait that an extension `impl` implements.
@@ -89,25 +134,63 @@ fn extension_trait(block: &ItemImpl) -> syn::Result<TokenStream> {
     Ok(quote!(#[doc(hidden)] pub trait #name #generics #sized #bounds { #(#methods)* }))
 }
 
+/// For an extension of every type that has some trait: a second `impl` that never applies. With two, rustc does not
+/// blame that trait where a method of the same name has no twin, and so shows the advice.
+fn decoy(options: &Options, block: &ItemImpl) -> syn::Result<TokenStream> {
+    let mut decoy: ItemImpl = syn::parse2(block.to_token_stream())?;
+    let private = options.private();
+    let ty = &block.self_ty;
+    let is_blanket =
+        block.generics.type_params().any(|param| quote!(#ty).to_string() == param.ident.to_string());
+    let Some(name) =
+        decoy.trait_.as_mut().and_then(|(_, path, _)| path.segments.last_mut()).filter(|_| is_blanket)
+    else {
+        return Ok(quote!());
+    };
+    name.arguments = syn::PathArguments::AngleBracketed(syn::parse_quote!(<#private::Decoy>));
+    decoy.generics.make_where_clause().predicates.push(syn::parse_quote!(#ty: #private::Impossible));
+    for item in &mut decoy.items {
+        let ImplItem::Fn(method) = item else { continue };
+        let is_twin = super::has_impl_trait(&function::result_type(&method.sig));
+        let hint = if is_twin { quote!(#private::Twin<_, fn() -> #private::Source>) } else { quote!(_) };
+        method.attrs.push(syn::parse_quote!(#[allow(unused)]));
+        method.block = syn::parse_quote!({ #private::any::<#hint>() });
+    }
+    Ok(decoy.into_token_stream())
+}
+
 fn definition_of_trait(options: &Options, mut definition: ItemTrait) -> syn::Result<TokenStream> {
-    let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
+    let name = &definition.ident;
+    if operator::is_standard_name(name) {
+        let advice = "kernels take a trait with this name for the standard library's; give it another name";
+        return Err(syn::Error::new_spanned(name, advice));
+    }
+    let (_, arguments, _) = definition.generics.split_for_impl();
     let owner = quote!(<Self as #name #arguments>::);
+    let context = Context { generic: true, ..Context::new(Itself::Unknown) }.with(&definition.generics);
+    let vis = Visibility::Inherited;
     for item in &mut definition.items {
-        let TraitItem::Fn(method) = item else { continue };
-        let twin = twin_name(&method.sig.ident);
-        *item = TraitItem::Verbatim(match &method.default {
-            Some(body) => {
-                let function =
-                    Function::new(options, (&method.attrs, &method.sig, body), Itself::Unknown, true)?;
-                let vis = Visibility::Inherited;
-                [function.for_cpu(&vis), function.twin(&vis, twin, &owner)?].into_iter().collect()
+        let tokens = match &*item {
+            TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) => {
+                let twin = twin_name(&sig.ident);
+                let mut tokens = number::receiver(options, (attrs, &vis, sig), false);
+                if let Some(body) = default {
+                    let function = Function::new(options, (attrs, sig, body), context.clone())?.advising();
+                    tokens.extend([function.for_cpu(&vis, &quote!()), function.twin(&vis, twin, &owner)]);
+                } else {
+                    let attrs = companion_attributes(attrs);
+                    let (twin, _) = twin_signature(options, sig, twin);
+                    tokens.extend(quote!(#item #attrs #twin;));
+                }
+                tokens
             }
-            None => {
-                let (attrs, (twin, _)) =
-                    (companion_attributes(&method.attrs), twin_signature(options, &method.sig, twin));
-                quote!(#method #attrs #twin;)
+            TraitItem::Const(constant) => {
+                let twin = companion::constant(options, &constant.attrs, &vis, &constant.ident);
+                quote!(#constant #twin)
             }
-        });
+            _ => continue,
+        };
+        *item = TraitItem::Verbatim(tokens);
     }
     if !options.extension {
         let proof = proof_of_marking();

@@ -1,11 +1,13 @@
 //! `#[kernel]`: gathers an entry point's parameters into the trait's `Args`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::visit::Visit;
 use syn::{FnArg, ImplItem, ItemImpl, Visibility, parse_quote};
 
+use super::advice;
 use super::function::Function;
-use crate::parse::Itself;
+use crate::parse::Context;
 use crate::parse::options::Options;
 
 const FORMS: &str = "a kernel has one function: `fn thread(t: Thread<Self::Shared>, ..)` or `fn block(b: Block<Self::Shared>, ..)`";
@@ -13,11 +15,49 @@ const FORMS: &str = "a kernel has one function: `fn thread(t: Thread<Self::Share
 /// The longest tuple that is a parameter.
 const MAX_PARAMETERS: usize = 16;
 
-pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream> {
-    let private = options.private();
+pub fn expand(options: &Options, block: ItemImpl) -> syn::Result<TokenStream> {
     if block.trait_.is_none() {
         return Err(syn::Error::new_spanned(&block.self_ty, "`#[kernel]` goes on `impl Kernel for ..`"));
     }
+    Ok(entry_point(options, block.clone()).unwrap_or_else(|error| broken(options, block, &error)))
+}
+
+/// An entry point whose parameters are the error, so that rustc reports nothing about its launches.
+fn broken(options: &Options, mut block: ItemImpl, error: &syn::Error) -> TokenStream {
+    let private = options.private();
+    let error = error.to_compile_error();
+    block.items = vec![ImplItem::Verbatim(quote! {
+        type Shared = ();
+        type Args<'launch> = #error;
+        const __BLOCK_FORM: bool = false;
+        fn __body() -> #private::Callee { #private::never() }
+    })];
+    quote!(#block)
+}
+
+/// Finds what rustc would refuse in a kernel's parameters or shared memory, but without saying why.
+struct Mistake(syn::Result<()>);
+
+impl Visit<'_> for Mistake {
+    fn visit_lifetime(&mut self, lifetime: &syn::Lifetime) {
+        if lifetime.ident != "_" {
+            let advice = "a kernel's parameter lasts only as long as its launch; leave this lifetime out";
+            self.0 = Err(syn::Error::new_spanned(lifetime, advice));
+        }
+    }
+
+    fn visit_path_segment(&mut self, segment: &syn::PathSegment) {
+        if [parse_quote!(Atomic<f32>), parse_quote!(Atomic<f64>)].contains(segment) {
+            let advice = "atomics hold integers, as a float sum would depend on the order of the threads; add \
+                fixed-point numbers, or sum with `block_reduce`";
+            self.0 = Err(syn::Error::new_spanned(segment, advice));
+        }
+        syn::visit::visit_path_segment(self, segment);
+    }
+}
+
+fn entry_point(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream> {
+    let private = options.private();
     let (functions, mut items): (Vec<_>, Vec<_>) =
         block.items.drain(..).partition(|item| matches!(item, ImplItem::Fn(_)));
     let mut entry = match functions.as_slice() {
@@ -44,13 +84,23 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
             "put a kernel's generic parameters on its type",
         ));
     }
+    crate::parse::refuse_cfg(|search| search.visit_signature(&entry.sig))?;
+    let mut mistake = Mistake(Ok(()));
+    mistake.visit_signature(&entry.sig);
+    for item in &items {
+        if let ImplItem::Type(shared) = item {
+            mistake.visit_type(&shared.ty);
+        }
+    }
+    mistake.0?;
     let (patterns, types) = (params.iter().map(|param| &param.pat), params.iter().map(|param| &param.ty));
     entry.sig.inputs = parse_quote!(#context, (#(#patterns,)*): Self::Args<'_>);
 
-    let generic = super::has_type_parameters(&block.generics);
     let function =
-        Function::new(options, (&entry.attrs, &entry.sig, &entry.block), Itself::Unknown, generic)?;
-    let (cpu, callee) = (function.for_cpu(&Visibility::Inherited), function.callee()?);
+        Function::new(options, (&entry.attrs, &entry.sig, &entry.block), Context::of_impl(&block))?;
+    let cpu = function.for_cpu(&Visibility::Inherited, &quote!());
+    let callee = function.callee();
+    let span = entry.sig.paren_token.span.join();
     let block_form = entry.sig.ident == "block";
     if !items.iter().any(|item| matches!(item, ImplItem::Type(ty) if ty.ident == "Shared")) {
         items.push(parse_quote!(
@@ -58,13 +108,16 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
         ));
     }
     // As the result of a function with one lifetime, every elided lifetime becomes that one.
+    let returns = options.private_at(span);
+    let args = quote_spanned!(span=> <fn(&'launch ()) -> (#(#types,)*) as #returns::Returns>::Type);
     items.push(ImplItem::Verbatim(quote! {
         #[allow(clippy::type_complexity, mismatched_lifetime_syntaxes)]
-        type Args<'__a> = <fn(&'__a ()) -> (#(#types,)*) as #private::Returns>::Type;
+        type Args<'launch> = #args;
         const __BLOCK_FORM: bool = #block_form;
         #cpu
         fn __body() -> #private::Callee { #callee }
     }));
     block.items = items;
-    Ok(quote!(#block))
+    let advice = advice::callable(function.called());
+    Ok(quote!(const _: () = { #advice #block };))
 }

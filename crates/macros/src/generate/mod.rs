@@ -1,46 +1,39 @@
 //! The code that the macros emit.
 
+mod advice;
+mod companion;
+mod copy;
 mod cpu;
 pub mod derive;
 mod describe;
 mod function;
+mod hidden;
 pub mod item;
 pub mod kernel;
+mod number;
 mod operator;
 mod print;
+mod update;
 mod value;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 
-use crate::parse::call::STAND_INS;
 use crate::parse::options::Options;
 
 /// An item that had an error, in a form that causes no further ones.
 pub fn inert(item: TokenStream) -> TokenStream {
     match syn::parse2(item.clone()) {
         // Without the macro, it would not match its trait.
-        Ok(syn::Item::Impl(block)) if block.trait_.is_some() => TokenStream::new(),
+        Ok(syn::Item::Impl(block)) if block.trait_.is_some() && !operator::is_standard(&block) => {
+            TokenStream::new()
+        }
         Ok(mut parsed) => {
             function::Plain.visit_item_mut(&mut parsed);
             parsed.into_token_stream()
         }
         Err(_) => item,
-    }
-}
-
-/// A name that user code cannot see.
-fn hidden(name: &str, number: usize) -> syn::Ident {
-    syn::Ident::new(&format!("__{name}{number}"), Span::mixed_site())
-}
-
-/// Completes a path to one of isokern's stand-ins for the standard library.
-fn complete_stand_in(options: &Options, path: &mut syn::Path) {
-    if path.segments.first().is_some_and(|first| first.ident == STAND_INS) {
-        let (private, rest) =
-            (options.private_at(path.segments[0].ident.span()), path.segments.iter().skip(1));
-        *path = syn::parse_quote!(#private::functions #(::#rest)*);
     }
 }
 

@@ -6,7 +6,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{ImplItem, ItemImpl, PathArguments, parse_quote};
 
 use super::function::Function;
-use crate::parse::Itself;
+use super::{advice, hidden};
+use crate::parse::Context;
 use crate::parse::options::Options;
 
 const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
@@ -36,9 +37,7 @@ fn role(name: &str) -> Option<Role> {
         "DoubleEndedIterator" => calls("next_back", false),
         "ExactSizeIterator" => calls("len", false),
         "Default" | "Clone" | "Copy" | "Eq" => Some(Role::HostOnly),
-        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Sum" | "Product" | "Into" | "TryFrom" => {
-            Some(Role::Refused)
-        }
+        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Into" | "TryFrom" => Some(Role::Refused),
         _ => None,
     }
 }
@@ -47,16 +46,37 @@ fn last_segment(block: &ItemImpl) -> Option<&syn::PathSegment> {
     block.trait_.as_ref()?.1.segments.last()
 }
 
+pub fn is_standard_name(name: &syn::Ident) -> bool {
+    role(&name.to_string()).is_some()
+}
+
 pub fn is_standard(block: &ItemImpl) -> bool {
-    last_segment(block).is_some_and(|segment| role(&segment.ident.to_string()).is_some())
+    let is_iter_trait = |block: &ItemImpl| {
+        let path = block.trait_.iter().flat_map(|(_, path, _)| &path.segments);
+        path.rev().nth(1).is_some_and(|module| module.ident == "iter")
+    };
+    last_segment(block).is_some_and(|segment| is_standard_name(&segment.ident)) || is_iter_trait(block)
+}
+
+/// The standard trait with this name.
+fn standard_path(name: &syn::Ident) -> TokenStream {
+    let module = match name.to_string().as_str() {
+        "PartialEq" | "PartialOrd" | "Ord" => quote!(cmp),
+        "From" => quote!(convert),
+        name if name.ends_with("Iterator") => quote!(iter),
+        _ => quote!(ops),
+    };
+    quote!(::core::#module::#name)
 }
 
 pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream> {
     let (private, original) = (options.private(), block.clone());
     let segment = last_segment(&original).expect("only a trait's implementation is standard");
+    let hidden =
+        hidden::refuse_calls(options, &block.self_ty, &block.generics, &[&segment.ident.to_string()]);
     let (method_name, binary) = match role(&segment.ident.to_string()) {
         Some(Role::Calls(method, binary)) => (method, binary),
-        Some(Role::HostOnly) => return Ok(quote!(#block)),
+        Some(Role::HostOnly) => return Ok(quote!(#block #hidden)),
         _ => {
             return Err(syn::Error::new_spanned(
                 segment,
@@ -69,38 +89,63 @@ pub fn expand(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream
         _ if binary => quote!(Self),
         _ => quote!(()),
     };
-    let mut callee = None;
+    let mut found = None;
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        if method.sig.ident != method_name {
-            if segment.ident.to_string().starts_with("Partial") {
-                return Err(syn::Error::new_spanned(
-                    &method.sig,
-                    format!("kernels derive this from `{method_name}`"),
-                ));
-            }
+        if method.sig.ident == "size_hint" {
             continue;
         }
+        if method.sig.ident != method_name {
+            let advice =
+                format!("kernels work this out from `{method_name}`, and would not run it; remove it");
+            return Ok(refused(options, &original, &right, &syn::Error::new_spanned(&method.sig, advice)));
+        }
         Qualifier { segment, block: &original }.visit_impl_item_fn_mut(method);
-        let generic = super::has_type_parameters(&original.generics);
         let function =
-            Function::new(options, (&method.attrs, &method.sig, &method.block), Itself::Unknown, generic)?;
-        callee = Some(function.callee()?);
-        *item = ImplItem::Verbatim(function.for_cpu(&method.vis));
+            Function::new(options, (&method.attrs, &method.sig, &method.block), Context::of_impl(&original))?;
+        found = Some((function.callee(), advice::callable(function.called())));
+        *item = ImplItem::Verbatim(function.for_cpu(&method.vis, &quote!()));
     }
-    let Some(callee) = callee else { return Ok(quote!(#block)) };
-    let ((generics, _, bounds), ty, name) = (block.generics.split_for_impl(), &block.self_ty, &segment.ident);
+    let Some((callee, advice)) = found else {
+        let error =
+            syn::Error::new_spanned(segment, format!("kernels need this `impl` to define `{method_name}`"));
+        return Ok(refused(options, &original, &right, &error));
+    };
+    let written = original.trait_.as_ref().map(|(_, path, _)| path);
+    let standard = standard_path(&segment.ident);
+    let arguments = &segment.arguments;
+    let method = format_ident!("{method_name}", span = segment.ident.span());
+    let fact = quote::quote_spanned! {segment.ident.span()=>
+        #[allow(unused_parens)]
+        #private::Standard.confirm(<Self as #standard #arguments>::#method, (), (<Self as #written>::#method));
+        #private::Fact::Callee(#callee)
+    };
+    let description = description(options, &original, &right, &fact);
+    Ok(quote!(const _: () = { #advice #block #description }; #hidden))
+}
+
+/// What lets kernels find the operator.
+fn description(options: &Options, block: &ItemImpl, right: &TokenStream, fact: &TokenStream) -> TokenStream {
+    let private = options.private();
+    let segment = last_segment(block).expect("only a trait's implementation is standard");
+    let (generics, _, bounds) = block.generics.split_for_impl();
+    let ty = &block.self_ty;
+    let name = &segment.ident;
     let comparable = (name.to_string().starts_with("Partial") && segment.arguments.is_none())
         .then(|| quote!(impl #generics #private::Operand<#private::op::#name> for #ty #bounds {}));
-    Ok(quote! {
-        #block
+    quote! {
         #comparable
         impl #generics #private::Operator<#private::op::#name, #right> for #ty #bounds {
-            fn implementation() -> #private::Fact {
-                #private::Fact::Callee(#callee)
-            }
+            fn implementation() -> #private::Fact { #fact }
         }
-    })
+    }
+}
+
+/// The `impl` as it is written with an error, and with what its users need so that they have none.
+fn refused(options: &Options, block: &ItemImpl, right: &TokenStream, error: &syn::Error) -> TokenStream {
+    let plain = super::inert(quote!(#block));
+    let description = description(options, block, right, &error.to_compile_error());
+    quote!(#plain #description)
 }
 
 /// Spells out `Self::Output` and `Self::Item`, as the description sits in an `impl` of another trait.

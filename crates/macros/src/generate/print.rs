@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
-use super::hidden;
+use crate::hidden;
 use crate::parse::print::{Message, Role};
 
 /// The arguments of `format!`, given an expression for each numbered value and for it as a `&usize`.

@@ -1,23 +1,17 @@
-//! Calls and closures. Every call is redirected to its callee's twin, which also describes the callee.
+//! Calls. Every call is redirected to its callee's twin, which also describes the callee.
 
-use isokern_ir::Scalar;
-use isokern_ir::tree::{self, Callable, ExprKind};
-use quote::{format_ident, quote_spanned};
+use isokern_ir::tree::ExprKind;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, parse_quote_spanned};
+use syn::{Expr, ExprPath, Ident, parse_quote_spanned};
 
 use super::marks::{Mark, Probe};
-use super::{Case, Frame, Itself, Parser, case_of, last_name, name_of, unsupported};
+use super::numbers::{Kinds, receiver_name};
+use super::path::{is_associated, is_capital, owner, twin_name, with_type_of};
+use super::{Itself, Parser, last_name, name_of, unsupported};
 
 const RECURSION: &str = "kernels cannot recurse, as a GPU thread has no room for it; use a loop";
-
-/// The first segment of a path into isokern's stand-ins for free functions of the standard library.
-pub const STAND_INS: &str = "__isokern_std";
-
-/// The twin of a method or associated function. Where it is missing, its name is all that rustc shows.
-pub fn twin_name(name: &Ident) -> Ident {
-    format_ident!("{}__marked_with_device", name_of(name), span = name.span())
-}
 
 /// How many arguments the function that is passed to a standard method takes.
 fn arity(method: &str) -> Option<usize> {
@@ -33,163 +27,144 @@ fn arity(method: &str) -> Option<usize> {
     }
 }
 
+/// `receiver.method(args)`. Tokens would lose the marks inside.
+fn method_on(receiver: Expr, method: Ident, args: impl IntoIterator<Item = Expr>) -> Expr {
+    let span = method.span();
+    Expr::MethodCall(syn::ExprMethodCall {
+        attrs: Vec::new(),
+        receiver: Box::new(receiver),
+        dot_token: syn::Token![.](span),
+        method,
+        turbofish: None,
+        paren_token: syn::token::Paren(span),
+        args: args.into_iter().collect(),
+    })
+}
+
 impl Parser {
-    /// Makes a path to a function name its twin.
-    fn redirect(&mut self, callee: &mut Expr) -> syn::Result<()> {
-        let Expr::Path(function) = callee else { unreachable!("the caller has matched a path") };
-        let span = function.span();
-        let names: Vec<_> = function.path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
-        let (name, owner) =
-            (names[names.len() - 1].as_str(), names.len().checked_sub(2).map(|at| names[at].as_str()));
-        let Some(mut last) = function.path.segments.last().cloned() else { return Ok(()) };
-        match (owner, self.itself) {
-            (None, Itself::Free) | (Some("Self"), Itself::Inherent)
-                if self.name == name && function.qself.is_none() =>
-            {
-                return unsupported(function, RECURSION);
-            }
-            (Some("Vec" | "Box" | "String" | "Rc" | "Arc" | "HashMap" | "BTreeMap" | "VecDeque"), _) => {
-                return unsupported(function, "kernels cannot allocate; use an array, or pass in a buffer");
-            }
-            (Some(owner), _) if name == "try_from" && Scalar::named(owner).is_some() => {
-                return unsupported(
-                    function,
-                    "kernels have no `try_from`; compare with the limits, and use `as`",
-                );
-            }
-            (Some("mem" | "cmp" | "array"), _)
-                if names.len() == 2 || matches!(names[0].as_str(), "std" | "core") =>
-            {
-                let (root, arguments) = (Ident::new(STAND_INS, span), std::mem::take(&mut last.arguments));
-                *function = parse_quote_spanned!(span=> #root::#last::__device #arguments);
-            }
-            (Some("Default" | "From" | "Into" | "Ord" | "Clone"), _) => {
-                last.ident = twin_name(&last.ident);
-                let ty = function
-                    .qself
-                    .as_ref()
-                    .map_or_else(|| parse_quote_spanned!(span=> _), |q| (*q.ty).clone());
-                *function = parse_quote_spanned!(span=> <#ty>::#last);
-            }
-            _ => {
-                let of_type = |owner: &str| case_of(owner) != Case::Lower || Scalar::named(owner).is_some();
-                let segments = &mut function.path.segments;
-                let end = segments.len() - 1;
-                if function.qself.is_some() || owner.is_some_and(of_type) {
-                    segments[end].ident = twin_name(&last.ident);
-                } else {
-                    // A free function's twin lives in a type of the same name, so `use` brings both. An
-                    // unmarked function has no such type, which leaves the `__callee` that says so.
-                    let arguments = std::mem::take(&mut segments[end].arguments);
-                    *callee = Expr::Verbatim(quote_spanned! {span=>
-                        ({ #[allow(unused_imports)] use #function as __callee; __callee::__device #arguments })
-                    });
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn function_value(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
-        self.redirect(expr)?;
-        Ok(ExprKind::Function(self.probe(expr, Probe::Callee, Mark::Function)))
-    }
-
     pub(super) fn call(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
         let Expr::Call(call) = expr else { unreachable!("the caller has matched a call") };
         while let Expr::Group(group) = &mut *call.func {
             call.func = group.expr.clone();
         }
-        let is_variable = self.variable(&call.func).is_some();
-        let (Expr::Path(path), false) = (&mut *call.func, is_variable) else {
-            return Ok(ExprKind::CallValue(self.boxed(&mut call.func)?, self.exprs(&mut call.args)?));
+        let function = match &*call.func {
+            Expr::Path(path) if self.variable(&call.func).is_none() => path.clone(),
+            _ => {
+                let callee = self.uncaptured(&mut call.func)?;
+                return Ok(ExprKind::CallValue(Box::new(callee), self.exprs(&mut call.args)?));
+            }
         };
-        let name = last_name(&path.path);
-        if matches!(name.as_str(), "size_of" | "align_of") && call.args.is_empty() {
-            return Ok(self.constant(expr));
+        if self.is_itself(&function) {
+            return unsupported(&function, RECURSION);
         }
-        if case_of(&name) != Case::Lower {
-            let fields = self.exprs(&mut call.args)?.into_iter().enumerate();
-            return Ok(self.construct(
-                expr,
-                name,
-                fields.map(|(at, field)| (at.to_string(), field)).collect(),
-            ));
-        }
-        self.redirect(&mut call.func)?;
         let args = self.exprs(&mut call.args)?;
+        if function.path.is_ident("Self") {
+            let fields = args.into_iter().enumerate().map(|(at, field)| (at.to_string(), field));
+            return Ok(self.construct(expr, String::new(), fields.collect()));
+        }
+        if is_capital(&last_name(&function.path)) {
+            let callee = self.slot(Probe::Applied, function.span());
+            let made = self.slot(Probe::MadeBy(callee), function.span());
+            let twin = self.twin_or_constructor(&function, args.len());
+            self.mark(expr, Mark::Apply { slot: callee, twin });
+            return Ok(ExprKind::Apply { callee, made, args });
+        }
+        match self.number_owner(&function) {
+            Some(number) if !args.is_empty() => *expr = self.as_method(&number, &function, call),
+            _ => {
+                let (twin, standard) = self.twin_of(&function, "UnmarkedFunction");
+                *call.func = Expr::Verbatim(twin);
+                if let Some(standard) = standard {
+                    self.mark(&mut call.func, Mark::Standard(standard, args.len()));
+                }
+            }
+        }
         Ok(ExprKind::Call(self.probe(expr, Probe::Callee, Mark::Call), args))
+    }
+
+    fn is_itself(&self, function: &ExprPath) -> bool {
+        let Some(last) = function.path.segments.last() else { return false };
+        let fits = match (owner(&function.path), self.context.itself) {
+            (None, Itself::Free) => self.look_up(&last.ident, 0).is_none(),
+            (Some(owner), Itself::Inherent) => owner.ident == "Self",
+            _ => false,
+        };
+        fits && function.qself.is_none() && last.ident == self.name
+    }
+
+    /// For a path with a capital: a call of its twin with the hidden arguments. A constructor's twin only says so.
+    fn twin_or_constructor(&mut self, function: &ExprPath, arity: usize) -> TokenStream {
+        let arguments = (0..arity).map(|index| crate::hidden("argument", index));
+        if is_associated(&function.qself, &function.path) {
+            let mut twin = function.clone();
+            let last = twin.path.segments.last_mut().expect("a path has a segment");
+            last.ident = twin_name(&last.ident);
+            last.arguments = syn::PathArguments::None;
+            self.called.push(last.ident.clone());
+            return quote!(#twin(#(#arguments),*));
+        }
+        // As a pattern, a variant has its enum's type, and a function has the type that holds its twin.
+        let span = function.span();
+        let private = self.options.private_at(span);
+        let named = crate::hidden("named", 0);
+        let typed = quote_spanned! {span=> match #private::any() { #named @ __callee { .. } => #named, _ => #private::never() } };
+        let typed = with_type_of(function, &quote_spanned!(span=> #private::UnmarkedFunction), typed);
+        quote_spanned!(span=> #typed.__applied((#(#arguments,)*)))
+    }
+
+    /// `f32::sqrt(x)` as a call of the twin that belongs to that number.
+    fn as_method(&mut self, number: &Ident, function: &ExprPath, call: &mut syn::ExprCall) -> Expr {
+        let name = &function.path.segments[function.path.segments.len() - 1].ident;
+        let private = self.options.private_at(name.span());
+        let kinds = Kinds::of(&name_of(name));
+        let mut args = std::mem::take(&mut call.args).into_iter();
+        *call.func = Expr::Verbatim(quote_spanned!(name.span()=> #private::Receiver::<#number, #kinds>));
+        call.args.extend(args.next());
+        let receiver = method_on(Expr::Call(call.clone()), Ident::new("__inherent", name.span()), []);
+        self.called.push(twin_name(name));
+        method_on(receiver, twin_name(name), args)
     }
 
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
         let Expr::MethodCall(call) = expr else { unreachable!("the caller has matched a method call") };
-        let (name, span) = (name_of(&call.method), call.method.span());
+        let name = name_of(&call.method);
+        let span = call.method.span();
         let on_self = matches!(&*call.receiver, Expr::Path(path) if path.path.is_ident("self"));
-        match (name.as_str(), call.args.first()) {
-            _ if on_self && self.itself == Itself::Inherent && self.name == name => {
-                return unsupported(&call.method, RECURSION);
-            }
-            ("collect" | "to_vec" | "to_owned" | "to_string", None) => {
-                return unsupported(
-                    &call.method,
-                    "kernels cannot allocate; fill an array, or use `array::from_fn`",
-                );
-            }
-            ("expect", Some(message @ Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }))) => {
-                let receiver = &call.receiver;
-                *expr = parse_quote_spanned!(span=> #receiver.success().unwrap_or_else(|| panic!("{}", #message)));
-                return self.kind(expr);
-            }
-            _ => {}
+        if on_self && self.context.itself == Itself::Inherent && self.name == name {
+            return unsupported(&call.method, RECURSION);
+        }
+        if let ("expect", Some(message @ Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }))) =
+            (name.as_str(), call.args.first())
+        {
+            let receiver = &call.receiver;
+            *expr = parse_quote_spanned!(span=> #receiver.success().unwrap_or_else(|| ::core::panic!("{}", #message)));
+            return self.kind(expr);
         }
         if let (Some(arity), Some(last)) = (arity(&name), call.args.last_mut()) {
             self.wrap_in_closure(last, arity, name == "map");
         }
-        let args = self.exprs(std::iter::once(&mut *call.receiver).chain(&mut call.args))?;
+        let mut args = vec![self.borrowed(&mut call.receiver, false)?];
+        args.extend(self.exprs(&mut call.args)?);
+        if Kinds::of(&name).any() {
+            self.called.push(receiver_name(&call.method));
+            let receiver = std::mem::replace(&mut *call.receiver, Expr::PLACEHOLDER);
+            let taken = method_on(receiver, receiver_name(&call.method), []);
+            *call.receiver = method_on(taken, Ident::new("__inherent", span), []);
+        }
         call.method = twin_name(&call.method);
+        self.called.push(call.method.clone());
         Ok(ExprKind::Method(self.probe(expr, Probe::Callee, Mark::Call), args))
     }
 
     /// `f` as `|a| f(a)`, which unlike an adapted twin accepts references of any lifetime.
     fn wrap_in_closure(&mut self, function: &mut Expr, arity: usize, may_construct: bool) {
         let Expr::Path(path) = &*function else { return };
-        let case = case_of(&last_name(&path.path));
-        if (case == Case::Lower || (case == Case::Camel && may_construct))
-            && self.variable(function).is_none()
-        {
+        let name = last_name(&path.path);
+        let is_constructor = may_construct && name.contains(char::is_lowercase);
+        if (is_constructor || !self.is_constant_name(path)) && self.variable(function).is_none() {
             let span = function.span();
-            let args: Vec<_> = (0..arity).map(|at| format_ident!("__argument{at}", span = span)).collect();
+            let args: Vec<_> = (0..arity).map(|at| format_ident!("__given{at}", span = span)).collect();
             *function = parse_quote_spanned!(span=> |#(#args),*| #function(#(#args),*));
         }
-    }
-
-    pub(super) fn closure(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
-        let Expr::Closure(closure) = expr else { unreachable!("the caller has matched a closure") };
-        if closure.asyncness.is_some() {
-            return unsupported(closure, "kernels cannot be `async`");
-        }
-        let span = closure.or1_token.span();
-        let declared =
-            matches!(closure.output, syn::ReturnType::Type(..)).then(|| self.slot(Probe::Depth, span));
-        let first_variable = self.variables.len();
-        self.frames.push(Frame {
-            first_variable,
-            captures: Vec::new(),
-            targets: Vec::new(),
-            result: declared,
-        });
-        let (params, body) = self.scoped(|this| {
-            let mut params = Vec::new();
-            for pattern in &mut closure.inputs {
-                params.push((this.irrefutable(pattern)?, Some(this.slot(Probe::Depth, span))));
-            }
-            syn::Result::Ok((params, this.expr(&mut closure.body)?))
-        })?;
-        let frame = self.frames.pop().expect("it was pushed above");
-        let by_move = closure.capture.is_some();
-        self.mark(expr, Mark::Closure(params.iter().filter_map(|(_, slot)| *slot).collect(), frame.result));
-        let callable = Callable { params, result: declared, body };
-        self.closures.push(tree::Closure { callable, captures: frame.captures, by_move });
-        Ok(ExprKind::Closure(self.closures.len() - 1))
     }
 }

@@ -5,14 +5,8 @@ use syn::spanned::Spanned;
 use syn::{Expr, Pat};
 
 use super::marks::{Mark, Probe};
+use super::scope::Name;
 use super::{Parser, position, unsupported};
-
-fn refuse_cfg(attributes: &[syn::Attribute]) -> syn::Result<()> {
-    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-        Some(attribute) => unsupported(attribute, "kernels cannot hold `#[cfg]`; use `if cfg!(..)`"),
-        None => Ok(()),
-    }
-}
 
 /// Removes a loop's `#[unroll]`, which rustc does not know.
 pub fn take_unroll(attributes: &mut Vec<syn::Attribute>) -> syn::Result<Option<Unroll>> {
@@ -26,15 +20,6 @@ pub fn take_unroll(attributes: &mut Vec<syn::Attribute>) -> syn::Result<Option<U
         Ok(passes @ 1..=1024) => Ok(Some(Unroll(Some(passes)))),
         _ => unsupported(&unroll, "write `#[unroll]`, or a number from 1 to 1024 as in `#[unroll(4)]`"),
     }
-}
-
-/// The attributes in front of an expression that is a statement.
-fn leading_attributes(expr: &Expr) -> syn::Result<Vec<syn::Attribute>> {
-    let attributes = |input: syn::parse::ParseStream| {
-        let attributes = input.call(syn::Attribute::parse_outer)?;
-        input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
-    };
-    syn::parse::Parser::parse2(attributes, quote::ToTokens::to_token_stream(expr))
 }
 
 impl Parser {
@@ -55,7 +40,7 @@ impl Parser {
             Expr::Let(test) => {
                 let value = self.boxed(&mut test.expr)?;
                 let pattern = self.refutable(&mut test.pat)?;
-                self.attach_constants(&mut test.expr);
+                self.ask_about(&mut test.expr);
                 ExprKind::Matches(pattern, value)
             }
             Expr::Match(choice) => self.choice(choice)?,
@@ -69,7 +54,12 @@ impl Parser {
                 syn::Result::Ok(ExprKind::While(target, condition, body))
             })?,
             Expr::ForLoop(repeat) => self.scoped(|this| {
-                let (items, pattern) = (this.boxed(&mut repeat.expr)?, this.irrefutable(&mut repeat.pat)?);
+                let may_be_own = !matches!(*repeat.expr, Expr::Range(_)) && !this.options.library;
+                let items = this.boxed(&mut repeat.expr)?;
+                if may_be_own {
+                    this.probe(&mut repeat.expr, Probe::Iterable, Mark::Typed);
+                }
+                let pattern = this.irrefutable(&mut repeat.pat)?;
                 let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
                 syn::Result::Ok(ExprKind::For(target, pattern, items, body, take_unroll(&mut repeat.attrs)?))
             })?,
@@ -85,7 +75,10 @@ impl Parser {
                 let span = attempt.question_token.span();
                 let result = self.frame().result.unwrap_or_else(|| self.slot(Probe::Depth, span));
                 self.frame().result = Some(result);
-                ExprKind::Try(self.boxed(&mut attempt.expr)?, self.slot(Probe::RecordIn(result), span))
+                let operand = self.boxed(&mut attempt.expr)?;
+                let conversion = self.slot(Probe::Conversion(result), span);
+                self.mark(&mut attempt.expr, Mark::Typed(conversion));
+                ExprKind::Try { operand, returned: self.slot(Probe::RecordIn(result), span), conversion }
             }
             Expr::Unsafe(block) => {
                 return unsupported(&block.unsafe_token, "kernels cannot hold `unsafe` code");
@@ -96,10 +89,11 @@ impl Parser {
         })
     }
 
-    fn attach_constants(&mut self, matched: &mut Expr) {
-        let constants = std::mem::take(&mut self.pattern_constants);
-        if !constants.is_empty() {
-            self.mark(matched, Mark::Matched(constants));
+    /// Gives a matched value the paths of the pattern that was just parsed.
+    pub(super) fn ask_about(&mut self, matched: &mut Expr) {
+        let questions = std::mem::take(&mut self.questions);
+        if !questions.is_empty() {
+            self.mark(matched, Mark::Matched(questions));
         }
     }
 
@@ -107,11 +101,10 @@ impl Parser {
         let scrutinee = self.boxed(&mut choice.expr)?;
         let mut arms = Vec::new();
         for arm in &mut choice.arms {
-            refuse_cfg(&arm.attrs)?;
             arm.comma.get_or_insert_default();
             arms.push(self.scoped(|this| {
                 let pattern = this.refutable(&mut arm.pat)?;
-                this.attach_constants(&mut choice.expr);
+                this.ask_about(&mut choice.expr);
                 let guard = arm.guard.as_mut().map(|(_, guard)| this.expr(guard)).transpose()?;
                 syn::Result::Ok(tree::Arm { pattern, guard, body: this.expr(&mut arm.body)? })
             })?);
@@ -127,7 +120,7 @@ impl Parser {
     ) -> syn::Result<(Target, Box<tree::Expr>)> {
         self.targets += 1;
         let target = self.targets;
-        self.frame().targets.push((label.as_ref().map(|label| label.name.to_string()), target, is_loop));
+        self.frame().targets.push((label.as_ref().map(|label| Name::of(&label.name.ident)), target, is_loop));
         let body = self.block(body)?;
         self.frame().targets.pop();
         Ok((target, Box::new(body)))
@@ -138,7 +131,7 @@ impl Parser {
         label: &Option<syn::Lifetime>,
         keyword: &impl quote::ToTokens,
     ) -> syn::Result<Target> {
-        let wanted = label.as_ref().map(ToString::to_string);
+        let wanted = label.as_ref().map(|label| Name::of(&label.ident));
         let mut targets = self.frame().targets.iter().rev();
         match targets.find(|(name, _, is_loop)| if wanted.is_some() { *name == wanted } else { *is_loop }) {
             Some(&(_, target, _)) => Ok(target),
@@ -151,17 +144,22 @@ impl Parser {
     fn block(&mut self, block: &mut syn::Block) -> syn::Result<tree::Expr> {
         let (at, count) = (position(block.brace_token.span.open()), block.stmts.len());
         let (mut statements, mut tail) = (Vec::new(), None);
+        let outer_globs = self.globs.len();
         self.scoped(|this| {
+            for statement in &block.stmts {
+                if let syn::Stmt::Item(item) = statement {
+                    this.declare_item(item);
+                }
+            }
             for (index, statement) in block.stmts.iter_mut().enumerate() {
-                if let syn::Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) = statement {
-                    refuse_cfg(attrs)?;
+                if let syn::Stmt::Macro(syn::StmtMacro { mac, semi_token, .. }) = statement {
                     let call = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: mac.clone() });
                     *statement = syn::Stmt::Expr(call, *semi_token);
                 }
                 match statement {
+                    syn::Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => {}
                     syn::Stmt::Local(local) => statements.push(this.local(local)?),
                     syn::Stmt::Expr(expr, semicolon) => {
-                        refuse_cfg(&leading_attributes(expr)?)?;
                         if semicolon.is_none() && index + 1 == count {
                             tail = Some(this.boxed(expr)?);
                         } else {
@@ -174,11 +172,11 @@ impl Parser {
             }
             syn::Result::Ok(())
         })?;
+        self.globs.truncate(outer_globs);
         Ok(tree::Expr { kind: ExprKind::Block { target: None, statements, tail }, at })
     }
 
     fn local(&mut self, local: &mut syn::Local) -> syn::Result<Stmt> {
-        refuse_cfg(&local.attrs)?;
         let Some(init) = &mut local.init else {
             let pattern = self.irrefutable(&mut local.pat)?;
             return Ok(Stmt::Let { pattern, depth: None, value: None, otherwise: None });
@@ -198,7 +196,14 @@ impl Parser {
         } else {
             self.irrefutable(&mut local.pat)?
         };
-        self.attach_constants(&mut init.expr);
+        if let Pat::Type(typed) = &local.pat
+            && !self.questions.is_empty()
+        {
+            // The questions need the value as its declared type.
+            let slot = self.slot(Probe::Depth, typed.ty.span());
+            self.mark(&mut init.expr, Mark::Declared(slot, typed.ty.clone()));
+        }
+        self.ask_about(&mut init.expr);
         Ok(Stmt::Let { pattern, depth, value, otherwise })
     }
 }

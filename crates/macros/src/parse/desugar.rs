@@ -20,10 +20,18 @@ pub enum Expansion {
     Constant,
 }
 
-pub fn expand(call: &Macro) -> syn::Result<Expansion> {
-    let (name, span, tokens) = (last_name(&call.path), call.path.span(), &call.tokens);
-    let expr: Expr = match name.as_str() {
-        "cfg" | "line" | "column" | "on_host" => return Ok(Expansion::Constant),
+pub fn expand(call: &Macro, library: bool) -> syn::Result<Expansion> {
+    let name = last_name(&call.path);
+    let span = call.path.span();
+    let tokens = &call.tokens;
+    let is_standard = match call.path.segments.iter().collect::<Vec<_>>().as_slice() {
+        [_] => true,
+        [root, _] => root.ident == "std" || root.ident == "core",
+        _ => false,
+    };
+    let expr: Expr = match if is_standard { name.as_str() } else { "" } {
+        "cfg" | "line" | "column" => return Ok(Expansion::Constant),
+        "on_host" if library => return Ok(Expansion::Constant),
         "panic" => return failure(call, "explicit panic", false),
         "unreachable" => return failure(call, "entered unreachable code", true),
         "todo" | "unimplemented" => return failure(call, "not implemented", true),
@@ -38,7 +46,7 @@ pub fn expand(call: &Macro) -> syn::Result<Expansion> {
         "assert" | "assert_eq" | "assert_ne" => assertion(call, &name)?,
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
             let plain = syn::Ident::new(&name["debug_".len()..], span);
-            parse_quote_spanned!(span=> if cfg!(debug_assertions) { #plain!(#tokens) })
+            parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#plain!(#tokens) })
         }
         "vec" | "format" => {
             return unsupported(call, "kernels cannot allocate; use an array, or pass in a buffer");
@@ -76,10 +84,12 @@ fn assertion(call: &Macro, name: &str) -> syn::Result<Expr> {
         }
         ("assert", [condition]) if message.is_empty() => {
             let text = format!("assertion failed: {}", quoted(condition));
-            return Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#text) }));
+            return Ok(parse_quote_spanned!(span=> if (#condition) {} else { ::core::panic!(#text) }));
         }
         ("assert", [condition]) => {
-            return Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#(#message),*) }));
+            return Ok(
+                parse_quote_spanned!(span=> if (#condition) {} else { ::core::panic!(#(#message),*) }),
+            );
         }
         _ => return unsupported(call, "this assertion lacks an argument"),
     };
@@ -92,7 +102,7 @@ fn assertion(call: &Macro, name: &str) -> syn::Result<Expr> {
     };
     let template = syn::LitStr::new(&format!("{text} (left: {{__left}}, right: {{__right}})"), span);
     Ok(parse_quote_spanned!(span=> match (&(#left), &(#right)) {
-        (__left, __right) => if *__left #op *__right {} else { panic!(#template #(, #values)*) }
+        (__left, __right) => if *__left #op *__right {} else { ::core::panic!(#template #(, #values)*) }
     }))
 }
 

@@ -3,16 +3,22 @@
 use isokern_ir::tree::{self, ExprKind, NumberType};
 use isokern_ir::{BinaryOp, Scalar, UnaryOp};
 use syn::spanned::Spanned;
+use syn::visit::Visit;
 use syn::{BinOp, Expr, Lit, RangeLimits, UnOp, parse_quote_spanned};
 
 use super::desugar::{self, Expansion};
 use super::marks::{Mark, Probe};
-use super::{Case, Parser, case_of, last_name, member_name, position, unsupported};
+use super::operands::root_of;
+use super::{Parser, last_name, member_name, position, unsupported};
 
 const NUMBERS: &str = "kernels have integers of up to 64 bits, `f32` and `f64`";
 
 pub(super) fn is_comparison(op: BinOp) -> bool {
     operator(op).is_some_and(|(op, ..)| op.is_comparison())
+}
+
+pub(super) fn is_update(op: BinOp) -> bool {
+    operator(op).is_some_and(|(.., updates)| updates)
 }
 
 /// The operation, the name of its trait, and whether it updates its left side.
@@ -57,28 +63,6 @@ pub(super) fn literal(expr: &Expr) -> syn::Result<Option<(String, Option<Scalar>
     }
 }
 
-/// Whether rustc would give a borrow of this expression a static lifetime.
-fn is_promoted(parser: &mut Parser, expr: &Expr) -> bool {
-    match expr {
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().all(|item| is_promoted(parser, item))
-        }
-        Expr::Repeat(repeat) => is_promoted(parser, &repeat.expr),
-        Expr::Struct(record) => {
-            record.rest.is_none() && record.fields.iter().all(|f| is_promoted(parser, &f.expr))
-        }
-        Expr::Path(path) => {
-            // Generic code may not be able to describe the type of a `None`.
-            let name = last_name(&path.path);
-            case_of(&name) != Case::Lower && name != "None" && parser.variable(expr).is_none()
-        }
-        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.is_ident("Some")) => {
-            call.args.iter().all(|item| is_promoted(parser, item))
-        }
-        _ => matches!(literal(expr), Ok(Some(_))),
-    }
-}
-
 fn check_assignee(target: &Expr) -> syn::Result<()> {
     match target {
         Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
@@ -98,11 +82,37 @@ fn tuple_at(span: proc_macro2::Span, items: Vec<Expr>) -> Expr {
 
 impl Parser {
     pub(super) fn expr(&mut self, expr: &mut Expr) -> syn::Result<tree::Expr> {
+        let is_captured = self.is_captured(expr);
+        let parsed = self.uncaptured(expr)?;
+        if !is_captured {
+            return Ok(parsed);
+        }
+        let at = parsed.at;
+        let slot = self.probe(expr, Probe::Moves, Mark::Captured);
+        Ok(tree::Expr { kind: ExprKind::Captured(Box::new(parsed), slot), at })
+    }
+
+    /// The same, for a place whose use does not move it out of a closure.
+    pub(super) fn uncaptured(&mut self, expr: &mut Expr) -> syn::Result<tree::Expr> {
         let at = match expr {
             Expr::MethodCall(call) => position(call.method.span()),
             _ => position(expr.span()),
         };
         Ok(tree::Expr { kind: self.kind(expr)?, at })
+    }
+
+    /// An expression that is borrowed, `explicitly` or perhaps as a receiver.
+    pub(super) fn borrowed(&mut self, expr: &mut Expr, explicitly: bool) -> syn::Result<tree::Expr> {
+        let root = root_of(expr);
+        let may_hold_operators = match root {
+            Expr::Array(_) | Expr::Repeat(_) | Expr::Tuple(_) | Expr::Struct(_) | Expr::Call(_) => true,
+            Expr::Binary(_) | Expr::Unary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Block(_) => explicitly,
+            _ => false,
+        };
+        if may_hold_operators && self.may_be_promoted(root) {
+            self.mark(root, Mark::Promoted);
+        }
+        self.expr(expr)
     }
 
     pub(super) fn boxed(&mut self, expr: &mut Expr) -> syn::Result<Box<tree::Expr>> {
@@ -138,17 +148,17 @@ impl Parser {
             return Ok(ExprKind::Literal(text, ty));
         }
         if let Some(variable) = self.variable(expr) {
+            self.capture(variable);
+            if self.may_be_hidden(variable) && self.variables[variable].name != "self" {
+                self.mark(expr, Mark::Visible);
+            }
             return Ok(ExprKind::Variable(variable));
         }
         Ok(match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 self.kind(expr)?
             }
-            Expr::Path(path) => match last_name(&path.path) {
-                name if name == "None" => self.construct(expr, name, Vec::new()),
-                name if case_of(&name) == Case::Lower => self.function_value(expr)?,
-                _ => self.constant(expr),
-            },
+            Expr::Path(_) => self.named_value(expr),
             Expr::Const(_) => self.constant(expr),
             Expr::Infer(_) => ExprKind::Tuple(Vec::new()),
             Expr::Tuple(tuple) => ExprKind::Tuple(self.exprs(&mut tuple.elems)?),
@@ -186,19 +196,22 @@ impl Parser {
                 self.construct(expr, String::new(), fields)
             }
 
-            Expr::Field(field) => ExprKind::Field(self.boxed(&mut field.base)?, member_name(&field.member)),
+            Expr::Field(field) => {
+                ExprKind::Field(Box::new(self.uncaptured(&mut field.base)?), member_name(&field.member))
+            }
             Expr::Index(indexing) => {
                 let (base, index) = (self.boxed(&mut indexing.expr)?, self.boxed(&mut indexing.index)?);
                 let slot = self.probe(expr, Probe::Operator("Index"), Mark::Operator);
                 ExprKind::Index(base, index, [slot, self.slot(Probe::IndexMut(slot), expr.span())])
             }
             Expr::Reference(borrow) => {
-                let (mutable, at) = (borrow.mutability.is_some(), position(borrow.expr.span()));
-                let place = match !mutable && is_promoted(self, &borrow.expr) {
-                    true => Box::new(tree::Expr { kind: self.constant(&mut borrow.expr), at }),
-                    false => self.boxed(&mut borrow.expr)?,
+                let mutable = borrow.mutability.is_some();
+                let place = if mutable {
+                    self.expr(&mut borrow.expr)?
+                } else {
+                    self.borrowed(&mut borrow.expr, true)?
                 };
-                ExprKind::Borrow { place, mutable }
+                ExprKind::Borrow { place: Box::new(place), mutable }
             }
             Expr::Unary(unary) => {
                 let operand = self.boxed(&mut unary.expr)?;
@@ -209,15 +222,7 @@ impl Parser {
                 };
                 ExprKind::Unary(op, operand, self.probe(expr, Probe::Operator(name), Mark::Operator))
             }
-            Expr::Binary(binary) => {
-                let (left, right) = (self.boxed(&mut binary.left)?, self.boxed(&mut binary.right)?);
-                let Some((op, name, updates)) = operator(binary.op) else {
-                    let logic = if let BinOp::And(_) = binary.op { ExprKind::And } else { ExprKind::Or };
-                    return Ok(logic(left, right));
-                };
-                let slot = self.probe(expr, Probe::Operator(name), Mark::Operator);
-                (if updates { ExprKind::Update } else { ExprKind::Binary })(op, left, right, slot)
-            }
+            Expr::Binary(_) => self.binary(expr)?,
             Expr::Assign(assign) => {
                 check_assignee(&assign.left)?;
                 ExprKind::Assign(self.boxed(&mut assign.left)?, self.boxed(&mut assign.right)?)
@@ -227,27 +232,59 @@ impl Parser {
             Expr::Call(_) => self.call(expr)?,
             Expr::MethodCall(_) => self.method_call(expr)?,
             Expr::Closure(_) => self.closure(expr)?,
-            Expr::Macro(call) => match desugar::expand(&call.mac)? {
-                Expansion::Constant => self.constant(expr),
-                Expansion::Expr(expanded) => {
-                    *expr = parse_quote_spanned!(call.mac.path.span()=> (#expanded));
-                    self.kind(expr)?
+            Expr::Macro(call) => {
+                let call = call.mac.clone();
+                let kind = self.standard_macro(&call, expr)?;
+                if let Some(name) = call.path.get_ident().filter(|_| !self.options.library) {
+                    self.mark(expr, Mark::Macro(name.clone()));
                 }
-                Expansion::Fail(pieces, mut values) => {
-                    let parsed = self.exprs(&mut values)?;
-                    *expr = tuple_at(call.mac.path.span(), values);
-                    self.mark(expr, Mark::Fail(pieces.clone()));
-                    ExprKind::Fail(pieces, parsed)
-                }
-                Expansion::Print(message, mut values) => {
-                    let (arguments, to_stderr) = (self.exprs(&mut values)?, message.to_stderr);
-                    *expr = tuple_at(call.mac.path.span(), values);
-                    let format = self.slot(Probe::Format(self.marks.len()), expr.span());
-                    self.mark(expr, Mark::Print(format, message));
-                    ExprKind::Print { format, to_stderr, arguments }
-                }
-            },
+                kind
+            }
             _ => self.control(expr)?,
+        })
+    }
+
+    fn binary(&mut self, expr: &mut Expr) -> syn::Result<ExprKind> {
+        let Expr::Binary(binary) = expr else { unreachable!("the caller has matched an operator") };
+        let ordered = is_update(binary.op).then(|| self.ordered(&binary.left, &binary.right)).flatten();
+        let left = self.boxed(&mut binary.left)?;
+        let right = self.boxed(&mut binary.right)?;
+        let Some((op, name, updates)) = operator(binary.op) else {
+            let logic = if let BinOp::And(_) = binary.op { ExprKind::And } else { ExprKind::Or };
+            return Ok(logic(left, right));
+        };
+        let slot = self.slot(Probe::Operator(name), expr.span());
+        self.mark(expr, ordered.map_or(Mark::Operator(slot), |ordered| Mark::Update(slot, ordered)));
+        if !updates {
+            return Ok(ExprKind::Binary(op, left, right, slot));
+        }
+        let primitives = ordered.map(|_| self.slot(Probe::Primitives(slot), expr.span()));
+        Ok(ExprKind::Update { op, target: left, value: right, operator: slot, primitives })
+    }
+
+    fn standard_macro(&mut self, call: &syn::Macro, expr: &mut Expr) -> syn::Result<ExprKind> {
+        let span = call.path.span();
+        Ok(match desugar::expand(call, self.options.library)? {
+            Expansion::Constant => self.constant(expr),
+            Expansion::Expr(expanded) => {
+                super::refuse_cfg(|search| search.visit_expr(&expanded))?;
+                *expr = parse_quote_spanned!(span=> (#expanded));
+                self.kind(expr)?
+            }
+            Expansion::Fail(pieces, mut values) => {
+                let parsed = self.exprs(&mut values)?;
+                *expr = tuple_at(span, values);
+                self.mark(expr, Mark::Fail(pieces.clone()));
+                ExprKind::Fail(pieces, parsed)
+            }
+            Expansion::Print(message, mut values) => {
+                let to_stderr = message.to_stderr;
+                let arguments = self.exprs(&mut values)?;
+                *expr = tuple_at(span, values);
+                let format = self.slot(Probe::Format(self.marks.len()), expr.span());
+                self.mark(expr, Mark::Print(format, message));
+                ExprKind::Print { format, to_stderr, arguments }
+            }
         })
     }
 

@@ -1,9 +1,11 @@
 //! Notes that the parser leaves in the syntax for the generators.
 
 use isokern_ir::tree::Slot;
+use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprParen, parse_quote};
 
+use super::operands::Ordered;
 use super::print::Message;
 
 /// What an expression is, where its syntax does not say.
@@ -15,20 +17,57 @@ pub enum Mark {
     Declared(Slot, Box<syn::Type>),
     /// The host works it out.
     Constant(Slot),
-    /// A path that now names a function's twin.
-    Function(Slot),
+    /// A path that may be a constant or a function, with what would be that function's twin.
+    Named { slot: Slot, twin: TokenStream, standard: Option<Standard> },
+    /// A twin that may be a standard function's, and takes this many arguments.
+    Standard(Standard, usize),
+    /// A call of a constructor or function, with a call of its twin.
+    Apply { slot: Slot, twin: TokenStream },
     /// A call that now goes to a twin.
     Call(Slot),
     /// A unary, binary, updating or indexing operator.
     Operator(Slot),
+    /// An updating operator whose sides must keep their order.
+    Update(Slot, Ordered),
+    /// A borrowed value that rustc may promote to a constant.
+    Promoted,
+    /// A place outside the closure that uses it. Its type goes into the slot.
+    Captured(Slot),
+    /// A variable that an import must not hide.
+    Visible,
+    /// What a macro of the standard library with this name became.
+    Macro(syn::Ident),
     /// A closure, with the slots of its parameters and result.
     Closure(Vec<Slot>, Option<Slot>),
-    /// A value that is matched against patterns with these constants.
-    Matched(Vec<(Slot, Expr)>),
+    /// A value that is matched against patterns with these paths.
+    Matched(Vec<Question>),
     /// A tuple of the values of a failure, with the text around them.
     Fail(Vec<String>),
     /// A tuple of the values of a print. References to them go into the slot.
     Print(Slot, Message),
+}
+
+/// A path that reads like a function of the standard library. rustc must agree, unless it is a marked function.
+#[derive(Clone)]
+pub struct Standard {
+    pub written: syn::ExprPath,
+    /// A `Standard` or a `Marked`, by which twin was found.
+    pub judge: TokenStream,
+    /// The standard function.
+    pub function: TokenStream,
+    /// The same with generic arguments, for where nothing else would infer them.
+    pub instance: TokenStream,
+}
+
+/// A path in a pattern, whose meaning goes into the slot.
+#[derive(Clone)]
+pub struct Question {
+    pub slot: Slot,
+    pub value: Expr,
+    /// The number of fields, if it is a constructor.
+    pub arity: Option<usize>,
+    /// A pattern for the whole value that binds the part which the path is matched against.
+    pub finder: Option<syn::Pat>,
 }
 
 /// How a slot's fact is found.
@@ -38,6 +77,20 @@ pub enum Probe {
     Number,
     Constant,
     Callee,
+    /// A callee or a constructor.
+    Applied,
+    /// The type that the constructor in another slot makes.
+    MadeBy(Slot),
+    /// The variant that a constructor makes.
+    Constructor,
+    /// Whether using a value moves it.
+    Moves,
+    /// Whether both operands in another slot are primitives.
+    Primitives(Slot),
+    /// How `?` converts its operand's error to that of the result in another slot.
+    Conversion(Slot),
+    /// No fact, but an error if a `for` cannot go over a user's type.
+    Iterable,
     ArrayLen,
     /// The type of a record, which must be marked.
     Record,
@@ -56,10 +109,10 @@ pub enum Probe {
 impl Probe {
     /// The slot whose type it reads, if that is not its own.
     pub fn borrowed(self) -> Option<Slot> {
-        if let Self::RecordIn(slot) | Self::KnownType(slot) | Self::IndexMut(slot) = self {
-            Some(slot)
-        } else {
-            None
+        match self {
+            Self::RecordIn(slot) | Self::KnownType(slot) | Self::IndexMut(slot) => Some(slot),
+            Self::MadeBy(slot) | Self::Primitives(slot) => Some(slot),
+            _ => None,
         }
     }
 }

@@ -1,20 +1,27 @@
 //! From Rust syntax to the untyped tree.
 
-pub mod call;
+mod call;
+mod closure;
 pub mod control;
 mod desugar;
 mod expr;
 pub mod marks;
+pub mod numbers;
+pub mod operands;
 pub mod options;
+pub mod path;
 mod pattern;
 pub mod print;
+mod scope;
 
 use isokern_ir::Position;
 use isokern_ir::tree::{self, Builtin, Callable, ExprKind, Slot, Target, Tree, VariableId};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
+use syn::visit::Visit;
 
-use marks::{Mark, Probe};
+use marks::{Mark, Probe, Question};
+use options::Options;
 
 /// A function to describe.
 pub struct Function {
@@ -24,8 +31,38 @@ pub struct Function {
     pub body: Body,
     pub track_caller: bool,
     pub never_inline: bool,
+    pub context: Context,
+}
+
+/// What the item around a function means for the names in it.
+#[derive(Clone)]
+pub struct Context {
     /// How a call to the function itself would be written.
     pub itself: Itself,
+    /// Whether there are type parameters.
+    pub generic: bool,
+    /// The const parameters.
+    pub constants: Vec<syn::Ident>,
+    /// `Self`, if that is a number.
+    pub primitive: Option<syn::Ident>,
+}
+
+impl Context {
+    pub fn new(itself: Itself) -> Self {
+        Self { itself, generic: false, constants: Vec::new(), primitive: None }
+    }
+
+    /// The context inside an `impl` block.
+    pub fn of_impl(block: &syn::ItemImpl) -> Self {
+        let itself = if block.trait_.is_some() { Itself::Unknown } else { Itself::Inherent };
+        Self { primitive: numbers::primitive(&block.self_ty), ..Self::new(itself) }.with(&block.generics)
+    }
+
+    pub fn with(mut self, generics: &syn::Generics) -> Self {
+        self.generic |= generics.type_params().next().is_some();
+        self.constants.extend(generics.const_params().map(|param| param.ident.clone()));
+        self
+    }
 }
 
 pub enum Body {
@@ -51,6 +88,8 @@ pub struct Parsed {
     pub marks: Vec<Mark>,
     /// How to get each slot's fact. The first slots are the parameters', and then the result's.
     pub probes: Vec<(Probe, Span)>,
+    /// The twins of methods and associated functions that it calls.
+    pub called: Vec<syn::Ident>,
 }
 
 /// A function or closure that is being parsed.
@@ -59,32 +98,42 @@ struct Frame {
     first_variable: VariableId,
     captures: Vec<VariableId>,
     /// Enclosing loops (`true`) and labelled blocks.
-    targets: Vec<(Option<String>, Target, bool)>,
+    targets: Vec<(Option<scope::Name>, Target, bool)>,
     /// The slot that is tied to the result's type.
     result: Option<Slot>,
 }
 
 struct Parser {
+    options: Options,
     name: syn::Ident,
-    itself: Itself,
+    context: Context,
     variables: Vec<tree::Variable>,
-    /// The variables in scope, innermost last.
-    scope: Vec<VariableId>,
+    /// What is in scope, innermost last.
+    scope: Vec<scope::Entry>,
+    /// For each enclosing block with a `use path::*`, its first variable.
+    globs: Vec<VariableId>,
     frames: Vec<Frame>,
     closures: Vec<tree::Closure>,
     targets: Target,
     marks: Vec<Mark>,
     probes: Vec<(Probe, Span)>,
-    /// Constants of patterns, until an expression near them takes them.
-    pattern_constants: Vec<(Slot, syn::Expr)>,
+    /// The paths of patterns, until the matched value takes them.
+    questions: Vec<Question>,
+    called: Vec<syn::Ident>,
 }
 
-pub fn function(function: Function) -> syn::Result<Parsed> {
-    let Function { name, mut patterns, body, track_caller, never_inline, itself } = function;
+pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {
+    let Function { name, mut patterns, body, track_caller, never_inline, context } = function;
+    if let Body::Code(code) = &body {
+        refuse_cfg(|search| search.visit_expr(code))?;
+    }
     let span = name.span();
     let mut parser = Parser {
+        options: options.clone(),
         name,
-        itself,
+        context,
+        globs: Vec::new(),
+        called: Vec::new(),
         variables: Vec::new(),
         scope: Vec::new(),
         frames: Vec::new(),
@@ -92,7 +141,7 @@ pub fn function(function: Function) -> syn::Result<Parsed> {
         targets: 0,
         marks: Vec::new(),
         probes: Vec::new(),
-        pattern_constants: Vec::new(),
+        questions: Vec::new(),
     };
     let mut params = Vec::new();
     for pattern in &mut patterns {
@@ -115,7 +164,39 @@ pub fn function(function: Function) -> syn::Result<Parsed> {
         track_caller,
         never_inline,
     };
-    Ok(Parsed { tree, patterns, body: syntax, marks: parser.marks, probes: parser.probes })
+    Ok(Parsed {
+        tree,
+        patterns,
+        body: syntax,
+        marks: parser.marks,
+        probes: parser.probes,
+        called: parser.called,
+    })
+}
+
+/// Finds a `#[cfg]` outside nested items.
+pub struct CfgSearch(Option<syn::Attribute>);
+
+impl Visit<'_> for CfgSearch {
+    fn visit_item(&mut self, _: &syn::Item) {}
+
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        let names_cfg =
+            |list: &syn::MetaList| list.tokens.clone().into_iter().any(|it| it.to_string() == "cfg");
+        let path = attribute.path();
+        if path.is_ident("cfg")
+            || (path.is_ident("cfg_attr") && attribute.meta.require_list().is_ok_and(names_cfg))
+        {
+            self.0.get_or_insert_with(|| attribute.clone());
+        }
+    }
+}
+
+/// An attribute macro sees code before rustc has taken out what `#[cfg]` excludes.
+pub fn refuse_cfg(visit: impl FnOnce(&mut CfgSearch)) -> syn::Result<()> {
+    let mut search = CfgSearch(None);
+    visit(&mut search);
+    search.0.map_or(Ok(()), |found| unsupported(&found, "kernels cannot hold `#[cfg]`; use `if cfg!(..)`"))
 }
 
 fn position(span: Span) -> Position {
@@ -148,53 +229,14 @@ impl Parser {
     fn frame(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("expressions are parsed inside a function")
     }
-
-    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.scope.len();
-        let parsed = parse(self);
-        self.scope.truncate(depth);
-        parsed
-    }
-
-    /// The variable that `expr` names, which the enclosing closures then capture.
-    fn variable(&mut self, expr: &syn::Expr) -> Option<VariableId> {
-        let syn::Expr::Path(syn::ExprPath { qself: None, path, .. }) = expr else { return None };
-        let name = name_of(path.get_ident()?);
-        let variable = *self.scope.iter().rev().find(|&&variable| self.variables[variable].name == name)?;
-        for frame in &mut self.frames {
-            if variable < frame.first_variable && !frame.captures.contains(&variable) {
-                frame.captures.push(variable);
-            }
-        }
-        Some(variable)
-    }
 }
 
-fn name_of(ident: &syn::Ident) -> String {
+pub fn name_of(ident: &syn::Ident) -> String {
     syn::ext::IdentExt::unraw(ident).to_string()
 }
 
 fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| name_of(&segment.ident)).unwrap_or_default()
-}
-
-/// A macro cannot resolve names, so it goes by Rust's conventions of letter case.
-#[derive(Clone, Copy, PartialEq)]
-enum Case {
-    /// A variable, function or module.
-    Lower,
-    /// A type or variant.
-    Camel,
-    /// A constant, or a very short type or variant.
-    Upper,
-}
-
-fn case_of(name: &str) -> Case {
-    match name.trim_start_matches('_').chars().next() {
-        Some(first) if first.is_uppercase() && name.chars().any(char::is_lowercase) => Case::Camel,
-        Some(first) if first.is_uppercase() => Case::Upper,
-        _ => Case::Lower,
-    }
 }
 
 fn member_name(member: &syn::Member) -> String {

@@ -6,8 +6,11 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, Token};
 
+#[derive(Clone)]
 pub struct Options {
     root: TokenStream,
+    /// Whether this is isokern's own library, which alone may give a GPU other code than the CPU runs.
+    pub library: bool,
     /// For isokern's own library: the methods stand in for those of a type of the standard library.
     pub extension: bool,
 }
@@ -39,13 +42,14 @@ impl Options {
 
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut options = Self { root: quote!(::isokern), extension: false };
+        let library = std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == "isokern-core");
+        let mut options = Self { root: quote!(::isokern), library, extension: false };
         while !input.is_empty() {
             let key = input.call(Ident::parse_any)?;
             if key == "crate" {
                 input.parse::<Token![=]>()?;
                 options.root = input.call(syn::Path::parse_mod_style)?.into_token_stream();
-            } else if key == "extension" {
+            } else if key == "extension" && library {
                 options.extension = true;
             } else {
                 return Err(syn::Error::new(key.span(), "the only option is `crate = path`"));

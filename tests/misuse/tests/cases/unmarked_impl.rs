@@ -25,3 +25,15 @@ trait Area {
 impl Area for Length {}
 
 fn main() {}
+
+impl Iterator for Length {
+    type Item = f32;
+    fn next(&mut self) -> Option<f32> {
+        None
+    }
+}
+
+#[device]
+fn walk(length: Length) {
+    for _ in length {}
+}

@@ -17,3 +17,23 @@ fn keep(hit: &Hit) -> bool {
 }
 
 fn main() {}
+
+impl Hit {
+    fn len(&self) -> f32 {
+        0.0
+    }
+
+    fn abs(self) -> f32 {
+        0.0
+    }
+}
+
+#[device]
+fn with_a_standard_name(hit: Hit) -> f32 {
+    hit.len()
+}
+
+#[device]
+fn with_a_numbers_name(hit: Hit) -> f32 {
+    hit.abs()
+}

@@ -238,3 +238,13 @@ same_as_rust! {
         }
     }
 }
+
+same_as_rust! {
+    #[over(0..2)]
+    #[rustfmt::skip]
+    #[allow(redundant_semicolons)]
+    fn empty_statements_do_nothing(a: u32) -> u32 {
+        let b = { ; a };;
+        b
+    }
+}

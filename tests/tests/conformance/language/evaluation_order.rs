@@ -78,3 +78,47 @@ same_as_rust! {
         ([sum, y, element, p, q, 10 * limit + rounds, matched + x], array)
     }
 }
+
+same_as_rust! {
+    #[over(0..3)]
+    fn only_primitives_take_the_value_of_an_update_first(start: usize) -> ([u32; 4], [u32; 4], [u32; 4], [u32; 2]) {
+        let mut at = start;
+        let mut plain = [0; 4];
+        plain[next(&mut at)] += next(&mut at) as u32 + 1;
+        plain[at % 4] |= 8 << next(&mut at);
+        plain[next(&mut at)] += &(next(&mut at) as u32 * 100);
+        let mut sums = [Sum(0); 4];
+        sums[next(&mut at)] += Sum(next(&mut at) as u32 + 1);
+        sums[next(&mut at)] += sums[0];
+        let mut generic = [0; 4];
+        add_at(&mut generic, &mut at, |at| next(at) as u32 + 1);
+        *generic.get_mut(1).unwrap() += generic[2] + 5;
+
+        let (mut a, mut b) = (Sum(1), Sum(2));
+        let mut target = &mut a;
+        *target += {
+            target = &mut b;
+            Sum(10)
+        };
+        target.0 += 100;
+        (plain, sums.map(|sum| sum.0), generic, [a.0, b.0])
+    }
+
+    fn next(at: &mut usize) -> usize {
+        *at += 1;
+        *at % 4
+    }
+
+    #[derive(Clone, Copy)]
+    struct Sum(u32);
+
+    impl std::ops::AddAssign for Sum {
+        fn add_assign(&mut self, other: Self) {
+            self.0 += other.0;
+        }
+    }
+
+    fn add_at<T: std::ops::AddAssign>(items: &mut [T], at: &mut usize, make: impl Fn(&mut usize) -> T) {
+        items[next(at)] += make(at);
+    }
+}

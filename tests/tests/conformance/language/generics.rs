@@ -175,3 +175,34 @@ fn integers_wrap_in_generic_code_too() {
         fn((a, b): (i32, i32)) -> (i32, u8) { (square_plus(a, b), square_plus(a as u8, b as u8)) }
     );
 }
+
+same_as_rust! {
+    #[over([(0.5, 2), (-3.0, 7)])]
+    fn a_generic_types_operators_work_through_a_bound((x, n): (f32, i64)) -> (f32, i64, f64) {
+        let float = cubed(Complex { re: x, im: 1.0 });
+        let integer = cubed(Complex { re: n, im: -n });
+        let double = cubed(Complex { re: 2.0_f64, im: x as f64 });
+        (float.re, integer.im, double.im)
+    }
+
+    #[derive(Clone, Copy)]
+    struct Complex<T> {
+        re: T,
+        im: T,
+    }
+
+    impl<T> std::ops::Mul for Complex<T>
+    where
+        T: Copy + std::ops::Mul<Output = T> + std::ops::Add<Output = T> + std::ops::Sub<Output = T>,
+    {
+        type Output = Self;
+
+        fn mul(self, other: Self) -> Self {
+            Self { re: self.re * other.re - self.im * other.im, im: self.re * other.im + self.im * other.re }
+        }
+    }
+
+    fn cubed<Z: Copy + std::ops::Mul<Output = Z>>(z: Z) -> Z {
+        z * z * z
+    }
+}

@@ -41,10 +41,6 @@ fn odd(n: usize) -> bool {
 
 refused!(mutual_recursion, "is recursive", |n| even(n) as usize);
 
-use Option::Some as Just;
-
-refused!(a_renamed_variant, "original name", |n| Just(n).unwrap_or(0));
-
 #[device]
 struct Inner {
     value: usize,
@@ -64,16 +60,14 @@ impl std::ops::Deref for Outer {
 refused!(a_field_behind_deref, "do not follow `Deref`", |n| Outer(Inner { value: n }).value);
 
 #[device]
-fn open(inner: Inner) -> usize {
+fn open(inner: &Inner) -> usize {
     inner.value
 }
 
-#[device]
-fn later(inner: Inner) -> impl FnOnce() -> usize {
-    || open(inner)
-}
-
-refused!(a_returned_closure_without_move, "write `move`", |n| later(Inner { value: n })());
+refused!(an_argument_behind_deref, "do not follow `Deref`", |n| {
+    let outer = Outer(Inner { value: n });
+    open(&outer)
+});
 
 #[device]
 impl std::ops::Mul<usize> for Inner {

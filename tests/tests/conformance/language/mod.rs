@@ -19,6 +19,7 @@
 mod oracle;
 
 mod bit_fields;
+mod captures;
 mod casts;
 mod closures;
 mod constants;
@@ -34,5 +35,7 @@ mod operators;
 mod options;
 mod other_crates;
 mod patterns;
+mod promotion;
+mod resolution;
 mod slices;
 mod types;

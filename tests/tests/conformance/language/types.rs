@@ -148,3 +148,55 @@ same_as_rust! {
         minor: f32,
     }
 }
+
+same_as_rust! {
+    #[over(super::oracle::pairs(0..4))]
+    fn derived_order_follows_the_discriminants((a, b): (usize, usize)) -> [bool; 4] {
+        let levels = [Level::High(1), Level::Next, Level::Low(7), Level::Low(2)];
+        let huge = [Huge::Top, Huge::Small];
+        let order = levels[a].cmp(&levels[b]);
+        [levels[a] < levels[b], order.is_gt(), levels[a].max(levels[b]) == levels[a], huge[a % 2] < huge[b % 2]]
+    }
+
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    #[repr(i8)]
+    enum Level {
+        High(u32) = 3 * 3,
+        Next,
+        Low(u32) = -1,
+    }
+
+    #[derive(Clone, Copy, PartialEq, PartialOrd)]
+    #[repr(u64)]
+    enum Huge {
+        Top = u64::MAX,
+        Small = 1,
+    }
+}
+
+same_as_rust! {
+    #[over(0..4)]
+    fn the_question_mark_converts_errors(n: u8) -> u32 {
+        match widened(n) {
+            Ok(value) => value,
+            Err(Fault(code)) => code + 1000,
+        }
+    }
+
+    struct Fault(u32);
+
+    impl From<u32> for Fault {
+        fn from(code: u32) -> Self {
+            Self(code * 2)
+        }
+    }
+
+    fn odd(n: u8) -> Result<u32, u32> {
+        let checked: Result<u8, u8> = if n % 2 == 1 { Ok(n) } else { Err(n) };
+        Ok(u32::from(checked?))
+    }
+
+    fn widened(n: u8) -> Result<u32, Fault> {
+        Ok(odd(n)? + 1)
+    }
+}

@@ -13,7 +13,8 @@ pub use columns::Columns;
 pub use mask::Mask;
 
 use super::{Data, Scatter, Value};
-use crate::__private::{Kind, record, variant};
+use crate::__private::probes::*;
+use crate::__private::{Kind, numeric_operators, operators, record, variant};
 use crate::device;
 use crate::library::intrinsics::same;
 
@@ -45,10 +46,12 @@ pub struct Lanes<T> {
     values: [T; CPU_LANES],
 }
 
+numeric_operators!([<T>] Lanes<T> [] [Lanes<] [>]);
+
 impl<T: Value> Value for Lanes<T> {
     fn __type() -> Type {
         let fields = vec![("values", <[T; 1]>::__type())];
-        record::<Self>("Lanes", Kind::Struct, vec![variant("", 0, fields)], |_| Vec::new())
+        record::<Self>("Lanes", Kind::Struct, vec![variant("", 0, fields)], operators!(Self, numeric))
     }
 
     fn __constant(&self) -> Constant {

@@ -1,0 +1,44 @@
+use isokern::prelude::*;
+
+struct Tally;
+
+#[kernel]
+impl Kernel for Tally {
+    fn thread(_t: Thread, _sums: &[Atomic<f32>]) {}
+}
+
+struct Indexes;
+
+#[kernel]
+impl Kernel for Indexes {
+    fn thread(t: Thread, mut out: Out<f32>) {
+        out[t.global_index()] = 1.0;
+    }
+}
+
+#[device]
+fn of_another_crate(x: u32) -> u32 {
+    std::hint::black_box(x)
+}
+
+#[device]
+fn type_of_another_crate(x: u32) -> u32 {
+    std::num::Wrapping(x).0
+}
+
+#[device]
+fn missing_from_the_library(x: &[u32]) -> bool {
+    x.is_sorted_by_key(|item| *item)
+}
+
+#[device]
+fn narrowed(x: u64) -> bool {
+    u32::try_from(x).is_ok()
+}
+
+fn main() {}
+
+#[device]
+fn missing_adaptor(n: u32) -> u32 {
+    (0..n).map(|x| x * x).scan(0, |sum, x| Some(*sum + x)).sum()
+}
