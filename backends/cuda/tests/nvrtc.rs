@@ -127,3 +127,29 @@ fn tables_of_floats_keep_their_bits() {
         }
     }
 }
+
+/// A compiler that takes no other thread to write an element reads it only once.
+#[test]
+#[ignore = "needs NVRTC; `cargo xtask validate` runs it"]
+fn a_scatter_may_change_between_two_reads() {
+    macro_rules! subtracting {
+        (|$first:ident, $element:ident| $($second:tt)*) => {{
+            struct Subject;
+            #[kernel(crate = isokern_core)]
+            impl Kernel for Subject {
+                fn thread(t: Thread, elements: &[Scatter<u32>]) {
+                    let $element = &elements[t.thread_index()];
+                    let $first = $element.get();
+                    $element.set($first - $($second)*);
+                }
+            }
+            entry!(Subject)
+        }};
+    }
+    let twice = subtracting!(|first, element| element.get());
+    let once = subtracting!(|first, element| first);
+    for compiler in compilers() {
+        let is_merged = machine_code(&compiler, &twice) == machine_code(&compiler, &once);
+        assert!(!is_merged, "{}", compiler.identity());
+    }
+}
