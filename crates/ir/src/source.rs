@@ -24,6 +24,21 @@ pub struct Source {
     pub facts: Vec<Fact>,
 }
 
+// A description runs once. Inlined, these would make up most of the code that a crate of kernels optimises.
+impl Source {
+    /// A description with no facts yet.
+    #[inline(never)]
+    pub fn new(file: &'static str, tree: &'static [u8]) -> Self {
+        Self { file, tree, facts: Vec::new() }
+    }
+
+    /// Adds the fact of the next slot.
+    #[inline(never)]
+    pub fn add(&mut self, fact: Fact) {
+        self.facts.push(fact);
+    }
+}
+
 /// What rustc knows about one slot.
 #[derive(Clone, Debug)]
 pub enum Fact {

@@ -1,11 +1,9 @@
 //! What a call finds where a function has no twin, and the messages for that.
 
-use isokern_ir::source::Source;
-
 use crate::__private::{Constructor, Marked, Twin, never};
 
 /// What a call finds in place of the type that `#[device]` puts next to a function.
-pub struct UnmarkedFunction {}
+pub enum UnmarkedFunction {}
 
 #[diagnostic::on_unimplemented(
     message = "kernels can only call functions that are marked `#[device]`",
@@ -13,12 +11,6 @@ pub struct UnmarkedFunction {}
     note = "put `#[device]` on it; for a function of another crate, write a marked one that does the same"
 )]
 pub trait MarkedFunction {}
-
-impl UnmarkedFunction {
-    pub fn __applied<A: MarkedFunction, R>(self, _: A) -> Twin<R, fn() -> Source> {
-        never()
-    }
-}
 
 /// Never applies, and makes rustc blame `MarkedFunction`.
 pub trait Twinless {

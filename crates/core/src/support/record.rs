@@ -36,10 +36,12 @@ pub enum Kind {
     Numbered,
 }
 
+#[inline(never)]
 pub fn variant(name: &'static str, tag: i128, fields: Vec<(&'static str, Type)>) -> Variant {
     Variant { name, tag, fields: fields.into_iter().map(|(name, ty)| Field { name, ty }).collect() }
 }
 
+#[inline(never)]
 pub fn record<T>(name: &'static str, kind: Kind, variants: Vec<Variant>, operators: Operators) -> Type {
     use Scalar::*;
     let signed = variants.iter().any(|variant| variant.tag < 0);
@@ -60,6 +62,7 @@ pub fn record<T>(name: &'static str, kind: Kind, variants: Vec<Variant>, operato
 pub trait Complete {
     fn __partial_type(&self) -> Type;
 
+    #[inline(never)]
     fn __required_type(&self) -> Fact {
         Fact::Type(self.__partial_type())
     }

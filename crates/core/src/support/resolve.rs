@@ -17,6 +17,7 @@ pub fn evaluate<T, F: Fn() -> T + Copy>(_: Slot<Evaluated<F, T>>, constant: F) -
     constant()
 }
 
+#[inline(never)]
 fn constant<T: Value, F: Fn() -> T + Copy>() -> Fact {
     Fact::Constant(T::__type(), conjure::<F>()().__constant())
 }
@@ -114,6 +115,7 @@ impl<T> Target for Constructor<T> {
 }
 
 /// A variant's own name, from the name of its constructor's type.
+#[inline(never)]
 fn variant_name(constructor: &'static str) -> &'static str {
     constructor.rsplit("::").find(|segment| !segment.starts_with('{')).unwrap_or(constructor)
 }

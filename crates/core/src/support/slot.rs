@@ -40,6 +40,7 @@ pub fn any<T>() -> T {
 /// Ties two types together. The second may be behind more references.
 pub fn same<T: ?Sized>(_: &T, _: &T) {}
 
+#[inline(never)]
 pub fn number<T: Primitive>(_: Slot<T>) -> Fact {
     Fact::Type(T::__type())
 }
@@ -73,6 +74,7 @@ impl<T> Slot<T> {
     }
 }
 
+#[inline(never)]
 fn depth(name: &'static str) -> Fact {
     // `Any` stands for every type, references too.
     let is_any = name.rsplit(['&', ' ']).next() == Some(std::any::type_name::<Any>());
@@ -80,6 +82,7 @@ fn depth(name: &'static str) -> Fact {
 }
 
 impl<T, const N: usize> Slot<[T; N]> {
+    #[inline(never)]
     pub fn array_len(self) -> Fact {
         Fact::Constant(super::Type::INDEX, super::Constant::Scalar(Literal::index(N)))
     }

@@ -29,13 +29,7 @@ impl Builder<'_, '_> {
     /// Moves a place to a table, if it is part of a constant that the statements from `first` on work out.
     fn promote(&mut self, spot: Spot, first: usize) -> Flow<Spot> {
         let Spot::Sized(Place { root: Root::Local(local), path }, ty) = &spot else { return Ok(spot) };
-        let constant = match &self.body[first..] {
-            [Located { statement: Statement::Write(place, Operand::Literal(value)), .. }] if matches!(place.root, Root::Local(written) if written == *local) => {
-                Some(Constant::Scalar(*value))
-            }
-            statements => Folder::new(self, statements).local(*local),
-        };
-        let Some(constant) = constant else { return Ok(spot) };
+        let Some(constant) = Folder::new(self, &self.body[first..]).local(*local) else { return Ok(spot) };
         let table = self.stored(self.type_of(Operand::Local(*local)), constant)?;
         let (mut place, _) = self.sized(table)?;
         place.path.extend(path);
@@ -47,6 +41,8 @@ impl Builder<'_, '_> {
 struct Folder<'f, 'k> {
     builder: &'f Builder<'f, 'k>,
     definitions: HashMap<LocalId, &'f Value>,
+    /// The temporaries that hold a literal, and are written only once.
+    literals: HashMap<LocalId, Literal>,
 }
 
 impl<'f, 'k> Folder<'f, 'k> {
@@ -55,10 +51,29 @@ impl<'f, 'k> Folder<'f, 'k> {
             Statement::Set(local, value) => Some((*local, value)),
             _ => None,
         });
-        Self { builder, definitions: definitions.collect() }
+        let mut written = HashMap::new();
+        walk(statements, &mut |located| {
+            if let Statement::Write(Place { root: Root::Local(local), path }, value) = &located.statement {
+                let is_temporary = path.is_empty() && builder.locals[*local].name.is_none();
+                let literal = if let Operand::Literal(literal) = value { Some(*literal) } else { None };
+                written
+                    .entry(*local)
+                    .and_modify(|known| *known = None)
+                    .or_insert(literal.filter(|_| is_temporary));
+            }
+        });
+        // A temporary that is written inside a branch or loop may have had another value before.
+        let literals = statements.iter().filter_map(|located| match &located.statement {
+            Statement::Write(Place { root: Root::Local(local), .. }, _) => Some((*local, written[local]?)),
+            _ => None,
+        });
+        Self { builder, definitions: definitions.collect(), literals: literals.collect() }
     }
 
     fn local(&self, local: LocalId) -> Option<Constant> {
+        if let Some(literal) = self.literals.get(&local) {
+            return Some(Constant::Scalar(*literal));
+        }
         let ty = self.builder.type_of(Operand::Local(local));
         let scalar = |bits| Some(Constant::Scalar(Literal::new(ty.scalar()?, bits)));
         match self.definitions.get(&local)? {

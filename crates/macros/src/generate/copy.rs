@@ -134,6 +134,7 @@ fn applied(private: &TokenStream, call: &Expr, slot: &syn::Ident, twin: &TokenSt
 fn matched(private: &TokenStream, value: &Expr, questions: &[Question]) -> TokenStream {
     let whole = hidden("matched", 0);
     let found = hidden("found", 0);
+    let value_name = hidden("answer", 0);
     let answers = questions.iter().map(|Question { slot: index, value, arity, finder }| {
         let answer = match arity {
             None => constant(private, *index, value),
@@ -144,7 +145,10 @@ fn matched(private: &TokenStream, value: &Expr, questions: &[Question]) -> Token
             }
         };
         match finder {
-            Some(finder) => quote!(if let #finder = *#whole { #private::same(&#answer, &#found); }),
+            Some(finder) => quote! {
+                let #value_name = #answer;
+                if let #finder = *#whole { #private::same(&#value_name, &#found); }
+            },
             None => quote!(#answer;),
         }
     });

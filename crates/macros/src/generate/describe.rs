@@ -26,6 +26,7 @@ pub fn closure(options: &Options, parsed: &Parsed, result: Option<&Type>, generi
     let slots = own.map(|(index, _)| slot(index));
     let copy = copy(options, parsed, result);
     let facts = (0..parsed.probes.len()).map(|index| fact(options, parsed, index, generic));
+    let source = hidden("source", 0);
     let tree = Literal::byte_string(&parsed.tree.to_bytes());
     let import = super::import_methods(options);
     quote! {{
@@ -38,7 +39,9 @@ pub fn closure(options: &Options, parsed: &Parsed, result: Option<&Type>, generi
                 #private::never();
                 #copy
             }
-            #private::Source { file: ::core::file!(), tree: #tree, facts: ::std::vec![#(#facts),*] }
+            let mut #source = #private::Source::new(::core::file!(), #tree);
+            #(#source.add(#facts);)*
+            #source
         };
         describe
     }}

@@ -101,6 +101,7 @@ pub fn expand(options: &Options, input: &DeriveInput, with_layout: bool) -> syn:
         #constructors
         #undropped
         impl #generics #private::Value for #name #arguments #bounds {
+            #[inline(never)]
             fn __type() -> #private::Type { #complete }
             fn __constant(&self) -> #private::Constant { match *self { #(#arms)* } }
         }

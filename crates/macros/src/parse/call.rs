@@ -8,7 +8,7 @@ use syn::{Expr, ExprPath, Ident, parse_quote_spanned};
 
 use super::marks::{Mark, Probe};
 use super::numbers::{Kinds, receiver_name};
-use super::path::{is_associated, is_capital, owner, twin_name, with_type_of};
+use super::path::{is_associated, is_capital, owner, split_arguments, twin_name};
 use super::{Itself, Parser, last_name, name_of, unsupported};
 
 const RECURSION: &str = "kernels cannot recurse, as a GPU thread has no room for it; use a loop";
@@ -107,9 +107,9 @@ impl Parser {
         let span = function.span();
         let private = self.options.private_at(span);
         let named = crate::hidden("named", 0);
-        let typed = quote_spanned! {span=> match #private::any() { #named @ __callee { .. } => #named, _ => #private::never() } };
-        let typed = with_type_of(function, &quote_spanned!(span=> #private::UnmarkedFunction), typed);
-        quote_spanned!(span=> #typed.__applied((#(#arguments,)*)))
+        let (bare, _) = split_arguments(function);
+        let typed = quote_spanned!(span=> match #private::any() { #named @ #bare { .. } => #named, _ => #private::never() });
+        quote_spanned!(span=> (#typed).__applied((#(#arguments,)*)))
     }
 
     /// `f32::sqrt(x)` as a call of the twin that belongs to that number.

@@ -65,7 +65,7 @@ fn standard_trait(path: &syn::Path) -> Option<(TokenStream, TokenStream)> {
 }
 
 /// A path's last segment, with its generic arguments apart.
-fn split_arguments(path: &ExprPath) -> (ExprPath, PathArguments) {
+pub(super) fn split_arguments(path: &ExprPath) -> (ExprPath, PathArguments) {
     let mut bare = path.clone();
     let arguments = bare.path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
     (bare, arguments.unwrap_or_default())
@@ -74,7 +74,7 @@ fn split_arguments(path: &ExprPath) -> (ExprPath, PathArguments) {
 /// `then`, where `__callee` is the type that `path` names, or else `fallback`.
 ///
 /// A free function's twin lives in a type of the same name, so `use` brings both.
-pub(super) fn with_type_of(path: &ExprPath, fallback: &TokenStream, then: TokenStream) -> TokenStream {
+fn with_type_of(path: &ExprPath, fallback: &TokenStream, then: TokenStream) -> TokenStream {
     let (mut bare, _) = split_arguments(path);
     if let Some(name) = bare.path.get_ident().filter(|name| *name != "self") {
         // A `use` would stumble over an outer variable of this name, which this hygiene hides.

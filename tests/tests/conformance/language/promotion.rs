@@ -14,7 +14,8 @@ same_as_rust! {
         let weights = weights();
         let bound = bound();
         // Each of these calls has locals of its own, where the tables would have been.
-        let noise = churn(n as u32);
+        let truths = truths();
+        let noise = churn(n as u32) + truths[n % 2] as u32;
         let Shape::Line(length) = shapes[n % 2] else { return ([0; 7], 0.0) };
         ([masks[n], length, *picked, *odd.nth(n).unwrap(), *bound, noise, *sized::<5>()], weights[n])
     }
@@ -46,6 +47,10 @@ same_as_rust! {
 
     fn weights() -> &'static [f32] {
         &[1.0 / 6.0, -BASE.1, 2.0 * BASE.1]
+    }
+
+    fn truths() -> &'static [bool; 2] {
+        &[Shape::COUNT > 1, 7 == 1]
     }
 
     fn bound() -> &'static u32 {

@@ -157,7 +157,7 @@ fn standard_names_are_free() {
             let own = cmp::max;
             let standard = std::cmp::max;
             let first = [cmp::max(a, b), std::cmp::max(a, b), min(a, b), mem::swap(a, b, 1)];
-            [first[0], first[1], first[2], first[3], sizes, Box::new(a).collect(), own(b, a), standard(a, b)]
+            [first[0], first[1], first[2], first[3], sizes, Box(Box::new(a).collect()).0, own(b, a), standard(a, b)]
         }
     );
 }
