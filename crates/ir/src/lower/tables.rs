@@ -1,7 +1,7 @@
 //! Constants that hold references, and are borrowed themselves.
 //!
 //! A program's statics hold no pointers, and a function's locals end too early. So the entry function builds these
-//! tables, and each function that needs them gets their address as a last argument. Lowering starts again whenever
+//! tables, and each function that needs them gets their addresses behind a last argument. Lowering starts again whenever
 //! it finds another table, or another function that needs one.
 
 use std::collections::HashSet;
@@ -15,8 +15,8 @@ use crate::*;
 pub(super) struct Tables {
     /// Each comes after those that it points at.
     found: Vec<(Type, Constant)>,
-    /// How many of them the current attempt has built.
-    built: usize,
+    /// The entry function's pointers to those that the current attempt has built.
+    built: Vec<Operand>,
     users: HashSet<Instance>,
     changed: bool,
 }
@@ -32,25 +32,24 @@ impl Tables {
     }
 
     fn ty(&self) -> Type {
-        Type::tuple(self.found[..self.built].iter().map(|(ty, _)| ty.clone()).collect())
+        Type::tuple(self.found[..self.built.len()].iter().map(|(ty, _)| ty.clone().pointer()).collect())
     }
 }
 
 impl Builder<'_, '_> {
     /// In the entry function, builds the tables that are known so far.
     pub fn build_tables(&mut self) -> Flow<()> {
-        let found = self.shared.tables.found.clone();
-        self.shared.tables.built = found.len();
-        if found.is_empty() {
-            return Ok(());
+        self.shared.tables.built.clear();
+        for (ty, constant) in self.shared.tables.found.clone() {
+            let table = self.constant(&ty, &constant).map(|value| self.spill(value))?;
+            let address = self.borrow(table);
+            self.shared.tables.built.push(address);
         }
-        let all = self.local(self.shared.tables.ty());
-        let all = self.spill(Operand::Local(all));
-        let address = self.borrow(all.clone());
-        self.tables = Some(self.variable(address));
-        for (index, (ty, constant)) in found.iter().enumerate() {
-            let value = self.constant(ty, constant)?;
-            self.field(&all, 0, index).and_then(|table| self.write(table, value))?;
+        if !self.shared.tables.built.is_empty() {
+            let all = self.tuple(self.shared.tables.built.clone());
+            let all = self.spill(all);
+            let address = self.borrow(all);
+            self.tables = Some(self.variable(address));
         }
         Ok(())
     }
@@ -82,9 +81,15 @@ impl Builder<'_, '_> {
         self.need_tables();
         let tables = &self.shared.tables;
         let known = tables.found.iter().position(|(known, value)| *known == ty && *value == constant);
-        if let (Some(index), Some(address)) = (known.filter(|&index| index < tables.built), self.tables) {
-            let all = self.target(Operand::Local(address))?;
-            return self.field(&all, 0, index);
+        match (known.filter(|&index| index < tables.built.len()), self.tables) {
+            (Some(index), Some(address)) => {
+                let all = self.target(Operand::Local(address))?;
+                return self.field(&all, 0, index).and_then(|pointer| self.deref(pointer));
+            }
+            (Some(index), None) if self.shared.output.active.is_empty() => {
+                return self.target(tables.built[index]);
+            }
+            _ => {}
         }
         // This stands in until the next attempt, and finds the tables that it points at.
         let value = self.constant(&ty, &constant)?;

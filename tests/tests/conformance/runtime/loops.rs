@@ -69,7 +69,9 @@ fn unrolled_loops_over_mapped_shares_visit_each_item_once() -> Result<()> {
 #[test]
 fn unrolling_reaches_the_compiler() -> Result<()> {
     let source = isokern::source(&entry!(Digest), Language::Cuda)?;
-    let pragmas: Vec<_> = source.lines().map(str::trim).filter(|line| line.starts_with("#pragma")).collect();
+    // The kernel's own code starts at its first `#line` mark.
+    let (_prelude, code) = source.split_once("#line").expect("source that is read has marks");
+    let pragmas: Vec<_> = code.lines().map(str::trim).filter(|line| line.starts_with("#pragma")).collect();
     assert_eq!(pragmas, ["#pragma unroll 3", "#pragma unroll"]);
     Ok(())
 }
