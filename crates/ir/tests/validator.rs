@@ -16,7 +16,7 @@ const OPTION: LocalId = 8;
 const UNIT: LocalId = 9;
 const FRESH: LocalId = 10;
 
-fn option(tags: [i64; 2]) -> Type {
+fn option(tags: [i128; 2]) -> Type {
     let none = Variant { name: "None", tag: tags[0], fields: Vec::new() };
     let some =
         Variant { name: "Some", tag: tags[1], fields: vec![Field { name: "", ty: Scalar::U32.into() }] };

@@ -140,8 +140,7 @@ fn decoy(options: &Options, block: &ItemImpl) -> syn::Result<TokenStream> {
     let mut decoy: ItemImpl = syn::parse2(block.to_token_stream())?;
     let private = options.private();
     let ty = &block.self_ty;
-    let is_blanket =
-        block.generics.type_params().any(|param| quote!(#ty).to_string() == param.ident.to_string());
+    let is_blanket = block.generics.type_params().any(|param| param.ident == quote!(#ty).to_string());
     let Some(name) =
         decoy.trait_.as_mut().and_then(|(_, path, _)| path.segments.last_mut()).filter(|_| is_blanket)
     else {
