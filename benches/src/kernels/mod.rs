@@ -15,7 +15,6 @@ const OF_RAYON: f64 = 0.9;
 
 /// Shows the CPU's vectoriser which order some sums end in. It would otherwise shuffle them in every pass.
 #[device]
-#[on_gpu(sums)]
 fn in_order<T>(sums: T) -> T {
     std::hint::black_box(sums)
 }

@@ -1,4 +1,4 @@
-//! Free functions of `mem`, `cmp` and `array`.
+//! Free functions of `mem`, `cmp`, `array` and `hint`.
 
 use super::intrinsics::array_from_fn;
 use crate::__private::Standard;
@@ -49,7 +49,13 @@ pub fn align_of<T>() -> usize {
     std::mem::align_of::<T>()
 }
 
+#[device(crate = crate)]
+#[on_gpu(value)]
+pub fn black_box<T>(value: T) -> T {
+    std::hint::black_box(value)
+}
+
 macro_rules! standard {
     ($($function:ident)*) => { $(impl $function { pub const __ORIGIN: Standard = Standard; })* };
 }
-standard!(swap replace take min max from_fn size_of align_of);
+standard!(swap replace take min max from_fn size_of align_of black_box);

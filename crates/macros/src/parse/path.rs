@@ -41,6 +41,7 @@ fn standard_function(name: &Ident) -> Option<(TokenStream, TokenStream)> {
     let (module, arguments) = match name_of(name).as_str() {
         "swap" | "replace" | "take" | "size_of" | "align_of" => (quote!(mem), quote!(u8)),
         "min" | "max" => (quote!(cmp), quote!(u8)),
+        "black_box" => (quote!(hint), quote!(u8)),
         "from_fn" => (quote!(array), quote!(u8, 0, fn(usize) -> u8)),
         _ => return None,
     };

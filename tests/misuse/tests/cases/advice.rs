@@ -18,7 +18,7 @@ impl Kernel for Indexes {
 
 #[device]
 fn of_another_crate(x: u32) -> u32 {
-    std::hint::black_box(x)
+    x + std::process::id()
 }
 
 #[device]

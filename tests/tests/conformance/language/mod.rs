@@ -6,6 +6,8 @@
     clippy::manual_range_patterns,
     clippy::unnecessary_literal_unwrap,
     clippy::unnecessary_sort_by,
+    clippy::cast_nan_to_int,
+    clippy::unnecessary_map_on_constructor,
     clippy::double_ended_iterator_last,
     clippy::just_underscores_and_digits,
     clippy::mut_range_bound,

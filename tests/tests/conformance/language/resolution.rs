@@ -156,7 +156,7 @@ fn standard_names_are_free() {
             let sizes = (mem::size_of() + size_of::<u64>()) as u32;
             let own = cmp::max;
             let standard = std::cmp::max;
-            let first = [cmp::max(a, b), std::cmp::max(a, b), min(a, b), mem::swap(a, b, 1)];
+            let first = [cmp::max(a, b), std::cmp::max(a, b), min(std::hint::black_box(a), b), mem::swap(a, b, 1)];
             [first[0], first[1], first[2], first[3], sizes, Box(Box::new(a).collect()).0, own(b, a), standard(a, b)]
         }
     );
