@@ -9,7 +9,6 @@ use std::{env, fs, io};
 use isokern_fuzz_generator::{Batch, Features, Side};
 
 const SEEDS: std::ops::Range<u64> = 0..100;
-const FEATURES: &str = "effects,bit-fields,barriers";
 
 /// The seeds of the stacks, as `FIRST..END`, where more are wanted than the usual ones.
 const STACKS_VARIABLE: &str = "ISOKERN_STACKS";
@@ -20,7 +19,7 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={}", methods::LIBRARY);
     println!("cargo::rerun-if-env-changed={STACKS_VARIABLE}");
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    let batch = Batch { seeds: SEEDS.collect(), features: FEATURES.parse::<Features>().expect("they exist") };
+    let batch = Batch { seeds: SEEDS.collect(), features: Features::ALL };
     fs::write(
         folder.join("batch.rs"),
         batch.source(Side::Kernel) + &batch.source(Side::Oracle) + &batch.list(),

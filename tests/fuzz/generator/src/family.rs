@@ -102,7 +102,9 @@ impl Family {
         let mut variants = Vec::new();
         let mut declarations = Vec::new();
         for (at, usual) in ["Aa", "Bb", "Cc"].into_iter().enumerate() {
-            let own_name = self.name(odd_names[at], usual);
+            // Kernels take a path without any capital for a function in a module.
+            let has_capital = [name, odd_names[at]].iter().any(|part| part.starts_with(char::is_uppercase));
+            let own_name = if has_capital { self.name(odd_names[at], usual) } else { usual };
             let mut variant = match has_fields {
                 true => self.variant(own_name, usize::from(at == 1)),
                 false => Variant::positional(own_name, Vec::new()),
