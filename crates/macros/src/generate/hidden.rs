@@ -1,12 +1,13 @@
 //! Finding inherent methods without `#[device]` that hide a trait's method.
 //!
 //! Rust would call such a method, but the only twin of its name is the trait's. A module that has no other trait in
-//! scope can tell whether a type has one. It can do so only for a type that has no parameters.
+//! scope can tell whether a type has one. It can name only a type without parameters, so for a generic
+//! one it looks at the instances for a float and for an integer.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Spacing, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Generics, Ident, Type};
+use syn::{Generics, Ident, Type, parse_quote};
 
 use crate::parse::name_of;
 use crate::parse::options::Options;
@@ -39,51 +40,103 @@ fn standard_methods(name: &str) -> &'static [(&'static str, usize, &'static str)
     }
 }
 
-/// The type as a module can name it, if it has no parameters but lifetimes.
-fn plain(ty: &Type, generics: &Generics) -> Option<Type> {
-    struct Forever;
-    impl VisitMut for Forever {
-        fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
-            *lifetime = syn::parse_quote!('static);
-        }
+/// Makes each lifetime `'static`.
+struct Forever;
+
+impl VisitMut for Forever {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        *lifetime = parse_quote!('static);
     }
-    let mut ty = match ty {
-        Type::Group(group) => return plain(&group.elem, generics),
-        Type::Path(_) if generics.params.len() == generics.lifetimes().count() => ty.clone(),
-        _ => return None,
-    };
+
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime = Some(parse_quote!('static));
+        self.visit_type_mut(&mut reference.elem);
+    }
+}
+
+/// Whether tokens stay valid when the type parameters become aliases of a number.
+fn suits_aliases(tokens: TokenStream, generics: &Generics) -> bool {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    tokens.iter().enumerate().all(|(at, token)| match token {
+        TokenTree::Group(group) => suits_aliases(group.stream(), generics),
+        TokenTree::Punct(punct) => punct.as_char() != '?',
+        TokenTree::Ident(name) if generics.type_params().any(|param| param.ident == *name) => {
+            !matches!(tokens.get(at + 1), Some(TokenTree::Punct(next)) if next.as_char() == ':' && next.spacing() == Spacing::Joint)
+        }
+        TokenTree::Ident(name) => name != "Self" && name != "for",
+        TokenTree::Literal(_) => true,
+    })
+}
+
+/// Items that make `Key<number>` name an instance of the type, if that meets the bounds.
+fn instance(ty: &Type, generics: &Generics, number: &TokenStream) -> TokenStream {
+    let mut ty = ty.clone();
+    let mut generics = generics.clone();
     Forever.visit_type_mut(&mut ty);
-    Some(ty)
+    Forever.visit_generics_mut(&mut generics);
+    let types = generics.type_params().map(|param| &param.ident);
+    let constants =
+        generics.const_params().map(|syn::ConstParam { ident, ty, .. }| quote!(const #ident: #ty = 1;));
+    // With a binder, a bound that does not hold is no error.
+    let own =
+        generics.type_params().map(|syn::TypeParam { ident, bounds, .. }| quote!(for<'__a> #ident: #bounds));
+    let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let clauses =
+        clauses.filter(|it| matches!(it, syn::WherePredicate::Type(_))).map(|it| quote!(for<'__a> #it));
+    let bounds: Vec<_> = own.chain(clauses).collect();
+    quote! {
+        #[allow(warnings, private_bounds, clippy::all, clippy::pedantic)]
+        const _: () = {
+            #(type #types = #number;)*
+            #(#constants)*
+            impl __inherent::Names for __inherent::Key<#number, true> where #(#bounds),* { type Type = #ty; }
+            impl __inherent::Key<#number, true> where #(#bounds),* { const EXISTS: bool = true; }
+        };
+    }
 }
 
 /// A module `__inherent` with a constant for each method, which is true if the type hides it.
-fn survey(ty: &Type, methods: &[Ident]) -> TokenStream {
+fn survey(ty: &Type, generics: &Generics, methods: &[Ident]) -> Option<TokenStream> {
+    let clause = &generics.where_clause;
+    let has_lengths = generics.const_params().all(|param| param.ty == parse_quote!(usize));
+    if methods.is_empty() || !has_lengths || !suits_aliases(quote!(#ty #generics #clause), generics) {
+        return None;
+    }
+    let numbers =
+        if super::has_type_parameters(generics) { vec![quote!(f32), quote!(i32)] } else { vec![quote!(i32)] };
+    let instances = numbers.iter().map(|number| instance(ty, generics, number));
     let flags: Vec<_> = methods.iter().map(flag_name).collect();
-    quote! {
+    let hidden = methods.iter().zip(&flags).map(|(method, flag)| {
+        let tests = numbers.iter().map(|number| {
+            let own = quote!(<Named<#number, { Key::<#number, true>::EXISTS }>>);
+            // Unlike the fallback, a function has no size.
+            quote!(::core::mem::size_of_val(&<Named<#number, { #own::__DEVICE_TYPE && !#own::#flag }>>::#method) == 0)
+        });
+        quote!(pub(super) const #method: bool = #(#tests)||*;)
+    });
+    Some(quote! {
         #[no_implicit_prelude]
         #[allow(warnings, clippy::all, clippy::pedantic)]
         mod __inherent {
-            pub(super) struct Key<const EXEMPT: bool>;
+            pub(super) struct Key<Number, const WANTED: bool>(Number);
             pub(super) trait Names { type Type: ?::core::marker::Sized; }
-            impl Names for Key<true> { type Type = (); }
-            type Own = <Key<false> as Names>::Type;
+            impl<Number> Names for Key<Number, false> { type Type = (); }
+            type Named<Number, const WANTED: bool> = <Key<Number, WANTED> as Names>::Type;
             trait Fallback {
+                const EXISTS: bool = false;
                 const __DEVICE_TYPE: bool = false;
                 #(const #methods: u8 = 0; const #flags: bool = false;)*
             }
             impl<T: ?::core::marker::Sized> Fallback for T {}
-            // Unlike the fallback, a function has no size.
-            #(pub(super) const #methods: bool =
-                ::core::mem::size_of_val(&<<Key<{ Own::#flags || !Own::__DEVICE_TYPE }> as Names>::Type>::#methods) == 0;)*
+            #(#hidden)*
         }
-        impl __inherent::Names for __inherent::Key<false> { type Type = #ty; }
-    }
+        #(#instances)*
+    })
 }
 
 /// Refuses an `impl` of a marked trait if the type hides one of these methods.
 pub fn refuse(ty: &Type, generics: &Generics, methods: &[Ident]) -> TokenStream {
-    let Some(ty) = plain(ty, generics).filter(|_| !methods.is_empty()) else { return quote!() };
-    let survey = survey(&ty, methods);
+    let Some(survey) = survey(ty, generics, methods) else { return quote!() };
     let checks = methods.iter().map(|method| {
         let message = format!(
             "the type has its own method `{}`, which hides this one; put `#[device]` on that method's `impl` too",
@@ -98,7 +151,8 @@ pub fn refuse(ty: &Type, generics: &Generics, methods: &[Ident]) -> TokenStream 
 /// inherent twin, which cannot be called.
 pub fn refuse_calls(options: &Options, ty: &Type, generics: &Generics, traits: &[&str]) -> TokenStream {
     let private = options.private();
-    let Some(ty) = plain(ty, generics).filter(|_| !options.library) else { return quote!() };
+    let bounds: Vec<_> = generics.where_clause.iter().flat_map(|clause| &clause.predicates).collect();
+    let (parameters, ..) = generics.split_for_impl();
     let mut methods = Vec::new();
     let mut twins = Vec::new();
     for &(receiver, arity, names) in traits.iter().flat_map(|name| standard_methods(name)) {
@@ -109,10 +163,10 @@ pub fn refuse_calls(options: &Options, ty: &Type, generics: &Generics, traits: &
             twins.push(quote! {
                 #[doc(hidden)]
                 #[allow(warnings, private_bounds, clippy::all, clippy::pedantic)]
-                impl #ty where for<'a> __When<{ __inherent::#method }>: __Holds {
-                    pub fn #twin<R>(#receiver #(#arguments),*) -> #private::Twin<R, fn() -> #private::Source>
+                impl #parameters #ty where #(#bounds,)* for<'__a> __When<{ __inherent::#method }>: __Holds {
+                    pub fn #twin<__R>(#receiver #(#arguments),*) -> #private::Twin<__R, fn() -> #private::Source>
                     where
-                        R: #private::OwnMethodIsMarked,
+                        __R: #private::OwnMethodIsMarked,
                     {
                         #private::never()
                     }
@@ -121,10 +175,7 @@ pub fn refuse_calls(options: &Options, ty: &Type, generics: &Generics, traits: &
             methods.push(method);
         }
     }
-    if methods.is_empty() {
-        return quote!();
-    }
-    let survey = survey(&ty, &methods);
+    let Some(survey) = survey(ty, generics, &methods).filter(|_| !options.library) else { return quote!() };
     quote! {
         const _: () = {
             #survey

@@ -61,3 +61,31 @@ fn uses_countdown() -> u32 {
 }
 
 fn main() {}
+
+#[device]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Pair<T>(T, T);
+
+impl<T: Ord> Pair<T> {
+    fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.min(other.1))
+    }
+}
+
+#[device]
+fn least(a: Pair<u8>, b: Pair<u8>) -> Pair<u8> {
+    a.min(b)
+}
+
+impl<T: Copy> Pair<T> {
+    fn area(&self) -> u32 {
+        1
+    }
+}
+
+#[device]
+impl<T: Copy + std::ops::Mul<Output = T>> Area for Pair<T> {
+    fn area(&self) -> u32 {
+        0
+    }
+}

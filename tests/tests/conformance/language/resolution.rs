@@ -282,3 +282,52 @@ same_as_rust! {
         x.signum()
     }
 }
+
+same_as_rust! {
+    #[over(pairs(0..3))]
+    fn a_marked_inherent_method_wins_over_a_traits((a, b): (i32, i32)) -> [i32; 4] {
+        let least = Corner(a, b).min(Corner(b, 1));
+        [least.0, least.1, least.size() + size_of_any(&least), Tagged::<Metres, 2>([a, b], Metres).size()]
+    }
+
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    struct Corner<T>(T, T);
+
+    impl<T: Ord> Corner<T> {
+        fn min(self, other: Self) -> Self {
+            Self(self.0.min(other.0), self.1.min(other.1))
+        }
+
+        fn size(&self) -> i32 {
+            1
+        }
+    }
+
+    trait Size {
+        fn size(&self) -> i32;
+    }
+
+    impl<T> Size for Corner<T> {
+        fn size(&self) -> i32 {
+            20
+        }
+    }
+
+    trait Unit {}
+
+    struct Metres;
+
+    impl Unit for Metres {}
+
+    struct Tagged<U: Unit, const N: usize>([i32; N], U);
+
+    impl<U: Unit, const N: usize> Size for Tagged<U, N> {
+        fn size(&self) -> i32 {
+            self.0[N - 1]
+        }
+    }
+
+    fn size_of_any(value: &impl Size) -> i32 {
+        value.size()
+    }
+}
