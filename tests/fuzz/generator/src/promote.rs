@@ -10,6 +10,13 @@ impl Generator<'_> {
         self.require(Feature::Promotion)?;
         let [function, reference] = ["promoted", "r"].map(|prefix| self.name(prefix));
         let [a, b, c] = [(); 3].map(|()| self.promotable(ty));
+        // Kernels do not promote a variant that has no capital.
+        if [&a, &b, &c]
+            .iter()
+            .any(|text| text.split("::").skip(1).any(|rest| rest.starts_with(char::is_lowercase)))
+        {
+            return None;
+        }
         let which = self.leaf(&BOOL);
         let (definition, read) = match self.rng.u8(..4) {
             0 => {

@@ -62,6 +62,7 @@ suite! {
     min { std::cmp::min(Keyed(x.a.u8, 1), Keyed(x.b.u8, 2)).1 }
     max { std::cmp::max(Keyed(x.a.u8, 1), Keyed(x.b.u8, 2)).1 }
     from_fn { std::array::from_fn::<u64, 5, _>(|at| probe(log, 1, a[at])) }
+    black_box { std::hint::black_box(a) }
     size_of { (size_of::<(u8, u32)>(), std::mem::size_of::<[u16; 3]>()) }
     align_of { (align_of::<(u8, u32)>(), std::mem::align_of::<[u16; 3]>()) }
 }
