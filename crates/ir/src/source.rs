@@ -58,6 +58,8 @@ pub enum Fact {
     Holds(bool),
     /// That the type with this name implements `Deref`.
     Derefs(&'static str),
+    /// That the type with this identity is an iterator, and its `next`.
+    Iterator(TypeId, Callee),
     /// A comparison that goes field by field.
     Derived,
     /// The format string of a print whose arguments have no named type.

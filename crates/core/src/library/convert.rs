@@ -30,19 +30,22 @@ fn conversion<A, B: Operator<op::From, A>>() -> Source {
 }
 
 #[allow(non_snake_case)]
-pub trait FromMethods<A>: From<A> + Operator<op::From, A> {
+pub trait FromMethods<A>: From<A> {
     #[inline(always)]
-    fn from__(value: A) -> Twin<Self, impl Describe> {
+    fn from__(value: A) -> Twin<Self, impl Describe>
+    where
+        Self: Operator<op::From, A>,
+    {
         Twin::new(Self::from(value), || conversion::<A, Self>())
     }
 }
 
-impl<A, B: From<A> + Operator<op::From, A>> FromMethods<A> for B {}
+impl<A, B: From<A>> FromMethods<A> for B {}
 
 #[allow(non_snake_case)]
 pub trait IntoMethods: Sized {
     #[inline(always)]
-    fn into__<B: FromMethods<Self>>(self) -> Twin<B, impl Describe> {
+    fn into__<B: From<Self> + Operator<op::From, Self>>(self) -> Twin<B, impl Describe> {
         B::from__(self)
     }
 }
@@ -50,9 +53,12 @@ pub trait IntoMethods: Sized {
 impl<A> IntoMethods for A {}
 
 #[device(crate = crate, extension)]
-impl<T: Default + Value> DefaultMethods<T> for T {
+impl<T: Default> DefaultMethods<T> for T {
     #[on_gpu(on_host!(T::default()))]
-    fn default() -> Self {
+    fn default() -> Self
+    where
+        Self: Value,
+    {
         T::default()
     }
 }

@@ -64,12 +64,6 @@ pub trait OwnMethodIsMarked {}
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Decoy;
 
-impl crate::Value for Decoy {
-    fn __type() -> isokern_ir::Type {
-        never()
-    }
-}
-
 impl Iterator for Decoy {
     type Item = ();
 

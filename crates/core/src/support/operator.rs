@@ -21,7 +21,7 @@ pub mod op {
 /// The description of `impl Op<Right> for Self`.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot use this trait of `{Self}`",
-    note = "put `#[device]` on its `impl`"
+    note = "put `#[device]` on its `impl`; a type parameter converts only through a marked trait of your own"
 )]
 pub trait Operator<Op, Right: ?Sized> {
     fn implementation() -> Fact;

@@ -108,14 +108,23 @@ pub trait Converted<From, To> {
 
 impl<T, U, From, To> Converted<From, To> for &Returned<Result<T, From>, Result<U, To>> {}
 
-/// Tried first on a `&&Slot` of what a `for` goes over.
+/// Tried first on a `&&Slot` of what a `for` goes over, or of a struct that is built.
 pub trait MarkedIterator {
+    fn __next(&self) -> Fact;
+
     fn __iterable(&self) -> Fact {
-        Fact::Absent
+        self.__next()
     }
 }
 
-impl<T: Operator<op::Iterator, ()>> MarkedIterator for &Slot<T> {}
+impl<T: Operator<op::Iterator, ()>> MarkedIterator for &Slot<T> {
+    fn __next(&self) -> Fact {
+        match T::implementation() {
+            Fact::Callee(next) => Fact::Iterator(typeid::of::<T>(), next),
+            _ => Fact::Absent,
+        }
+    }
+}
 
 /// Tried second, for a marked type. It gives the error.
 pub trait OwnItems<T> {
@@ -130,6 +139,10 @@ pub trait OwnItems<T> {
 impl<T: Value + KernelsCannotRunDrop> OwnItems<T> for Slot<T> {}
 
 pub trait OtherItems: Sized {
+    fn __next(self) -> Fact {
+        Fact::Absent
+    }
+
     fn __iterable(self) -> Fact {
         Fact::Absent
     }

@@ -80,7 +80,7 @@ impl Builder<'_, '_> {
         let iterator = self.deref_all(iterator)?;
         let (_, ty) = self.sized(iterator.clone())?;
         let Fact::Callee(callee) = self.implementation(method, &ty, None) else {
-            return self.unsupported("iteration without a `#[device] impl Iterator`", &ty);
+            return self.unmarked("this method of iterators", &ty);
         };
         let iterator = self.borrow(iterator);
         self.call(callee, vec![iterator])

@@ -16,6 +16,9 @@ pub(super) enum Question {
     Order,
 }
 
+const TWO_TYPES: &str =
+    "kernels cannot compare two different types in generic code, or as the elements of arrays; call a method";
+
 const UNORDERED: i8 = 2;
 
 fn code(value: i8) -> Operand {
@@ -32,12 +35,21 @@ struct Verdict {
 
 impl Builder<'_, '_> {
     pub fn comparison(&mut self, op: BinaryOp, left: &Expr, right: &Expr, slot: Slot) -> Flow<Operand> {
-        let mut left = self.place(left, false).and_then(|spot| self.deref_all(spot))?;
+        let left = self.place(left, false)?;
+        let left_is_reference = self.is_reference(&left);
+        let mut left = self.deref_all(left)?;
         if let Some(Type::Scalar(_)) = self.held(&left) {
             // The right side may change the place.
             left = self.read(left).map(|value| self.spill(value))?;
         }
-        let right = self.place(right, false).and_then(|spot| self.deref_all(spot))?;
+        let right = self.place(right, false)?;
+        if let (Some(Type::Record(_)), Fact::Absent) = (self.held(&left), self.fact(slot))
+            && left_is_reference != self.is_reference(&right)
+            && !matches!(self.held(&right), Some(Type::Hole(_)))
+        {
+            return self.error(TWO_TYPES);
+        }
+        let right = self.deref_all(right)?;
         if let (Some(Type::Scalar(_)), Some(Type::Scalar(_))) = (self.held(&left), self.held(&right)) {
             let (left, right) = (self.read(left)?, self.read(right)?);
             return Ok(self.binary(op, left, right));
@@ -69,6 +81,17 @@ impl Builder<'_, '_> {
             Question::PartialOrder => Operator::Binary(BinaryOp::Lt),
             Question::Order => Operator::Cmp,
         };
+        let identity = |spot| {
+            if let Some(Type::Record(record)) = self.held(spot) { Some(record.identity) } else { None }
+        };
+        let is_open = |spot| matches!(self.held(spot), Some(Type::Hole(_)));
+        if matches!(known, Fact::Absent)
+            && identity(&left) != identity(&right)
+            && !is_open(&left)
+            && !is_open(&right)
+        {
+            return self.error(TWO_TYPES);
+        }
         let own = ty.as_ref().map(|ty| self.implementation(operator, ty, None));
         let implementation = [known].into_iter().chain(own).find(|fact| !matches!(fact, Fact::Absent));
         match (implementation, ty) {
@@ -85,9 +108,7 @@ impl Builder<'_, '_> {
             (found, Some(Type::Record(record))) if found.is_some() || record.identity == Identity::Tuple => {
                 self.decide_records(verdict, &record, &left, &right)
             }
-            (_, Some(ty)) => {
-                self.unsupported("a comparison whose `derive` or `impl` has no `#[device]`", &ty)
-            }
+            (_, Some(ty)) => self.unmarked("this comparison", &ty),
         }
     }
 

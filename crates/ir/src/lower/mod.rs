@@ -31,7 +31,7 @@ use std::rc::Rc;
 
 use crate::source::{Callee, Fact, Kernel};
 use crate::tree::Tree;
-use crate::{Constant, Function, FunctionId, Location, Print, Program, Site, Type};
+use crate::{Constant, Function, FunctionId, Identity, Location, Print, Program, Site, Type};
 
 /// A kernel that rustc accepted but that cannot become IR.
 #[derive(Clone, Debug)]
@@ -82,6 +82,8 @@ struct Instance {
 struct Lowering<'k> {
     kernel: &'k Kernel,
     definitions: HashMap<TypeId, Rc<Definition>>,
+    /// The `next` of iterators, from code that knows more of them than their types' own tables do.
+    iterators: HashMap<Identity, Callee>,
     holes: holes::Holes,
     tables: tables::Tables,
     output: Output,
@@ -104,6 +106,7 @@ pub fn lower(kernel: &Kernel) -> Result<Program, LowerError> {
     let mut lowering = Lowering {
         kernel,
         definitions: HashMap::new(),
+        iterators: HashMap::new(),
         holes: Default::default(),
         tables: Default::default(),
         output: Output::default(),
@@ -128,6 +131,11 @@ impl Lowering<'_> {
             message: "isokern-macros and isokern-ir have different versions; update both".into(),
             location: Location { file: source.file, ..Location::default() },
         })?;
+        for fact in &source.facts {
+            if let Fact::Iterator(ty, next) = fact {
+                self.iterators.insert(Identity::Named(*ty), *next);
+            }
+        }
         let definition = Rc::new(Definition { id: callee.id, file: source.file, tree, facts: source.facts });
         self.definitions.insert(callee.id, definition.clone());
         Ok(definition)

@@ -10,10 +10,24 @@ impl Builder<'_, '_> {
     /// A record's own implementation of an operator, for generic code that could not name it.
     pub fn implementation(&self, operator: Operator, ty: &Type, right: Option<&Type>) -> Fact {
         let Type::Record(record) = ty else { return Fact::Absent };
+        if let (Operator::Next, Some(next)) = (operator, self.shared.iterators.get(&record.identity)) {
+            return Fact::Callee(*next);
+        }
         let right =
             right.filter(|right| !matches!(right, Type::Record(other) if other.identity == record.identity));
         let mut found = (record.operators)(operator).into_iter();
         found.find(|(other, _)| other.as_ref() == right).map_or(Fact::Absent, |(_, fact)| fact)
+    }
+
+    /// Ends an operation whose implementation was not found.
+    pub fn unmarked<T>(&mut self, what: &str, ty: &Type) -> Flow<T> {
+        if let Type::Hole(_) = ty {
+            return self.unsupported(what, ty);
+        }
+        self.error(format!(
+            "generic code cannot find {what} for `{ty}`. Put `#[device]` on its `impl` or above its `derive`. If \
+             that is there, give a generic type the bounds of its `impl`, or call a method"
+        ))
     }
 
     /// What rustc found for an operator, or else what the left operand's type offers.
@@ -31,7 +45,10 @@ impl Builder<'_, '_> {
         if let Type::Pointer(_) = self.type_of(value) {
             value = self.referent(value).and_then(|spot| self.read(spot))?;
         }
-        Ok((value, self.scalar_of("an operator whose `impl` has no `#[device]`", value)?))
+        match self.type_of(value) {
+            Type::Scalar(scalar) => Ok((value, scalar)),
+            ty => self.unmarked("this operator", &ty),
+        }
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: &Expr, slot: Slot) -> Flow<Operand> {

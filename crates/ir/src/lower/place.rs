@@ -183,9 +183,15 @@ impl Builder<'_, '_> {
     }
 
     fn indexed(&mut self, base: &Expr, index: &Expr, operator: Slot, mutable: bool) -> Flow<Spot> {
+        let first = self.body.len();
         let base = self.place(base, mutable)?;
-        let base = self.deref_all(base)?;
+        let mut base = self.deref_all(base)?;
         let index = self.value(index)?;
+        let borrows_base =
+            self.type_of(index) != Type::INDEX || matches!(self.fact(operator), Fact::Callee(_));
+        if borrows_base && !mutable {
+            base = self.promote(base, first)?;
+        }
         if let Fact::Callee(callee) = self.fact(operator) {
             let base = self.borrow(base);
             let element = self.call(callee, vec![base, index])?;

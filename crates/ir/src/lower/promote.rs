@@ -27,7 +27,7 @@ impl Builder<'_, '_> {
     }
 
     /// Moves a place to a table, if it is part of a constant that the statements from `first` on work out.
-    fn promote(&mut self, spot: Spot, first: usize) -> Flow<Spot> {
+    pub fn promote(&mut self, spot: Spot, first: usize) -> Flow<Spot> {
         let Spot::Sized(Place { root: Root::Local(local), path }, ty) = &spot else { return Ok(spot) };
         let Some(constant) = Folder::new(self, &self.body[first..]).local(*local) else { return Ok(spot) };
         let table = self.stored(self.type_of(Operand::Local(*local)), constant)?;

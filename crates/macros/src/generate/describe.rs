@@ -65,6 +65,8 @@ fn fact(options: &Options, parsed: &Parsed, index: usize, generic: bool) -> Toke
         Probe::MadeBy(_) => quote_spanned!(span=> (&&#slot.made()).__required_type()),
         Probe::Constructor => quote!(#slot.constructor()),
         Probe::Iterable => quote_spanned!(span=> (&&#slot).__iterable()),
+        Probe::Next(_) => quote!((&&#slot).__next()),
+        Probe::NextOfMade(_) => quote!((&&#slot.made()).__next()),
         Probe::Moves => quote!((&#slot).__moves()),
         Probe::Primitives(_) => quote!((&#slot).__primitives()),
         Probe::Conversion(result) => {

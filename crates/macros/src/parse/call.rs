@@ -65,6 +65,9 @@ impl Parser {
         if is_capital(&last_name(&function.path)) {
             let callee = self.slot(Probe::Applied, function.span());
             let made = self.slot(Probe::MadeBy(callee), function.span());
+            if !self.options.library && !matches!(last_name(&function.path).as_str(), "Some" | "Ok" | "Err") {
+                self.slot(Probe::NextOfMade(callee), function.span());
+            }
             let twin = self.twin_or_constructor(&function, args.len());
             self.mark(expr, Mark::Apply { slot: callee, twin });
             return Ok(ExprKind::Apply { callee, made, args });

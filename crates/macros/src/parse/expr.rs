@@ -176,12 +176,11 @@ impl Parser {
                 }
                 let base = record.rest.as_mut().map(|base| self.boxed(base)).transpose()?;
                 let variant = last_name(&record.path);
-                ExprKind::Construct {
-                    ty: self.probe(expr, Probe::Record, Mark::Typed),
-                    variant,
-                    fields,
-                    base,
+                let ty = self.probe(expr, Probe::Record, Mark::Typed);
+                if !self.options.library {
+                    self.slot(Probe::Next(ty), expr.span());
                 }
+                ExprKind::Construct { ty, variant, fields, base }
             }
             Expr::Range(range) => {
                 let mut fields = Vec::new();

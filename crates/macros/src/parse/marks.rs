@@ -89,8 +89,12 @@ pub enum Probe {
     Primitives(Slot),
     /// How `?` converts its operand's error to that of the result in another slot.
     Conversion(Slot),
-    /// No fact, but an error if a `for` cannot go over a user's type.
+    /// The `next` of a user's type that a `for` goes over, which must be marked.
     Iterable,
+    /// The same for the struct that is built in another slot, if it has one.
+    Next(Slot),
+    /// The same for what the constructor in another slot makes.
+    NextOfMade(Slot),
     ArrayLen,
     /// The type of a record, which must be marked.
     Record,
@@ -111,7 +115,9 @@ impl Probe {
     pub fn borrowed(self) -> Option<Slot> {
         match self {
             Self::RecordIn(slot) | Self::KnownType(slot) | Self::IndexMut(slot) => Some(slot),
-            Self::MadeBy(slot) | Self::Primitives(slot) => Some(slot),
+            Self::MadeBy(slot) | Self::Primitives(slot) | Self::Next(slot) | Self::NextOfMade(slot) => {
+                Some(slot)
+            }
             _ => None,
         }
     }

@@ -206,3 +206,43 @@ same_as_rust! {
         z * z * z
     }
 }
+
+same_as_rust! {
+    #[over(0..4)]
+    fn a_generic_iterator_needs_its_bounds_only_on_the_impl(n: usize) -> [usize; 2] {
+        let mut sum = 0;
+        for item in Doubled(0..n) {
+            sum += item;
+        }
+        let mut count = n;
+        let calls = Calls {
+            make: || {
+                count += 1;
+                count
+            },
+        };
+        [sum, calls.take(3).sum()]
+    }
+
+    struct Doubled<I>(I);
+
+    impl<I: Iterator<Item = usize>> Iterator for Doubled<I> {
+        type Item = usize;
+
+        fn next(&mut self) -> Option<usize> {
+            Some(2 * self.0.next()?)
+        }
+    }
+
+    struct Calls<F> {
+        make: F,
+    }
+
+    impl<F: FnMut() -> usize> Iterator for Calls<F> {
+        type Item = usize;
+
+        fn next(&mut self) -> Option<usize> {
+            Some((self.make)())
+        }
+    }
+}

@@ -84,3 +84,22 @@ fn triple<T: std::ops::Mul<usize, Output = usize>>(value: T) -> usize {
 }
 
 refused!(a_generic_operator_with_another_right_side, "operator", |n| triple(Inner { value: n }));
+
+#[device]
+#[derive(PartialEq)]
+struct Count<T>(T);
+
+#[device]
+impl PartialEq<Count<u64>> for Count<usize> {
+    fn eq(&self, _: &Count<u64>) -> bool {
+        true
+    }
+}
+
+#[device]
+fn equal<A: PartialEq<B>, B>(a: A, b: B) -> bool {
+    a == b
+}
+
+refused!(a_generic_comparison_of_two_types, "two different types", |n| equal(Count(n), Count(1_u64))
+    as usize);

@@ -103,3 +103,33 @@ same_as_rust! {
         [copy.0, BASE.0, *kept + *changed]
     }
 }
+
+same_as_rust! {
+    #[over(1..3)]
+    fn parts_of_borrowed_tables_last(n: usize) -> [u32; 3] {
+        let (tail, head, own) = (tail(), head(n), own(n));
+        [tail[n], head[n - 1], *own]
+    }
+
+    fn tail() -> &'static [u32] {
+        &[1, 2, 3, 2 + 2][1..]
+    }
+
+    fn head(n: usize) -> &'static [u32] {
+        &[5, 6, 7][..n]
+    }
+
+    struct Ring([u32; 2]);
+
+    impl std::ops::Index<usize> for Ring {
+        type Output = u32;
+
+        fn index(&self, index: usize) -> &u32 {
+            &self.0[index % 2]
+        }
+    }
+
+    fn own(n: usize) -> &'static u32 {
+        &Ring([8, 9])[n]
+    }
+}
