@@ -54,6 +54,8 @@ pub enum Identity {
     Closure(TypeId, usize),
     /// The fields of a struct or tuple, of which a closure has captured each in its own way.
     Captures,
+    /// What stands for a type inside itself. Lowering refuses it.
+    Endless,
     /// A function used as a value.
     Function(TypeId),
 }

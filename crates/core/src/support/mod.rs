@@ -17,7 +17,7 @@ pub use isokern_ir::{Constant, Type};
 pub use operator::{Operand, Operator, op};
 pub use print::{count, format_of, print};
 pub use receiver::{OtherReceiver, Receiver};
-pub use record::{KernelsCannotRunDrop, Kind, NumericInstance, Shape, record, variant};
+pub use record::{KernelsCannotRunDrop, Kind, NumericInstance, Shape, described, record, variant};
 pub use resolve::{Constructor, Marked, NoFunction, Standard, evaluate, macros};
 pub use slot::{Describe, Slot, Twin, after, any, never, number, same, tie};
 

@@ -1,5 +1,8 @@
 //! The descriptions of structs and enums.
 
+use std::any::TypeId;
+use std::cell::RefCell;
+
 use isokern_ir::source::{Fact, Operators};
 use isokern_ir::{Field, Identity, Layout, Record, Scalar, Type, Variant};
 
@@ -34,6 +37,24 @@ pub enum Kind {
     Enum,
     /// An enum without fields, whose tag is all of it.
     Numbered,
+}
+
+/// Describes the type `T`. Where that turns out to hold itself, it stops with a record that lowering refuses.
+pub fn described<T>(name: &'static str, describe: fn() -> Type) -> Type {
+    described_as(typeid::of::<T>(), name, describe)
+}
+
+fn described_as(id: TypeId, name: &'static str, describe: fn() -> Type) -> Type {
+    thread_local! {
+        static OPEN: RefCell<Vec<TypeId>> = const { RefCell::new(Vec::new()) };
+    }
+    if OPEN.with_borrow(|open| open.contains(&id)) {
+        return Record::plain(Identity::Endless, name, Vec::new()).into();
+    }
+    OPEN.with_borrow_mut(|open| open.push(id));
+    let ty = describe();
+    OPEN.with_borrow_mut(Vec::pop);
+    ty
 }
 
 #[inline(never)]

@@ -17,7 +17,7 @@ pub(super) enum Question {
 }
 
 const TWO_TYPES: &str =
-    "kernels cannot compare two different types in generic code, or as the elements of arrays; call a method";
+    "kernels compare two different types only directly, by a marked `impl` and outside generic code";
 
 const UNORDERED: i8 = 2;
 

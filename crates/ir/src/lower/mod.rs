@@ -132,8 +132,19 @@ impl Lowering<'_> {
             location: Location { file: source.file, ..Location::default() },
         })?;
         for fact in &source.facts {
-            if let Fact::Iterator(ty, next) = fact {
-                self.iterators.insert(Identity::Named(*ty), *next);
+            let is_endless =
+                |ty: &Type| matches!(ty, Type::Record(record) if record.identity == Identity::Endless);
+            match fact {
+                Fact::Iterator(ty, next) => _ = self.iterators.insert(Identity::Named(*ty), *next),
+                Fact::Type(ty) | Fact::Constant(ty, _) if ty.contains(&is_endless) => {
+                    return Err(LowerError {
+                        message: format!(
+                            "`{ty}` holds a type that refers to itself, which kernels cannot; use an index"
+                        ),
+                        location: Location { file: source.file, position: tree.function.body.at },
+                    });
+                }
+                _ => {}
             }
         }
         let definition = Rc::new(Definition { id: callee.id, file: source.file, tree, facts: source.facts });

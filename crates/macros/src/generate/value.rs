@@ -231,6 +231,8 @@ fn record(
     Ok(quote! {
         #[allow(unused_imports)]
         use #private::probes::*;
-        #private::record::<Self>(#name, #private::Kind::#kind, ::std::vec![#(#described),*], #private::operators!(Self #numeric))
+        #private::described::<Self>(#name, || {
+            #private::record::<Self>(#name, #private::Kind::#kind, ::std::vec![#(#described),*], #private::operators!(Self #numeric))
+        })
     })
 }

@@ -163,7 +163,7 @@ impl Parser {
                         if semicolon.is_none() && index + 1 == count {
                             tail = Some(this.boxed(expr)?);
                         } else {
-                            statements.push(Stmt::Expr(this.expr(expr)?));
+                            statements.push(this.statement(expr)?);
                             semicolon.get_or_insert_default();
                         }
                     }
@@ -174,6 +174,18 @@ impl Parser {
         })?;
         self.globs.truncate(outer_globs);
         Ok(tree::Expr { kind: ExprKind::Block { target: None, statements, tail }, at })
+    }
+
+    fn statement(&mut self, expr: &mut Expr) -> syn::Result<Stmt> {
+        let is_error = |it: &Expr| matches!(it, Expr::Call(call) if *call.func == syn::parse_quote!(Err));
+        let always_leaves = matches!(expr, Expr::Try(attempt) if is_error(&attempt.expr));
+        let parsed = self.expr(expr)?;
+        if always_leaves {
+            // Nothing says what `Err(error)?` would give, and rustc would choose `!`, which has no description.
+            let slot = self.slot(Probe::Depth, expr.span());
+            self.mark(expr, Mark::Declared(slot, syn::parse_quote!(())));
+        }
+        Ok(Stmt::Expr(parsed))
     }
 
     fn local(&mut self, local: &mut syn::Local) -> syn::Result<Stmt> {

@@ -103,3 +103,8 @@ fn equal<A: PartialEq<B>, B>(a: A, b: B) -> bool {
 
 refused!(a_generic_comparison_of_two_types, "two different types", |n| equal(Count(n), Count(1_u64))
     as usize);
+
+#[device]
+struct Link<'a>(usize, Option<&'a Link<'a>>);
+
+refused!(a_type_that_refers_to_itself, "refers to itself", |n| Link(n, None).1.map_or(n, |next| next.0));

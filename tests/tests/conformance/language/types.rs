@@ -197,6 +197,9 @@ same_as_rust! {
     }
 
     fn widened(n: u8) -> Result<u32, Fault> {
+        if n == 3 {
+            Err(Fault(77))?;
+        }
         Ok(odd(n)? + 1)
     }
 }
