@@ -166,7 +166,7 @@ pub fn refuse_calls(options: &Options, ty: &Type, generics: &Generics, traits: &
                 impl #parameters #ty where #(#bounds,)* for<'__a> __When<{ __inherent::#method }>: __Holds {
                     pub fn #twin<__R>(#receiver #(#arguments),*) -> #private::Twin<__R, fn() -> #private::Source>
                     where
-                        __R: #private::OwnMethodIsMarked,
+                        for<'__b> &'__b (): #private::OwnMethodIsMarked,
                     {
                         #private::never()
                     }

@@ -22,8 +22,8 @@ impl Corner {
 }
 
 #[device]
-fn bounds(a: Corner, b: Corner) -> Corner {
-    a.max(b)
+fn width(a: Corner, b: Corner) -> u32 {
+    a.max(b).0
 }
 
 #[device]
