@@ -50,6 +50,19 @@ pub fn shared(item: TokenStream) -> TokenStream {
     derive(item, generate::derive::shared)
 }
 
+#[doc(hidden)]
+#[proc_macro]
+pub fn check_methods(roster: TokenStream) -> TokenStream {
+    generate::roster::check(&syn::parse_macro_input!(roster)).into()
+}
+
+/// Stands in for the macro of a trait that is not marked.
+#[doc(hidden)]
+#[proc_macro]
+pub fn no_methods(_: TokenStream) -> TokenStream {
+    TokenStream::new()
+}
+
 /// On an error the item is emitted as well, so that editors keep working on it.
 fn attribute(
     options: TokenStream,

@@ -45,8 +45,8 @@ impl<A, B: From<A>> FromMethods<A> for B {}
 #[allow(non_snake_case)]
 pub trait IntoMethods: Sized {
     #[inline(always)]
-    fn into__<B: From<Self> + Operator<op::From, Self>>(self) -> Twin<B, impl Describe> {
-        B::from__(self)
+    fn into__<B: From<Self> + Operator<op::From, Self>>(self) -> Twin<B, impl Describe, Self> {
+        Twin::new(B::from(self), || conversion::<Self, B>())
     }
 }
 
@@ -73,7 +73,7 @@ impl<T: Copy> CloneMethods<T> for T {
 macro_rules! plain_functions {
     ($($name:ident($($argument:ident: $ty:ident),*);)*) => {$(
         /// Makes a twin a function with its ordinary result again.
-        pub trait $name<$($ty,)* R, D>: Fn($($ty),*) -> Twin<R, D> + Copy {
+        pub trait $name<$($ty,)* R, D, K: ?Sized>: Fn($($ty),*) -> Twin<R, D, K> + Copy {
             #[inline(always)]
             fn __device_plain(self, _: Slot<D>) -> impl Fn($($ty),*) -> R + Copy {
                 move |$($argument),*| self($($argument),*).value()
@@ -90,7 +90,7 @@ macro_rules! plain_functions {
             }
         }
 
-        impl<$($ty,)* R, D, F: Fn($($ty),*) -> Twin<R, D> + Copy> $name<$($ty,)* R, D> for F {}
+        impl<$($ty,)* R, D, K: ?Sized, F: Fn($($ty),*) -> Twin<R, D, K> + Copy> $name<$($ty,)* R, D, K> for F {}
     )*};
 }
 

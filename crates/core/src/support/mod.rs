@@ -2,6 +2,7 @@
 #![allow(missing_docs)]
 
 mod failure;
+mod lookup;
 pub mod operator;
 mod print;
 mod question;
@@ -14,11 +15,13 @@ pub mod wrapping;
 pub use failure::{fail, show};
 pub use isokern_ir::source::{Callee, Fact, ParameterShape, Source};
 pub use isokern_ir::{Constant, Type};
+pub use isokern_macros::{check_methods, no_methods};
+pub use lookup::{Lookup, NoFlag, NoReceiver, not_hidden, unclaimed};
 pub use operator::{Operand, Operator, op};
 pub use print::{count, format_of, print};
 pub use receiver::{OtherReceiver, Receiver};
 pub use record::{KernelsCannotRunDrop, Kind, NumericInstance, Shape, described, record, variant};
-pub use resolve::{Constructor, Marked, NoFunction, Standard, evaluate, macros};
+pub use resolve::{Constructor, Marked, NoFunction, Standard, evaluate, macros, made_by};
 pub use slot::{Describe, Slot, Twin, after, any, never, number, same, tie};
 
 pub use crate::host::arguments::Arguments;
@@ -33,6 +36,7 @@ pub use crate::{
 
 /// Traits whose methods pick the best fact that holds for a type, by how many references they take off.
 pub mod probes {
+    pub use super::lookup::{Earlier as _, Passable as _};
     pub use super::operator::{IndexProbe as _, NoOperator as _, OwnOperator as _};
     pub use super::question::{
         BothPrimitive as _, Converted as _, Dereferences as _, MarkedIterator as _, Moves as _,

@@ -8,6 +8,7 @@ use isokern_ir::source::Fact;
 use super::slot::conjure;
 use super::{Describe, Shape, Slot, Twin, never};
 use crate::Value;
+use crate::kernel::for_each_tuple;
 
 /// A closure `F` that gives a constant of type `T`.
 pub struct Evaluated<F, T>(PhantomData<(F, T)>);
@@ -114,6 +115,21 @@ impl<T> Target for Constructor<T> {
     }
 }
 
+/// A constructor of a `Made`, with any number of fields.
+pub trait Makes<Fields, Made> {}
+
+macro_rules! makes {
+    ($(($field:ident $given:ident $index:tt))*) => {
+        impl<$($field,)* Made, Maker: Fn($($field),*) -> Made> Makes<($($field,)*), Made> for Maker {}
+    };
+}
+for_each_tuple!(makes);
+
+/// Ties a slot to a constructor, and stands for what that makes.
+pub fn made_by<Fields, Made, Maker: Makes<Fields, Made>>(_: Slot<Maker>, _: Maker) -> Made {
+    never()
+}
+
 /// A variant's own name, from the name of its constructor's type.
 #[inline(never)]
 fn variant_name(constructor: &'static str) -> &'static str {
@@ -124,7 +140,7 @@ fn variant_name(constructor: &'static str) -> &'static str {
 pub struct Called<F, D>(PhantomData<(F, D)>);
 
 impl<F, D> Slot<Called<F, D>> {
-    pub fn applied<R>(self, _written: F, _result: R, _twin: Twin<R, D>) {}
+    pub fn applied<R, Takes: ?Sized>(self, _written: F, _result: R, _twin: Twin<R, D, Takes>) {}
 }
 
 impl<F, D: Target> Slot<Called<F, D>> {

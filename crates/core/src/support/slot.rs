@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use isokern_ir::Literal;
 use isokern_ir::source::{Callee, Depth, Fact, Source};
 
+use super::NoReceiver;
 use super::operator::Primitive;
 use crate::library::Any;
 
@@ -105,10 +106,10 @@ impl<F: Fn() -> Source + Copy> Describe for F {
     }
 }
 
-/// A function's result, in a type that names the function.
-pub struct Twin<R: ?Sized, D>(PhantomData<fn() -> D>, R);
+/// A function's result, in a type that names the function and the receiver that it takes.
+pub struct Twin<R: ?Sized, D, Takes: ?Sized = NoReceiver>(PhantomData<fn(&Takes) -> D>, R);
 
-impl<R, D> Twin<R, D> {
+impl<R, D, Takes: ?Sized> Twin<R, D, Takes> {
     #[inline(always)]
     pub fn new(result: R, _: D) -> Self {
         Self(PhantomData, result)

@@ -5,11 +5,20 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::Ident;
 
-/// The trait for the bodies that call these twins.
-pub fn callable(called: &[Ident]) -> TokenStream {
-    let mut distinct: Vec<_> = called.iter().collect();
+use crate::parse::marks::Called;
+
+/// The items for the bodies that make these calls.
+pub fn callable(called: &[Called]) -> TokenStream {
+    let mut distinct = Vec::new();
+    let mut methods = Vec::new();
+    for call in called {
+        match call {
+            Called::Twin(twin) => distinct.push(twin),
+            Called::Method(method) => methods.push(method),
+        }
+    }
+    let rivals = super::lookup::rivals(&methods);
     distinct.sort();
     distinct.dedup();
     if distinct.is_empty() {
@@ -28,5 +37,6 @@ pub fn callable(called: &[Ident]) -> TokenStream {
         #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
         trait CallableInKernels<const __MARKED: bool = true> { #(#methods)* }
         impl<__Type: CallableInKernels + ?Sized> CallableInKernels<false> for __Type {}
+        #rivals
     }
 }

@@ -59,6 +59,10 @@ impl VisitMut for Tier<'_> {
                 let slot = slot(*index);
                 quote_spanned!(span=> #expr.tied(#slot))
             }
+            Mark::Lookup(method) => {
+                let Expr::MethodCall(call) = expr else { unreachable!("only method calls get this mark") };
+                super::lookup::confirmed(&p, call, method)
+            }
             Mark::Operator(index) | Mark::Update(index, _) => operator(expr, &slot(*index)),
             Mark::Promoted => return,
             Mark::Captured(index) => {
@@ -135,14 +139,12 @@ fn matched(private: &TokenStream, value: &Expr, questions: &[Question]) -> Token
     let whole = hidden("matched", 0);
     let found = hidden("found", 0);
     let value_name = hidden("answer", 0);
-    let answers = questions.iter().map(|Question { slot: index, value, arity, finder }| {
-        let answer = match arity {
-            None => constant(private, *index, value),
-            Some(arity) => {
-                let slot = slot(*index);
-                let fields = (0..*arity).map(|_| quote!(#private::any()));
-                quote!(#private::tie(#slot, #value)(#(#fields),*))
-            }
+    let answers = questions.iter().map(|Question { slot: index, value, is_constructor, finder }| {
+        let answer = if *is_constructor {
+            let slot = slot(*index);
+            quote!(#private::made_by(#slot, #value))
+        } else {
+            constant(private, *index, value)
         };
         match finder {
             Some(finder) => quote! {

@@ -77,8 +77,13 @@ impl VisitMut for Rewriter<'_> {
             {
                 wrapped
             }
-            (Mark::Update(_, ordered), Expr::Binary(update)) if wrapping(&private, expr).is_some() => {
-                super::update::in_order(&private, update.clone(), *ordered, |last| wrapping(&private, last))
+            (Mark::Update(_, ordered), Expr::Binary(update))
+                if let Some(ordered) =
+                    super::update::in_order(&private, update.clone(), *ordered, |last| {
+                        wrapping(&private, last)
+                    }) =>
+            {
+                ordered
             }
             _ => return,
         };

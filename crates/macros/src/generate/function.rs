@@ -15,6 +15,7 @@ use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visib
 
 use super::{advice, cpu, describe};
 use crate::hidden;
+use crate::parse::marks::Called;
 use crate::parse::options::Options;
 use crate::parse::{self, Body, Context, Parsed};
 
@@ -77,7 +78,8 @@ pub fn twin_signature(options: &Options, sig: &Signature, name: syn::Ident) -> (
     let (mut twin, names) = plain_signature(sig);
     twin.ident = name;
     twin.constness = None;
-    twin.output = parse_quote!(-> #private::Twin<#result, impl #private::Describe>);
+    let takes = sig.receiver().map(|receiver| &receiver.ty);
+    twin.output = parse_quote!(-> #private::Twin<#result, impl #private::Describe, #takes>);
     (twin, names)
 }
 
@@ -198,8 +200,8 @@ impl<'a> Function<'a> {
         })
     }
 
-    /// The twins of methods that it calls.
-    pub fn called(&self) -> &[syn::Ident] {
+    /// The methods that it calls, and their twins.
+    pub fn called(&self) -> &[Called] {
         if self.options.library { &[] } else { &self.parsed.called }
     }
 

@@ -7,7 +7,7 @@
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Generics, Ident, Type, parse_quote};
+use syn::{Generics, Ident, ItemImpl, Type, parse_quote};
 
 use crate::parse::name_of;
 use crate::parse::options::Options;
@@ -96,7 +96,7 @@ fn instance(ty: &Type, generics: &Generics, number: &TokenStream) -> TokenStream
 }
 
 /// A module `__inherent` with a constant for each method, which is true if the type hides it.
-fn survey(ty: &Type, generics: &Generics, methods: &[Ident]) -> Option<TokenStream> {
+pub fn survey(ty: &Type, generics: &Generics, methods: &[Ident]) -> Option<TokenStream> {
     let clause = &generics.where_clause;
     let has_lengths = generics.const_params().all(|param| param.ty == parse_quote!(usize));
     if methods.is_empty() || !has_lengths || !suits_aliases(quote!(#ty #generics #clause), generics) {
@@ -128,23 +128,61 @@ fn survey(ty: &Type, generics: &Generics, methods: &[Ident]) -> Option<TokenStre
                 #(const #methods: u8 = 0; const #flags: bool = false;)*
             }
             impl<T: ?::core::marker::Sized> Fallback for T {}
+            pub(super) const __HAS_INSTANCE: bool = #(Key::<#numbers, true>::EXISTS)||*;
             #(#hidden)*
         }
         #(#instances)*
     })
 }
 
-/// Refuses an `impl` of a marked trait if the type hides one of these methods.
-pub fn refuse(ty: &Type, generics: &Generics, methods: &[Ident]) -> TokenStream {
-    let Some(survey) = survey(ty, generics, methods) else { return quote!() };
-    let checks = methods.iter().map(|method| {
-        let message = format!(
-            "the type has its own method `{}`, which hides this one; put `#[device]` on that method's `impl` too",
-            name_of(method)
-        );
-        quote_spanned!(method.span()=> if __inherent::#method { ::core::panic!(#message) })
+/// Items that refuse an `impl` for a generic type that hides one of these methods, unless `is_surveyed` holds.
+///
+/// The type's path must then find the trait's own function. Unlike the survey, that fails beside another trait with the
+/// same method.
+pub fn refuse_in_generic(
+    private: &TokenStream,
+    head: &ItemImpl,
+    methods: &[Ident],
+    is_surveyed: &TokenStream,
+) -> Option<TokenStream> {
+    let (_, implemented, _) = head.trait_.as_ref()?;
+    let Type::Path(ty) = &*head.self_ty else { return None };
+    let generics = &head.generics;
+    let is_parameter = generics.type_params().any(|param| ty.path.is_ident(&param.ident));
+    if is_parameter || generics.params.len() == generics.lifetimes().count() {
+        return None;
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let flags: Vec<_> = methods.iter().map(flag_name).collect();
+    let own = quote!(<<__Unless<{ #is_surveyed }> as __Choice<#ty>>::Type>);
+    let checks = methods.iter().zip(&flags).map(|(method, flag)| {
+        quote_spanned! {method.span()=>
+            #private::not_hidden(#own::#method, <#ty as #implemented>::#method, (#own::__DEVICE_TYPE, #own::#flag));
+        }
     });
-    quote!(const _: () = { #survey #(#checks)* };)
+    // Within an `impl` for the type, `Self` keeps its meaning in the bounds.
+    let declared = generics.params.iter().map(|param| match param {
+        syn::GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(#ident: ?Sized),
+        syn::GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => quote!(#lifetime),
+        syn::GenericParam::Const(param) => quote!(#param),
+    });
+    Some(quote! {
+        #[allow(warnings, clippy::all, clippy::pedantic)]
+        const _: () = {
+            struct __Unless<const SURVEYED: bool>;
+            impl __Unless<true> { #(const #methods: () = ();)* }
+            trait __Choice<T: ?Sized> { type Type: ?Sized; }
+            impl<T: ?Sized> __Choice<T> for __Unless<true> { type Type = Self; }
+            impl<T: ?Sized> __Choice<T> for __Unless<false> { type Type = T; }
+            trait __Fallback {
+                const __DEVICE_TYPE: #private::NoFlag = #private::NoFlag;
+                #(const #flags: #private::NoFlag = #private::NoFlag;)*
+            }
+            impl<T: ?Sized> __Fallback for T {}
+            trait __Check<#(#declared),*> { fn check(); }
+            impl #parameters __Check #arguments for #ty #bounds { fn check() { #(#checks)* } }
+        };
+    })
 }
 
 /// Refuses calls of the methods of these standard traits that the type hides. Only then does the type get an

@@ -5,10 +5,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, Item, ItemFn, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 use super::function::{self, Function, companion_attributes, twin_signature};
-use super::{advice, companion, hidden, number, operator, value};
+use super::{advice, companion, extension, hidden, number, operator, roster, value};
 use crate::parse::options::Options;
 use crate::parse::path::{is_capital, twin_name};
-use crate::parse::{Context, Itself, name_of};
+use crate::parse::{Context, Itself, name_of, seen};
 
 pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
     match item {
@@ -37,9 +37,10 @@ fn proof_of_marking() -> syn::Ident {
 fn free_function(options: &Options, ItemFn { attrs, vis, sig, block }: &ItemFn) -> syn::Result<TokenStream> {
     let function = Function::new(options, (attrs, sig, block), Context::new(Itself::Free))?;
     let name = &sig.ident;
+    seen::note(name);
     let twin = function.twin(vis, format_ident!("__device"), &quote!());
     let applied = is_capital(&name_of(name)).then(|| applied(options, vis, sig));
-    let conditions = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions = super::conditions(attrs);
     // The twin goes inside the function, where the two share the advice. rustc then shows an error only once.
     let advice = advice::callable(function.called());
     let inside = quote!(#advice #[allow(non_local_definitions)] impl #name { #twin #applied });
@@ -82,7 +83,7 @@ fn implementation(options: &Options, mut block: ItemImpl) -> syn::Result<TokenSt
                 }
                 if is_inherent && !options.library {
                     let flag = hidden::flag_name(&sig.ident);
-                    let conditions = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+                    let conditions = super::conditions(attrs);
                     tokens.extend(quote! {
                         #(#conditions)* #[doc(hidden)] #[allow(dead_code, non_upper_case_globals)]
                         #vis const #flag: bool = true;
@@ -102,60 +103,18 @@ fn implementation(options: &Options, mut block: ItemImpl) -> syn::Result<TokenSt
         }
     }
     if options.extension {
-        let declaration = extension_trait(&block)?;
-        let inherent = context.primitive.as_ref().map(|number| number::inherent(options, number));
-        let decoy = decoy(options, &block)?;
-        return Ok(quote!(#declaration #block #inherent #decoy));
+        return extension::expand(options, &block, context.primitive.as_ref());
     }
     let mut check = quote!();
     if !is_inherent {
         let proof = proof_of_marking();
         block.items.push(syn::parse_quote!(const #proof: () = ();));
         if context.primitive.is_none() && !options.library {
-            check = hidden::refuse(&block.self_ty, &block.generics, &methods);
+            check = roster::call(options, &block, &methods);
         }
     }
     let advice = advice::callable(&called);
     Ok(quote!(const _: () = { #advice #block }; #check))
-}
-
-/// Declares the trait that an extension `impl` implements.
-fn extension_trait(block: &ItemImpl) -> syn::Result<TokenStream> {
-    let expanded: ItemImpl = syn::parse2(block.to_token_stream())?;
-    let methods = expanded.items.iter().filter_map(|item| {
-        let ImplItem::Fn(method) = item else { return None };
-        let (attrs, (sig, _)) = (companion_attributes(&method.attrs), function::plain_signature(&method.sig));
-        Some(quote!(#attrs #sig;))
-    });
-    let name =
-        block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).map(|segment| &segment.ident);
-    let (generics, bounds) = (&block.generics, &block.generics.where_clause);
-    let sized = (!matches!(*block.self_ty, syn::Type::Slice(_))).then(|| quote!(: Sized));
-    Ok(quote!(#[doc(hidden)] pub trait #name #generics #sized #bounds { #(#methods)* }))
-}
-
-/// For an extension of every type that has some trait: a second `impl` that never applies. With two, rustc does not
-/// blame that trait where a method of the same name has no twin, and so shows the advice.
-fn decoy(options: &Options, block: &ItemImpl) -> syn::Result<TokenStream> {
-    let mut decoy: ItemImpl = syn::parse2(block.to_token_stream())?;
-    let private = options.private();
-    let ty = &block.self_ty;
-    let is_blanket = block.generics.type_params().any(|param| param.ident == quote!(#ty).to_string());
-    let Some(name) =
-        decoy.trait_.as_mut().and_then(|(_, path, _)| path.segments.last_mut()).filter(|_| is_blanket)
-    else {
-        return Ok(quote!());
-    };
-    name.arguments = syn::PathArguments::AngleBracketed(syn::parse_quote!(<#private::Decoy>));
-    decoy.generics.make_where_clause().predicates.push(syn::parse_quote!(#ty: #private::Impossible));
-    for item in &mut decoy.items {
-        let ImplItem::Fn(method) = item else { continue };
-        let is_twin = super::has_impl_trait(&function::result_type(&method.sig));
-        let hint = if is_twin { quote!(#private::Twin<_, fn() -> #private::Source>) } else { quote!(_) };
-        method.attrs.push(syn::parse_quote!(#[allow(unused)]));
-        method.block = syn::parse_quote!({ #private::any::<#hint>() });
-    }
-    Ok(decoy.into_token_stream())
 }
 
 fn definition_of_trait(options: &Options, mut definition: ItemTrait) -> syn::Result<TokenStream> {
@@ -164,6 +123,8 @@ fn definition_of_trait(options: &Options, mut definition: ItemTrait) -> syn::Res
         let advice = "kernels take a trait with this name for the standard library's; give it another name";
         return Err(syn::Error::new_spanned(name, advice));
     }
+    seen::note(name);
+    let roster = (!options.library).then(|| roster::declare(&definition));
     let (_, arguments, _) = definition.generics.split_for_impl();
     let owner = quote!(<Self as #name #arguments>::);
     let context = Context { generic: true, ..Context::new(Itself::Unknown) }.with(&definition.generics);
@@ -195,5 +156,5 @@ fn definition_of_trait(options: &Options, mut definition: ItemTrait) -> syn::Res
         let proof = proof_of_marking();
         definition.items.push(syn::parse_quote!(#[doc(hidden)] const #proof: ();));
     }
-    Ok(definition.into_token_stream())
+    Ok(quote!(#definition #roster))
 }

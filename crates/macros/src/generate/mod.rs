@@ -6,13 +6,16 @@ mod copy;
 mod cpu;
 pub mod derive;
 mod describe;
+mod extension;
 mod function;
 mod hidden;
 pub mod item;
 pub mod kernel;
+mod lookup;
 mod number;
 mod operator;
 mod print;
+pub mod roster;
 mod update;
 mod value;
 
@@ -41,6 +44,11 @@ pub fn inert(item: TokenStream) -> TokenStream {
 fn import_methods(options: &Options) -> TokenStream {
     let private = options.private();
     quote!(#[allow(unused_imports)] use #private::methods::*;)
+}
+
+/// The attributes that decide whether an item exists.
+fn conditions(attrs: &[syn::Attribute]) -> impl Iterator<Item = &syn::Attribute> {
+    attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"))
 }
 
 fn has_impl_trait(ty: &syn::Type) -> bool {

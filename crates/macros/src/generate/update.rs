@@ -6,10 +6,10 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprBinary, Ident, UnOp};
+use syn::{Expr, ExprBinary, Ident};
 
 use crate::hidden;
-use crate::parse::operands::Ordered;
+use crate::parse::operands::{Ordered, outer_place};
 
 /// Replaces an expression by a variable, which is to get its value.
 fn hoist(expr: &mut Expr, hoisted: &mut Vec<(Ident, Expr)>) {
@@ -20,29 +20,21 @@ fn hoist(expr: &mut Expr, hoisted: &mut Vec<(Ident, Expr)>) {
 
 /// Takes out all that a place is worked out from, in Rust's order.
 fn hoist_operands(place: &mut Expr, hoisted: &mut Vec<(Ident, Expr)>) {
-    match place {
-        Expr::Index(indexing) => {
-            hoist_operands(&mut indexing.expr, hoisted);
-            hoist(&mut indexing.index, hoisted);
-        }
-        Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. })
-        | Expr::Group(syn::ExprGroup { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => {
-            hoist_operands(inner, hoisted)
-        }
-        Expr::Path(_) => {}
-        _ => hoist(place, hoisted),
+    if let Some((outer, index)) = outer_place(place) {
+        hoist_operands(outer, hoisted);
+        index.into_iter().for_each(|index| hoist(index, hoisted));
+    } else if !matches!(place, Expr::Path(_)) {
+        hoist(place, hoisted);
     }
 }
 
-/// The update in Rust's order. `apply` rewrites one whose sides have been worked out.
+/// The update in Rust's order. `apply` rewrites one whose sides have been worked out, or leaves it as it is.
 pub fn in_order(
     private: &TokenStream,
     mut update: ExprBinary,
     ordered: Ordered,
     apply: impl FnOnce(&Expr) -> Option<TokenStream>,
-) -> TokenStream {
+) -> Option<TokenStream> {
     let span = update.span();
     let mut hoisted = Vec::new();
     match ordered {
@@ -59,8 +51,8 @@ pub fn in_order(
     let bits = hidden("bits", 0);
     let value = std::mem::replace(&mut *update.right, Expr::Verbatim(quote!(#given)));
     let place = &update.left;
-    let applied = apply(&Expr::Binary(update.clone()));
-    quote_spanned! {span=> ({
+    let applied = apply(&Expr::Binary(update.clone()))?;
+    Some(quote_spanned! {span=> ({
         use #private::probes::*;
         #(#[allow(unused_mut)] let mut #names;)*
         let #given;
@@ -76,5 +68,5 @@ pub fn in_order(
         }).1 {
             () => #applied
         }
-    })}
+    })})
 }

@@ -6,7 +6,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, Ident, parse_quote_spanned};
 
-use super::marks::{Mark, Probe};
+use super::marks::{Called, Mark, Method, Probe};
 use super::numbers::{Kinds, receiver_name};
 use super::path::{is_associated, is_capital, owner, split_arguments, twin_name};
 use super::{Itself, Parser, last_name, name_of, unsupported};
@@ -103,7 +103,7 @@ impl Parser {
             let last = twin.path.segments.last_mut().expect("a path has a segment");
             last.ident = twin_name(&last.ident);
             last.arguments = syn::PathArguments::None;
-            self.called.push(last.ident.clone());
+            self.called.push(Called::Twin(last.ident.clone()));
             return quote!(#twin(#(#arguments),*));
         }
         // As a pattern, a variant has its enum's type, and a function has the type that holds its twin.
@@ -124,7 +124,7 @@ impl Parser {
         *call.func = Expr::Verbatim(quote_spanned!(name.span()=> #private::Receiver::<#number, #kinds>));
         call.args.extend(args.next());
         let receiver = method_on(Expr::Call(call.clone()), Ident::new("__inherent", name.span()), []);
-        self.called.push(twin_name(name));
+        self.called.push(Called::Twin(twin_name(name)));
         method_on(receiver, twin_name(name), args)
     }
 
@@ -148,14 +148,21 @@ impl Parser {
         }
         let mut args = vec![self.borrowed(&mut call.receiver, false)?];
         args.extend(self.exprs(&mut call.args)?);
+        let written = call.method.clone();
+        let method = Method { name: written.clone(), arity: call.args.len() };
+        self.called.push(Called::Method(method.clone()));
+        let lookup = (!self.options.library).then_some(Mark::Lookup(method));
+        call.method = twin_name(&written);
+        self.called.push(Called::Twin(call.method.clone()));
         if Kinds::of(&name).any() {
-            self.called.push(receiver_name(&call.method));
+            self.called.push(Called::Twin(receiver_name(&written)));
             let receiver = std::mem::replace(&mut *call.receiver, Expr::PLACEHOLDER);
-            let taken = method_on(receiver, receiver_name(&call.method), []);
+            let mut taken = method_on(receiver, receiver_name(&written), []);
+            lookup.into_iter().for_each(|lookup| self.mark(&mut taken, lookup));
             *call.receiver = method_on(taken, Ident::new("__inherent", span), []);
+        } else if let Some(lookup) = lookup {
+            self.mark(expr, lookup);
         }
-        call.method = twin_name(&call.method);
-        self.called.push(call.method.clone());
         Ok(ExprKind::Method(self.probe(expr, Probe::Callee, Mark::Call), args))
     }
 

@@ -25,6 +25,8 @@ pub enum Mark {
     Apply { slot: Slot, twin: TokenStream },
     /// A call that now goes to a twin.
     Call(Slot),
+    /// The call that stands for Rust's search for this method.
+    Lookup(Method),
     /// A unary, binary, updating or indexing operator.
     Operator(Slot),
     /// An updating operator whose sides must keep their order.
@@ -47,6 +49,20 @@ pub enum Mark {
     Print(Slot, Message),
 }
 
+/// A method as it is called.
+#[derive(Clone)]
+pub struct Method {
+    pub name: syn::Ident,
+    pub arity: usize,
+}
+
+/// What a body looks up by name.
+#[derive(Clone)]
+pub enum Called {
+    Twin(syn::Ident),
+    Method(Method),
+}
+
 /// A path that reads like a function of the standard library. rustc must agree, unless it is a marked function.
 #[derive(Clone)]
 pub struct Standard {
@@ -64,8 +80,7 @@ pub struct Standard {
 pub struct Question {
     pub slot: Slot,
     pub value: Expr,
-    /// The number of fields, if it is a constructor.
-    pub arity: Option<usize>,
+    pub is_constructor: bool,
     /// A pattern for the whole value that binds the part which the path is matched against.
     pub finder: Option<syn::Pat>,
 }

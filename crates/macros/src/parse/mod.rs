@@ -13,6 +13,7 @@ pub mod path;
 mod pattern;
 pub mod print;
 mod scope;
+pub mod seen;
 
 use isokern_ir::Position;
 use isokern_ir::tree::{self, Builtin, Callable, ExprKind, Slot, Target, Tree, VariableId};
@@ -89,7 +90,7 @@ pub struct Parsed {
     /// How to get each slot's fact. The first slots are the parameters', and then the result's.
     pub probes: Vec<(Probe, Span)>,
     /// The twins of methods and associated functions that it calls.
-    pub called: Vec<syn::Ident>,
+    pub called: Vec<marks::Called>,
 }
 
 /// A function or closure that is being parsed.
@@ -119,7 +120,7 @@ struct Parser {
     probes: Vec<(Probe, Span)>,
     /// The paths of patterns, until the matched value takes them.
     questions: Vec<Question>,
-    called: Vec<syn::Ident>,
+    called: Vec<marks::Called>,
 }
 
 pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {

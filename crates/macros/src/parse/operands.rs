@@ -15,19 +15,23 @@ pub enum Ordered {
     Place,
 }
 
-/// The expression that a place is part of, and the indices on the way.
-fn parts<'e>(place: &'e Expr, indices: &mut Vec<&'e Expr>) -> &'e Expr {
+/// The place that this one is part of or points to, and the index that picks it.
+pub fn outer_place(place: &mut Expr) -> Option<(&mut Expr, Option<&mut Expr>)> {
     match place {
-        Expr::Index(indexing) => {
-            indices.push(&indexing.index);
-            parts(&indexing.expr, indices)
-        }
+        Expr::Index(indexing) => Some((&mut indexing.expr, Some(&mut indexing.index))),
         Expr::Field(syn::ExprField { base: inner, .. })
         | Expr::Paren(syn::ExprParen { expr: inner, .. })
         | Expr::Group(syn::ExprGroup { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => parts(inner, indices),
-        _ => place,
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => Some((inner, None)),
+        _ => None,
     }
+}
+
+/// The expression that a place starts from, and the indices on the way.
+fn parts(mut place: Expr, indices: &mut Vec<Expr>) -> Expr {
+    let Some((outer, index)) = outer_place(&mut place) else { return place };
+    indices.extend(index.cloned());
+    parts(outer.clone(), indices)
 }
 
 /// Whether `test` holds for an expression or any inside it.
@@ -62,21 +66,21 @@ impl Parser {
     /// What must keep its order in `place op= value`, if the order can matter at all.
     pub(super) fn ordered(&self, place: &Expr, value: &Expr) -> Option<Ordered> {
         let mut operands = Vec::new();
-        let root = parts(place, &mut operands);
+        let root = parts(place.clone(), &mut operands);
         if !matches!(root, Expr::Path(_)) {
             operands.push(root);
-        } else if place != root && any_inside(value, |it| matches!(it, Expr::Assign(it) if *it.left == *root))
+        } else if *place != root && any_inside(value, |it| matches!(it, Expr::Assign(it) if *it.left == root))
         {
             return Some(Ordered::Place);
         }
-        let acts = |expr: &&Expr| any_inside(expr, |part| !only_computes(part));
-        let can_change = |expr: &&Expr| {
+        let acts = |expr: &Expr| any_inside(expr, |part| !only_computes(part));
+        let can_change = |expr: &Expr| {
             any_inside(expr, |part| match part {
                 Expr::Field(_) | Expr::Index(_) | Expr::Unary(_) => true,
                 _ => self.variable(part).is_some_and(|variable| self.variables[variable].mutable),
             })
         };
-        let matters = operands.iter().any(acts) || (acts(&value) && operands.iter().any(can_change));
+        let matters = operands.iter().any(acts) || (acts(value) && operands.iter().any(can_change));
         matters.then_some(Ordered::Operands)
     }
 
@@ -90,13 +94,10 @@ impl Parser {
     }
 }
 
-/// The expression that a place is part of.
+/// The value that a place is part of. What a reference points to is no part of it.
 pub(super) fn root_of(place: &mut Expr) -> &mut Expr {
-    match place {
-        Expr::Index(syn::ExprIndex { expr: inner, .. })
-        | Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. })
-        | Expr::Group(syn::ExprGroup { expr: inner, .. }) => root_of(inner),
-        _ => place,
+    if matches!(place, Expr::Unary(_)) || outer_place(place).is_none() {
+        return place;
     }
+    root_of(outer_place(place).expect("it has just been found").0)
 }

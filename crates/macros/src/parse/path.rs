@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, Ident, PathArguments};
 
-use super::marks::{Mark, Probe, Standard};
+use super::marks::{Called, Mark, Probe, Standard};
 use super::numbers::Kinds;
 use super::{Parser, last_name, name_of};
 
@@ -126,13 +126,17 @@ impl Parser {
             return (quote_spanned!(span=> <#number as #private::library::#methods>::#twin), None);
         }
         if is_associated(&function.qself, &function.path) {
-            self.called.push(twin.clone());
+            self.called.push(Called::Twin(twin.clone()));
             let mut renamed = function.clone();
             renamed.path.segments.last_mut().into_iter().for_each(|last| last.ident = twin.clone());
             return (renamed.into_token_stream(), None);
         }
         let device = quote_spanned!(span=> __callee::__device #arguments);
         let Some((original, instance)) = standard_function(name) else {
+            if missing == "UnmarkedFunction" && super::seen::is_marked(name) {
+                let (bare, _) = split_arguments(function);
+                return (quote_spanned!(span=> <#bare>::__device #arguments), None);
+            }
             let missing = Ident::new(missing, span);
             return (with_type_of(function, &quote_spanned!(span=> #private::#missing), device), None);
         };

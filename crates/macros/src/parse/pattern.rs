@@ -76,7 +76,7 @@ impl Parser {
             Pat::TupleStruct(tuple) => {
                 let path =
                     ExprPath { attrs: Vec::new(), qself: tuple.qself.clone(), path: tuple.path.clone() };
-                let variant = self.tuple_variant(&path, &tuple.elems, whole);
+                let variant = self.tuple_variant(&path, whole);
                 let around = |items: Vec<Pat>| parse_quote!(#path(#(#items),*));
                 Pattern::Positional { variant, fields: self.sequence(&mut tuple.elems, whole, around)? }
             }
@@ -140,30 +140,20 @@ impl Parser {
         let slot = self.slot(Probe::Constant, path.span());
         let found = crate::hidden("found", 0);
         let finder = Some(parse_quote!(#found @ #path));
-        self.questions.push(Question { slot, value: Expr::Path(path), arity: None, finder });
+        self.questions.push(Question { slot, value: Expr::Path(path), is_constructor: false, finder });
         Pattern::Equal(Bound::Constant(slot))
     }
 
     /// Only a `use` can rename a variant, so one that follows its type needs no question.
-    fn tuple_variant(
-        &mut self,
-        path: &ExprPath,
-        items: &Punctuated<Pat, Token![,]>,
-        whole: Whole,
-    ) -> VariantName {
+    fn tuple_variant(&mut self, path: &ExprPath, whole: Whole) -> VariantName {
         let is_own = is_associated(&path.qself, &path.path) || path.path.is_ident("Self");
-        if is_own || !whole.asks || items.iter().any(is_rest) {
+        if is_own || !whole.asks {
             return VariantName::Written(last_name(&path.path));
         }
         let slot = self.slot(Probe::Constructor, path.span());
         let found = crate::hidden("found", 0);
         let finder = Some(parse_quote!(#found @ #path(..)));
-        self.questions.push(Question {
-            slot,
-            value: Expr::Path(path.clone()),
-            arity: Some(items.len()),
-            finder,
-        });
+        self.questions.push(Question { slot, value: Expr::Path(path.clone()), is_constructor: true, finder });
         VariantName::Resolved(slot)
     }
 
@@ -172,7 +162,7 @@ impl Parser {
             return Ok(Bound::Literal(text));
         }
         let slot = self.slot(Probe::Constant, value.span());
-        self.questions.push(Question { slot, value: value.clone(), arity: None, finder: None });
+        self.questions.push(Question { slot, value: value.clone(), is_constructor: false, finder: None });
         Ok(Bound::Constant(slot))
     }
 

@@ -39,5 +39,6 @@ mod other_crates;
 mod patterns;
 mod promotion;
 mod resolution;
+mod shadowing;
 mod slices;
 mod types;
