@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
-use isokern_core::backend::native::{Arrival, Group, Worker};
+use isokern_core::WARP_SIZE;
+use isokern_core::backend::native::{Arrival, Barrier, Group};
 use isokern_core::backend::{DIVERGENT_BARRIER, DIVERGENT_WARP};
-use isokern_core::{KernelFailure, WARP_SIZE};
 
 use crate::failure::Failed;
 
-type Lane<'a> = Coroutine<u64, Arrival, (), &'a mut DefaultStack>;
+type Thread<'a> = Coroutine<u64, Arrival, (), &'a mut DefaultStack>;
 
 /// How far some threads have come.
 #[derive(Default)]
@@ -35,49 +35,43 @@ impl Meeting {
         if self.arrived == threads {
             return Ok(Some(self.answer));
         }
-        let mut failure = KernelFailure::default();
-        failure.message =
-            if arrival.group == Group::Block { DIVERGENT_BARRIER } else { DIVERGENT_WARP }.into();
-        failure.file = arrival.location.file().into();
-        failure.line = arrival.location.line();
-        Err((failure, Some(thread)))
+        Err(Failed {
+            message: if arrival.group == Group::Block { DIVERGENT_BARRIER } else { DIVERGENT_WARP }.into(),
+            location: Some((arrival.location.file().into(), arrival.location.line())),
+            thread: Some(thread),
+        })
     }
 }
 
 /// Runs each warp up to a barrier, and again, until all have ended.
-///
-/// # Safety
-///
-/// As for `Worker::run`; `threads` is one block.
-pub unsafe fn run_block(
+pub fn run_block(
     stacks: &mut [DefaultStack],
-    worker: &Worker,
-    threads: Range<usize>,
+    run_threads: &dyn Fn(Range<usize>, Option<Barrier>),
+    block: Range<usize>,
 ) -> Result<(), Failed> {
     let start = |(thread, stack): (usize, _)| {
-        // SAFETY: the coroutines are dropped before this function returns, so the borrows outlive
-        // them; the rest is the caller's promise.
+        // SAFETY: the coroutines are dropped before this function returns, so the borrows outlive them.
         unsafe {
             Coroutine::with_stack_unchecked(stack, move |yielder, _: u64| {
-                worker.run(thread..thread + 1, Some(&|arrival| yielder.suspend(arrival)));
+                run_threads(thread..thread + 1, Some(&|arrival| yielder.suspend(arrival)));
             })
         }
     };
-    let mut lanes: Vec<Lane> = threads.clone().zip(stacks).map(start).collect();
+    let mut threads: Vec<Thread> = block.clone().zip(stacks).map(start).collect();
     let mut answer = Some(0);
     while let Some(count) = answer {
         let mut barrier = Meeting::default();
-        for (first, warp) in threads.clone().step_by(WARP_SIZE).zip(lanes.chunks_mut(WARP_SIZE)) {
+        for (first, warp) in block.clone().step_by(WARP_SIZE).zip(threads.chunks_mut(WARP_SIZE)) {
             run_warp(warp, first, count, &mut barrier)?;
         }
-        answer = barrier.end(lanes.len())?;
+        answer = barrier.end(threads.len())?;
     }
     Ok(())
 }
 
-/// Runs a warp through its own collectives, until each lane is at a barrier or has ended. `count` is the result of
+/// Runs a warp through its own collectives, until each thread is at a barrier or has ended. `count` is the result of
 /// the last barrier.
-fn run_warp(warp: &mut [Lane], first: usize, count: u64, barrier: &mut Meeting) -> Result<(), Failed> {
+fn run_warp(warp: &mut [Thread], first: usize, count: u64, barrier: &mut Meeting) -> Result<(), Failed> {
     let mut answer = Some(count);
     while let Some(last) = answer {
         let mut collective = Meeting::default();

@@ -3,18 +3,17 @@
 use std::sync::OnceLock;
 
 use isokern_core::backend::Job;
-use isokern_core::backend::native::{Run, Worker};
 use isokern_core::{KernelFailure, Result};
-use rayon::ThreadPool;
 
+use crate::blocks::{Blocks, Need};
+use crate::failure::Failed;
+use crate::hook;
 use crate::shares::Shares;
-use crate::stacks::Stacks;
-use crate::{barrier, failure};
 
 /// Enough pieces that uneven work evens out, and few enough that each is a long contiguous run.
 const PIECES_PER_WORKER: usize = 32;
 
-/// Runs a job to its end, and gives the failure of a thread if there is one.
+/// Runs a job to its end in the current pool, and gives the failure of a thread if there is one.
 ///
 /// Workers take pieces from the shares and run each block to its end. They never steal other work in the
 /// middle of one, so a block may wait for any that has started.
@@ -22,54 +21,59 @@ const PIECES_PER_WORKER: usize = 32;
 /// # Safety
 ///
 /// The promises of `Queue::launch` hold.
-pub unsafe fn run(pool: &ThreadPool, job: Job<'_>) -> Result<Option<KernelFailure>> {
-    let size: usize = job.shape.block.iter().product();
-    let effects = &job.kernel.program()?.effects;
-    let warps_meet = effects.has_warp_collectives && job.shape.warp_size > 1;
-    let suspends = (effects.has_barriers || warps_meet) && size > 1;
-    let workers = pool.current_num_threads();
+pub unsafe fn run(job: Job<'_>) -> Result<Option<KernelFailure>> {
+    hook::ensure();
+    let workers = rayon::current_num_threads();
     let pieces = if workers == 1 { 1 } else { workers * PIECES_PER_WORKER };
-    let grid = job.shape.blocks.unwrap_or([pieces, 1, 1]);
-    let blocks: usize = grid.iter().product();
-    let shares = Shares::new(blocks, workers, blocks.div_ceil(pieces));
-    let (run, outcome) = (Run::new(job, grid), OnceLock::new());
+    let blocks = Blocks::new(job, job.shape.blocks.unwrap_or([pieces, 1, 1]))?;
+    let shares = Shares::new(blocks.count(), workers, blocks.count().div_ceil(pieces));
 
-    let work = |is_needed: bool| -> Result<Option<KernelFailure>> {
-        let lent = if suspends { Stacks::take(size, is_needed)? } else { Some(Stacks::default()) };
-        let Some(mut lent) = lent else { return Ok(None) };
-        let worker = Worker::new(&run)?;
-        let failed = failure::catch(|| {
-            for mine in shares.take(pool.current_thread_index().unwrap_or_default()) {
-                if run.has_failed() {
-                    break;
-                } else if suspends {
-                    // SAFETY: the caller's promise, and the shares give each block to one worker.
-                    mine.into_iter().try_for_each(|block| unsafe {
-                        barrier::run_block(&mut lent.stacks, &worker, block * size..(block + 1) * size)
-                    })?;
-                } else {
-                    // SAFETY: as above.
-                    unsafe { worker.run(mine.start * size..mine.end * size, None) };
-                }
+    let outcome = OnceLock::new();
+    let work = |need: Need| {
+        let mine = shares.take(rayon::current_thread_index().unwrap_or_default());
+        // SAFETY: the caller's promise, and the shares give each block to one worker.
+        let ended = unsafe { blocks.run(mine.take_while(|_| !blocks.is_cancelled()), need) };
+        if let Some(bad) = ended.transpose() {
+            // A worker that cannot start leaves its blocks to the first.
+            if (bad.is_ok() || need == Need::Required) && blocks.cancel() {
+                let _ = outcome.set(bad);
             }
-            Ok(())
-        });
-        Ok(failed.filter(|_| run.fail()).map(|(mut failure, thread)| {
-            let thread = thread.or(worker.blamed()).unwrap_or_default();
-            (failure.kernel, failure.block, failure.thread) =
-                (job.kernel.name(), thread / size, thread % size);
-            failure
-        }))
-    };
-    let report = |is_needed: bool| match work(is_needed) {
-        Ok(None) => {}
-        bad => drop(outcome.set(bad)),
-    };
-    pool.scope(|scope| {
-        for _ in 1..workers.min(blocks) {
-            scope.spawn(|_| report(false));
         }
-        report(true);
+    };
+    rayon::scope(|scope| {
+        for _ in 1..workers.min(blocks.count()) {
+            scope.spawn(|_| work(Need::Optional));
+        }
+        work(Need::Required);
     });
-    outcome.into_inner().unwrap_or(Ok(None))
+
+    let Some(mut failed) = outcome.into_inner().transpose()? else { return Ok(None) };
+    let thread = failed.thread.unwrap_or_default();
+    if failed.location.is_none() {
+        // SAFETY: the caller's promise, and all workers have ended.
+        failed.location = unsafe { locate(&blocks, thread / blocks.size(), &failed) };
+    }
+    let mut failure = KernelFailure::default();
+    failure.kernel = job.kernel.name();
+    failure.message = failed.message;
+    (failure.file, failure.line) = failed.location.unwrap_or(("an unknown file".into(), 0));
+    failure.block = thread / blocks.size();
+    failure.thread = thread % blocks.size();
+    Ok(Some(failure))
+}
+
+/// Finds the line of a panic that went to another hook, as the user has taken ours and kept it. This puts ours back, and
+/// has the block fail once more. What a failed launch leaves in its outputs is unspecified anyway.
+///
+/// # Safety
+///
+/// As for [`Blocks::run`].
+#[cold]
+unsafe fn locate(blocks: &Blocks, block: usize, failed: &Failed) -> Option<(String, u32)> {
+    hook::install();
+    // SAFETY: the caller's promise.
+    let again = unsafe { blocks.run_again(block) }?;
+    // A count may have moved on.
+    let wording = |failed: &Failed| failed.message.replace(|c: char| c.is_ascii_digit(), "");
+    if wording(&again) == wording(failed) { again.location } else { None }
 }

@@ -3,9 +3,14 @@
 //! A launch runs before the call that queues it returns, so streams and events need no machinery.
 
 mod barrier;
+mod blocks;
+mod executor;
 mod failure;
+mod hook;
 mod launch;
+mod pool;
 mod queue;
+mod runs;
 mod shares;
 mod stacks;
 
@@ -17,13 +22,12 @@ use isokern_core::{Entry, Error, Result};
 
 const NAME: &str = "cpu";
 
-/// Kernels are inlined into one frame, which in debug builds is large.
-const STACK_BYTES: usize = 16 << 20;
+const MAX_THREADS: usize = 4096;
 
 /// The host's processor.
 pub struct Cpu {
     info: DeviceInfo,
-    pool: Arc<rayon::ThreadPool>,
+    pool: Arc<pool::Pool>,
 }
 
 /// What the processor is, with one worker for each core unless `threads` says otherwise.
@@ -32,7 +36,9 @@ pub fn describe(threads: Option<usize>) -> DeviceInfo {
         Some(text.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_string())
     });
     let mut info = DeviceInfo::default();
-    (info.backend, info.architecture) = (NAME, std::env::consts::ARCH.into());
+    info.backend = NAME;
+    info.architecture = std::env::consts::ARCH.into();
+    info.abilities.is_host = true;
     let vectors = if has_avx() { " (AVX)" } else { "" };
     info.name = model.unwrap_or_else(|| std::env::consts::ARCH.into()) + vectors;
     info.warp_size = 1;
@@ -50,20 +56,9 @@ impl Cpu {
                 info.processors
             )));
         }
-        failure::install_hook();
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(info.processors)
-            .thread_name(|index| format!("isokern-{index}"))
-            .stack_size(STACK_BYTES)
-            .build()
-            .map_err(|error| {
-                Error::unavailable(NAME, format!("its threads did not start ({error}); ask for fewer"))
-            })?;
-        Ok(Self { info, pool: Arc::new(pool) })
+        Ok(Self { pool: Arc::new(pool::Pool::start(info.processors)?), info })
     }
 }
-
-const MAX_THREADS: usize = 4096;
 
 impl Backend for Cpu {
     fn info(&self) -> &DeviceInfo {

@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use isokern_core::backend::{Endpoint, Job, Marker, Passed, Queue};
 use isokern_core::{Error, Result};
-use rayon::ThreadPool;
 use rayon::prelude::*;
+
+use crate::pool::Pool;
 
 /// One core cannot fill the memory bus, so longer copies are split into pieces of this size.
 const COPY_PIECE_BYTES: usize = 1 << 20;
 
 pub struct CpuQueue {
-    pool: Arc<ThreadPool>,
+    pool: Arc<Pool>,
     failure: Option<(u64, Error)>,
 }
 
 impl CpuQueue {
-    pub fn new(pool: Arc<ThreadPool>) -> Self {
+    pub fn new(pool: Arc<Pool>) -> Self {
         Self { pool, failure: None }
     }
 }
@@ -25,7 +26,7 @@ impl Queue for CpuQueue {
     unsafe fn launch(&mut self, job: Job<'_>) -> Result<()> {
         if self.failure.is_none() {
             // SAFETY: the caller's promise.
-            let failure = unsafe { crate::launch::run(&self.pool, job) }?;
+            let failure = self.pool.run(|| unsafe { crate::launch::run(job) })??;
             self.failure = failure.map(|failure| (job.sequence, failure.into()));
         }
         Ok(())
@@ -41,7 +42,7 @@ impl Queue for CpuQueue {
         };
         match bytes.div_ceil(COPY_PIECE_BYTES) {
             1 => copy_piece(0),
-            pieces => self.pool.install(|| (0..pieces).into_par_iter().for_each(copy_piece)),
+            pieces => self.pool.run(|| (0..pieces).into_par_iter().for_each(copy_piece))?,
         }
         Ok(())
     }

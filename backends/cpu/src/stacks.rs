@@ -1,58 +1,90 @@
-//! The stacks of coroutines, which all the workers of a process take from one store.
+//! The stacks of coroutines, of which a process can only have so many.
 
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use corosensei::stack::DefaultStack;
-use isokern_core::backend::lock;
+use crossbeam_queue::SegQueue;
 use isokern_core::{Error, Result};
 
-/// Only the pages that a kernel touches are ever backed by memory.
-const STACK_BYTES: usize = 1 << 20;
+/// The size of the stacks that are used again. Only the pages that a kernel touches are ever backed by memory.
+pub const USUAL_BYTES: usize = 1 << 20;
 
 /// Each stack takes two of a process's mappings, of which Linux allows 65,530 by default.
 const MOST_STACKS: usize = 16_384;
 
-struct Store {
-    spare: Vec<DefaultStack>,
-    lent: usize,
-}
+/// How long a worker that must have stacks sleeps before it looks again.
+const PATIENCE: Duration = Duration::from_micros(200);
 
-static STORE: Mutex<Store> = Mutex::new(Store { spare: Vec::new(), lent: 0 });
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static SPARE: SegQueue<Vec<DefaultStack>> = SegQueue::new();
 
 /// A stack for each thread of a block.
-#[derive(Default)]
 pub struct Stacks {
-    pub stacks: Vec<DefaultStack>,
-    /// How many the store counts as lent.
-    threads: usize,
+    stacks: Vec<DefaultStack>,
+    bytes: usize,
 }
 
 impl Stacks {
-    /// A worker that a launch can do without gets none while the process has too many.
-    pub fn take(threads: usize, is_needed: bool) -> Result<Option<Self>> {
-        let mut store = lock(&STORE);
-        if !is_needed && store.lent + threads > MOST_STACKS {
-            return Ok(None);
+    /// This many stacks of this size, unless the process has too many.
+    pub fn try_take(count: usize, bytes: usize) -> Result<Option<Self>> {
+        let mut taken = Self { stacks: Vec::new(), bytes };
+        if bytes == USUAL_BYTES {
+            taken.stacks = SPARE.pop().unwrap_or_default();
         }
-        store.lent += threads;
-        let left = store.spare.len().saturating_sub(threads);
-        let mut taken = Self { stacks: store.spare.split_off(left), threads };
-        drop(store);
-        while taken.stacks.len() < threads {
-            let stack = DefaultStack::new(STACK_BYTES);
-            taken.stacks.push(stack.map_err(|_| Error::out_of_memory(threads * STACK_BYTES))?);
+        while taken.stacks.len() < count {
+            if bytes == USUAL_BYTES
+                && let Some(more) = SPARE.pop()
+            {
+                taken.stacks.extend(more);
+            } else if !taken.grow()? && SPARE.pop().map(free).is_none() {
+                return Ok(None);
+            }
+        }
+        if taken.stacks.len() >= 2 * count {
+            SPARE.push(taken.stacks.split_off(count));
         }
         Ok(Some(taken))
     }
+
+    /// The same, once others have given enough back. They need nothing more to finish.
+    pub fn take(count: usize, bytes: usize) -> Result<Self> {
+        loop {
+            if let Some(taken) = Self::try_take(count, bytes)? {
+                return Ok(taken);
+            }
+            std::thread::sleep(PATIENCE);
+        }
+    }
+
+    /// Adds a new stack, if the process may have another.
+    fn grow(&mut self) -> Result<bool> {
+        let one_more = |live| (live < MOST_STACKS).then_some(live + 1);
+        if LIVE.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_err() {
+            return Ok(false);
+        }
+        let Ok(stack) = DefaultStack::new(self.bytes) else {
+            LIVE.fetch_sub(1, Ordering::Relaxed);
+            return Err(Error::out_of_memory(self.bytes));
+        };
+        self.stacks.push(stack);
+        Ok(true)
+    }
+
+    pub fn all(&mut self) -> &mut [DefaultStack] {
+        &mut self.stacks
+    }
+}
+
+fn free(stacks: Vec<DefaultStack>) {
+    let count = stacks.len();
+    drop(stacks);
+    LIVE.fetch_sub(count, Ordering::Relaxed);
 }
 
 impl Drop for Stacks {
     fn drop(&mut self) {
-        if self.threads > 0 {
-            let mut store = lock(&STORE);
-            store.lent -= self.threads;
-            store.spare.append(&mut self.stacks);
-            store.spare.truncate(MOST_STACKS);
-        }
+        let stacks = std::mem::take(&mut self.stacks);
+        if self.bytes == USUAL_BYTES && !stacks.is_empty() { SPARE.push(stacks) } else { free(stacks) }
     }
 }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::sys::{self, CUresult};
-use isokern_codegen::runtime::Context;
 use isokern_core::Result;
+use isokern_gpu::Context;
 
-use crate::check;
+use crate::ffi::driver::*;
+use crate::ffi::*;
+use crate::status::check;
 
 /// A hold on a device's primary context, which other CUDA libraries in the process share.
 pub struct Primary {
-    device: sys::CUdevice,
-    pub raw: sys::CUcontext,
+    device: CUdevice,
+    pub raw: CUcontext,
 }
 
 // SAFETY: the driver's contexts may be used from any thread.
@@ -20,17 +21,17 @@ unsafe impl Send for Primary {}
 unsafe impl Sync for Primary {}
 
 impl Primary {
-    pub fn retain(device: sys::CUdevice) -> Result<Arc<Self>> {
+    pub fn retain(device: CUdevice) -> Result<Arc<Self>> {
         let mut raw = std::ptr::null_mut();
         // SAFETY: the driver has started, and the pointer is valid.
-        check("open the device", unsafe { sys::cuDevicePrimaryCtxRetain(&mut raw, device) })?;
+        check("open the device", unsafe { cuDevicePrimaryCtxRetain(&mut raw, device) })?;
         Ok(Arc::new(Self { device, raw }))
     }
 }
 
 impl Context for Primary {
     type Status = CUresult;
-    const OUT_OF_MEMORY: CUresult = CUresult::CUDA_ERROR_OUT_OF_MEMORY;
+    const OUT_OF_MEMORY: CUresult = CUDA_ERROR_OUT_OF_MEMORY;
 
     fn check(what: &str, status: CUresult) -> Result<()> {
         check(what, status)
@@ -40,8 +41,8 @@ impl Context for Primary {
         let mut current = std::ptr::null_mut();
         // SAFETY: the pointer is valid, and the context is retained.
         unsafe {
-            sys::cuCtxGetCurrent(&mut current);
-            if current == self.raw { CUresult::CUDA_SUCCESS } else { sys::cuCtxSetCurrent(self.raw) }
+            cuCtxGetCurrent(&mut current);
+            if current == self.raw { CUDA_SUCCESS } else { cuCtxSetCurrent(self.raw) }
         }
     }
 }
@@ -49,6 +50,6 @@ impl Context for Primary {
 impl Drop for Primary {
     fn drop(&mut self) {
         // SAFETY: it was retained once, and every handle that needs it has been dropped.
-        unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.device) };
+        unsafe { cuDevicePrimaryCtxRelease_v2(self.device) };
     }
 }

@@ -2,21 +2,32 @@
 
 mod context;
 mod driver;
+mod ffi;
 mod nvrtc;
+#[cfg(feature = "cudarc")]
 mod sharing;
+mod status;
 mod stream;
 
 use std::ffi::CStr;
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use isokern_codegen::runtime::{self, Gpu};
-use isokern_codegen::{Cache, Mode};
+#[cfg(feature = "cudarc")]
+pub use cudarc;
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
+use isokern_gpu::{Cache, Gpu, Mode};
 
-pub use cudarc;
+use ffi::driver::*;
+use ffi::{
+    CU_COMPUTEMODE_PROHIBITED, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_WARP_SIZE, CUDA_ERROR_NO_DEVICE,
+    CUDA_ERROR_STUB_LIBRARY, CUDA_SUCCESS, CUdevice, library,
+};
 pub use nvrtc::Nvrtc;
+#[cfg(feature = "cudarc")]
 pub use sharing::{Lent, LentMut, SharedStream};
+use status::{check, explain};
 
 const NAME: &str = "cuda";
 
@@ -24,108 +35,79 @@ const NAME: &str = "cuda";
 const OLDEST_CUDA: i32 = 12;
 
 fn unavailable(cause: impl std::fmt::Display, remedy: &str) -> Error {
-    runtime::unavailable(NAME, cause, remedy)
-}
-
-/// The driver's own words for a result.
-fn explain(result: CUresult) -> String {
-    let mut text = std::ptr::null();
-    // SAFETY: the driver is loaded, and gives a static string or leaves the pointer null.
-    let text = unsafe {
-        sys::cuGetErrorString(result, &mut text);
-        (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())
-    };
-    format!("{} ({result:?})", text.unwrap_or("no description".into()))
-}
-
-fn check(what: &str, result: CUresult) -> Result<()> {
-    use CUresult::*;
-    let complaint = || format!("CUDA could not {what}: {}", explain(result));
-    match result {
-        CUDA_SUCCESS => Ok(()),
-        // After any of these, the driver refuses all work until the process ends.
-        CUDA_ERROR_ILLEGAL_ADDRESS
-        | CUDA_ERROR_ILLEGAL_INSTRUCTION
-        | CUDA_ERROR_MISALIGNED_ADDRESS
-        | CUDA_ERROR_INVALID_ADDRESS_SPACE
-        | CUDA_ERROR_INVALID_PC
-        | CUDA_ERROR_HARDWARE_STACK_ERROR
-        | CUDA_ERROR_ASSERT
-        | CUDA_ERROR_LAUNCH_FAILED
-        | CUDA_ERROR_LAUNCH_TIMEOUT
-        | CUDA_ERROR_ECC_UNCORRECTABLE => Err(Error::Spoiled(complaint())),
-        _ => Err(Error::Device(complaint())),
-    }
+    isokern_gpu::unavailable(NAME, cause, remedy)
 }
 
 /// Starts the driver, and gives the major version of CUDA that it supports.
 fn start() -> Result<i32> {
-    // SAFETY: this only opens NVIDIA's library. cudarc would panic in any other call if it were missing.
-    if !unsafe { sys::is_culib_present() } {
-        return Err(unavailable("libcuda.so.1 was not found", "Install the NVIDIA driver"));
-    }
+    ffi::driver::load(library::open_driver)?;
     let mut version = 0;
-    let (started, _) = std::thread::scope(|scope| {
+    // SAFETY: the library is loaded, and the pointer is valid. This call alone needs no `cuInit`.
+    unsafe { cuDriverGetVersion(&mut version) };
+    let major = version / 1000;
+    let started = std::thread::scope(|scope| {
         // The driver is slow to start and NVRTC to load, so they overlap. Any failure to load comes again later.
-        let _ = std::thread::Builder::new().spawn_scoped(scope, nvrtc::version);
-        // SAFETY: the library is present, and the pointer is valid.
-        unsafe { (sys::cuInit(0), sys::cuDriverGetVersion(&mut version)) }
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || nvrtc::load(Some(major)));
+        // SAFETY: the library is loaded.
+        unsafe { cuInit(0) }
     });
-    match (started, version / 1000) {
-        (CUresult::CUDA_SUCCESS, major) if major >= OLDEST_CUDA => Ok(major),
-        (CUresult::CUDA_SUCCESS, major) => Err(unavailable(
+    match started {
+        CUDA_SUCCESS if major >= OLDEST_CUDA => Ok(major),
+        CUDA_SUCCESS => Err(unavailable(
             format!("the driver supports only CUDA {major}"),
             "Install NVIDIA driver 525 or later",
         )),
-        (CUresult::CUDA_ERROR_NO_DEVICE, _) => {
-            Err(unavailable("the driver found no GPU", "Check CUDA_VISIBLE_DEVICES"))
-        }
-        (failure, _) => {
+        CUDA_ERROR_NO_DEVICE => Err(unavailable("the driver found no GPU", "Check CUDA_VISIBLE_DEVICES")),
+        CUDA_ERROR_STUB_LIBRARY => Err(unavailable(
+            "the driver's library is the toolkit's stub",
+            "Take the folder `stubs` off the library path",
+        )),
+        failure => {
             Err(unavailable(format!("the driver did not start: {}", explain(failure)), "Reinstall it"))
         }
     }
 }
 
 /// A usable device, with its handle and compiler.
-fn inspect(index: usize, driver_major: i32) -> Result<(DeviceInfo, sys::CUdevice, Nvrtc)> {
-    let (mut device, mut name, mut info) = (0, [0u8; 256], DeviceInfo::default());
+fn inspect(index: usize, driver_major: i32) -> Result<(DeviceInfo, CUdevice, Nvrtc)> {
+    let mut device = 0;
+    let mut name = [0u8; 256];
+    let mut info = DeviceInfo::default();
     // SAFETY: the driver has started, and each pointer is valid for what is written. The name keeps a zero.
     unsafe {
-        check("find the device", sys::cuDeviceGet(&mut device, index as i32))?;
-        check(
-            "name the device",
-            sys::cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, device),
-        )?;
-        check("size the device", sys::cuDeviceTotalMem_v2(&mut info.memory_bytes, device))?;
+        check("find the device", cuDeviceGet(&mut device, index as i32))?;
+        check("name the device", cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, device))?;
+        check("size the device", cuDeviceTotalMem_v2(&mut info.memory_bytes, device))?;
     }
     let attribute = |attribute| {
         let mut value = 0;
         // SAFETY: as above.
-        check("query the device", unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, device) })
-            .map(|()| value as usize)
+        check("query the device", unsafe { cuDeviceGetAttribute(&mut value, attribute, device) })?;
+        Ok::<_, Error>(value as usize)
     };
-    (info.backend, info.index, info.is_gpu) = (NAME, index, true);
+    info.backend = NAME;
+    info.index = index;
+    info.is_gpu = true;
+    info.abilities.survives_illegal_access = true;
     info.name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into();
-    info.warp_size = attribute(Attribute::CU_DEVICE_ATTRIBUTE_WARP_SIZE)?;
-    info.processors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
-    if attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)?
-        == sys::CUcomputemode::CU_COMPUTEMODE_PROHIBITED as usize
-    {
+    info.warp_size = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?;
+    info.processors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+    if attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)? == CU_COMPUTEMODE_PROHIBITED as usize {
         return Err(unavailable(format!("{} is set to refuse computing", info.name), "Choose another GPU"));
     }
-    let architecture = 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-        + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+        + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
     info.architecture = format!("sm_{architecture}");
-    let compiler = Nvrtc::new(architecture)?;
-    compiler.check_driver(driver_major)?;
+    let compiler = Nvrtc::for_driver(architecture, Some(driver_major))?;
     Ok((info, device, compiler))
 }
 
 /// Each GPU, or why it cannot be used. An `Err` says why there are none.
 pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
-    let (driver_major, mut count) = (start()?, 0);
+    let driver_major = start()?;
+    let mut count = 0;
     // SAFETY: the driver has started, and the pointer is valid.
-    check("count the devices", unsafe { sys::cuDeviceGetCount(&mut count) })?;
+    check("count the devices", unsafe { cuDeviceGetCount(&mut count) })?;
     Ok((0..count as usize).map(|index| inspect(index, driver_major).map(|(info, ..)| info)).collect())
 }
 
@@ -136,5 +118,5 @@ pub fn open(index: usize, mode: Mode) -> Result<impl Backend> {
         Error::Spoiled(_) => error,
         _ => unavailable(error, "Choose another GPU"),
     })?;
-    Ok(Gpu::new(driver::Cuda { info, context, compiler }, mode, Cache::from_env()))
+    Ok(Gpu::new(driver::Cuda { info, context, compiler }, mode, Cache::from_env()?))
 }

@@ -1,18 +1,15 @@
 //! NVIDIA's run-time compiler, which needs no GPU.
 
-use std::ffi::CString;
-use std::path::{Path, PathBuf};
+use std::ffi::{CString, c_char, c_int};
+use std::ptr::{null, null_mut};
 
-use cudarc::nvrtc::{result, sys};
-use isokern_codegen::{Compiler, Dialect, Mode};
 use isokern_core::Result;
-use once_cell::sync::OnceCell;
+use isokern_gpu::{Compiler, Dialect, Mode, text};
 
-use crate::{OLDEST_CUDA, unavailable};
-
-const FOLDER_VARIABLE: &str = "ISOKERN_NVRTC_DIR";
-const INSTALL: &str =
-    "Install the CUDA toolkit or pip's nvidia-cuda-nvrtc, naming its folder in ISOKERN_NVRTC_DIR";
+use crate::ffi::library::{INSTALL_NVRTC, open_nvrtc};
+use crate::ffi::nvrtc::*;
+use crate::ffi::{NVRTC_SUCCESS, nvrtcProgram, nvrtcResult};
+use crate::{OLDEST_CUDA, ffi, unavailable};
 
 /// Before this architecture, the threads of a warp could not end one by one.
 const OLDEST_ARCHITECTURE: usize = 70;
@@ -30,57 +27,55 @@ pub struct Nvrtc {
     mode: Mode,
 }
 
-/// Opens the libraries in a folder, so that cudarc's search by name finds them already loaded.
-fn preload(folder: &Path) {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let wanted = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("libnvrtc.so") || name.starts_with("libnvrtc-builtins.so")
-    };
-    for path in files.filter(wanted) {
-        // SAFETY: these are NVIDIA's libraries, from the toolkit's folder or one that the user named.
-        std::mem::forget(unsafe { libloading::Library::new(&path) });
-    }
-}
-
-/// Loads NVRTC, and gives its version.
-fn load() -> Result<[i32; 2]> {
-    // SAFETY: this only opens NVIDIA's library. cudarc would panic in any other call if it were missing.
-    let is_present = || unsafe { sys::is_culib_present() };
-    let named = std::env::var_os(FOLDER_VARIABLE).map(PathBuf::from);
-    named.iter().for_each(|folder| preload(folder));
-    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
-    for toolkit in
-        toolkits.chain(["/usr/local/cuda".into(), "/opt/cuda".into()]).take_while(|_| !is_present())
-    {
-        preload(&toolkit.join("lib64"));
-    }
-    if !is_present() {
-        let searched = named.map(|folder| format!(", not even in {}", folder.display())).unwrap_or_default();
-        return Err(unavailable(format!("libnvrtc.so was not found{searched}"), INSTALL));
-    }
+/// Loads the NVRTC that best suits a driver unless one has been loaded, and gives its version.
+pub(crate) fn load(driver_major: Option<i32>) -> Result<[i32; 2]> {
+    ffi::nvrtc::load(|| open_nvrtc(driver_major))?;
     let [mut major, mut minor] = [0; 2];
-    // SAFETY: the library is present, and the pointers are valid.
-    unsafe { sys::nvrtcVersion(&mut major, &mut minor) };
+    // SAFETY: the library is loaded, and the pointers are valid.
+    unsafe { nvrtcVersion(&mut major, &mut minor) };
     if major < OLDEST_CUDA {
-        return Err(unavailable(format!("NVRTC {major}.{minor} is older than {OLDEST_CUDA}.0"), INSTALL));
+        return Err(unavailable(
+            format!("NVRTC {major}.{minor} is older than {OLDEST_CUDA}.0"),
+            INSTALL_NVRTC,
+        ));
     }
     Ok([major, minor])
 }
 
-/// Loads NVRTC unless that has been done, and gives its version.
-pub(crate) fn version() -> Result<[i32; 2]> {
-    static VERSION: OnceCell<[i32; 2]> = OnceCell::new();
-    VERSION.get_or_try_init(load).copied()
+/// A program's log or code.
+///
+/// # Safety
+///
+/// The program exists, and `read` writes as many bytes as `measure` gives.
+unsafe fn output(
+    program: nvrtcProgram,
+    measure: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
+    read: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+) -> Vec<u8> {
+    let mut size = 0;
+    // SAFETY: the caller's promise, and the pointer is valid.
+    unsafe { measure(program, &mut size) };
+    let mut bytes = vec![0u8; size];
+    // SAFETY: the caller's promise.
+    if size > 0 && unsafe { read(program, bytes.as_mut_ptr().cast()) } != NVRTC_SUCCESS {
+        bytes.clear();
+    }
+    bytes
+}
+
+fn check(status: nvrtcResult) -> Result<(), String> {
+    // SAFETY: NVRTC takes any status, and gives a static string.
+    let explain = || format!("{} (error {status})", unsafe { text(nvrtcGetErrorString(status)) });
+    if status == NVRTC_SUCCESS { Ok(()) } else { Err(explain()) }
 }
 
 fn supported_architectures() -> Vec<i32> {
     let mut count = 0;
     // SAFETY: the library is loaded, and the list has room for the count that it gave.
     unsafe {
-        sys::nvrtcGetNumSupportedArchs(&mut count);
+        nvrtcGetNumSupportedArchs(&mut count);
         let mut architectures = vec![0; count as usize];
-        sys::nvrtcGetSupportedArchs(architectures.as_mut_ptr());
+        nvrtcGetSupportedArchs(architectures.as_mut_ptr());
         architectures
     }
 }
@@ -88,7 +83,12 @@ fn supported_architectures() -> Vec<i32> {
 impl Nvrtc {
     /// The compiler for an architecture such as 90, which is `sm_90`.
     pub fn new(architecture: usize) -> Result<Self> {
-        let version @ [major, minor] = version()?;
+        Self::for_driver(architecture, None)
+    }
+
+    /// The same, if a driver of this major version can load its code.
+    pub(crate) fn for_driver(architecture: usize, driver_major: Option<i32>) -> Result<Self> {
+        let version @ [major, minor] = load(driver_major)?;
         if architecture < OLDEST_ARCHITECTURE {
             return Err(unavailable(
                 format!("sm_{architecture} is older than sm_{OLDEST_ARCHITECTURE}"),
@@ -97,19 +97,22 @@ impl Nvrtc {
         }
         if !supported_architectures().contains(&(architecture as i32)) {
             let cause = format!("NVRTC {major}.{minor} cannot compile for sm_{architecture}");
-            return Err(unavailable(cause, "Install a version that supports this GPU"));
+            return Err(unavailable(cause, INSTALL_NVRTC));
+        }
+        // Machine code loads on any driver of the compiler's major version or a later one.
+        if let Some(older) = driver_major.filter(|&driver| driver < major) {
+            let cause = format!("NVRTC {major} makes code that a driver for CUDA {older} cannot load");
+            let package = if older == OLDEST_CUDA {
+                "nvidia-cuda-nvrtc-cu12".into()
+            } else {
+                format!("nvidia-cuda-nvrtc=={older}.*")
+            };
+            let remedy = format!(
+                "Update the driver, or install pip's {package} and name its folder in ISOKERN_NVRTC_DIR"
+            );
+            return Err(unavailable(cause, &remedy));
         }
         Ok(Self { version, architecture, mode: Mode::default() })
-    }
-
-    /// Machine code loads on any driver of the compiler's major version or a later one.
-    pub(crate) fn check_driver(&self, driver_major: i32) -> Result<()> {
-        let major = self.version[0];
-        if major > driver_major {
-            let cause = format!("NVRTC {major} makes code that a driver for CUDA {driver_major} cannot load");
-            return Err(unavailable(cause, &format!("Update the driver or install NVRTC {driver_major}")));
-        }
-        Ok(())
     }
 
     fn options(&self) -> Vec<String> {
@@ -124,24 +127,29 @@ impl Nvrtc {
 
     /// Machine code and the compiler's log, with further options.
     pub fn compile_with(&self, source: &str, further: &[&str]) -> Result<(Vec<u8>, String), String> {
-        let source = CString::new(source).map_err(|error| error.to_string())?;
-        let program =
-            result::create_program(&source, Some(c"kernel.cu")).map_err(|error| error.to_string())?;
-        let options = [self.options(), further.iter().map(|&option| option.into()).collect()].concat();
-        // SAFETY: the program exists until it is destroyed, and the code has room for the size that it gave.
-        let (compiled, log, code) = unsafe {
-            let compiled = result::compile_program(program, &options);
-            let (log, mut size) = (result::get_program_log(program).unwrap_or_default(), 0);
-            // A cubin, as PTX from a newer compiler would not load on an older driver.
-            sys::nvrtcGetCUBINSize(program, &mut size);
-            let mut code = vec![0u8; size];
-            sys::nvrtcGetCUBIN(program, code.as_mut_ptr().cast());
-            let _ = result::destroy_program(program);
-            (compiled, log, code)
-        };
-        let log: Vec<u8> = log.into_iter().map(|byte| byte as u8).take_while(|&byte| byte != 0).collect();
-        let log = String::from_utf8_lossy(&log).into_owned();
-        compiled.map(|()| (code, log.clone())).map_err(|error| format!("{error}\n{log}"))
+        let in_c = |text: &str| CString::new(text).map_err(|error| error.to_string());
+        let source = in_c(source)?;
+        let options = self.options();
+        let options = options.iter().map(String::as_str).chain(further.iter().copied());
+        let options: Vec<_> = options.map(in_c).collect::<Result<_, _>>()?;
+        let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let mut program = null_mut();
+        // SAFETY: the strings end in zeros, and there are no headers.
+        check(unsafe {
+            nvrtcCreateProgram(&mut program, source.as_ptr(), c"kernel.cu".as_ptr(), 0, null(), null())
+        })?;
+        // SAFETY: the program exists, and there are this many options.
+        let status = unsafe { nvrtcCompileProgram(program, pointers.len() as c_int, pointers.as_ptr()) };
+        // SAFETY: the program exists, and the two calls belong together.
+        let log = unsafe { output(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog) };
+        // SAFETY: as above. It is a cubin, as PTX from a newer compiler would not load on an older driver.
+        let code = unsafe { output(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) };
+        // SAFETY: it is not used again.
+        unsafe { nvrtcDestroyProgram(&mut program) };
+
+        let log = String::from_utf8_lossy(&log).trim_end_matches('\0').to_string();
+        check(status).map_err(|why| format!("{why}\n{log}"))?;
+        if code.is_empty() { Err(format!("NVRTC gave no machine code\n{log}")) } else { Ok((code, log)) }
     }
 }
 
@@ -180,12 +188,5 @@ mod tests {
         for mode in [Mode { fast_maths: true, lines: false }, Mode { fast_maths: false, lines: true }] {
             assert_ne!(identity([13, 0], 90), compiler([13, 0], 90).in_mode(mode).identity());
         }
-    }
-
-    #[test]
-    fn only_a_driver_of_an_older_major_version_is_refused() {
-        assert!(compiler([12, 9], 90).check_driver(12).is_ok());
-        let refusal = compiler([13, 0], 90).check_driver(12).unwrap_err().to_string();
-        assert!(refusal.contains("Update the driver or install NVRTC 12"), "{refusal}");
     }
 }

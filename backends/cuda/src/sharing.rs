@@ -12,10 +12,22 @@ use cudarc::driver::{
 use isokern_core::backend::{self, Loan, stream_on, unshareable};
 use isokern_core::{Context, Data, Error, Result, Stream, View, ViewMut};
 
-use crate::{NAME, check};
+use crate::ffi::{CUcontext, CUstream};
+use crate::stream::Foreign;
+use crate::{NAME, status};
 
 fn checked<T>(what: &str, result: Result<T, DriverError>) -> Result<T> {
-    result.map_err(|error| check(what, error.0).expect_err("cudarc reports only failures"))
+    result.map_err(|error| status::failure(what, error.0 as u32))
+}
+
+impl Foreign for CudaStream {
+    fn raw(&self) -> CUstream {
+        self.cu_stream().cast()
+    }
+
+    fn raw_context(&self) -> CUcontext {
+        self.context().cu_ctx().cast()
+    }
 }
 
 /// One CUDA stream on which both isokern and cudarc queue work. It has all the methods of [`Stream`].
@@ -37,7 +49,7 @@ impl SharedStream {
 
     /// A stream that cudarc already has, of the same GPU's primary context. This waits for it.
     pub fn from_cudarc(device: &Context, stream: Arc<CudaStream>) -> Result<Self> {
-        let ours = stream_on(device, &stream)?;
+        let ours = stream_on(device, &(stream.clone() as Arc<dyn Foreign>))?;
         ours.wait().map(|()| Self { ours, theirs: stream })
     }
 

@@ -1,31 +1,37 @@
-//! A stream of the driver: ours, or one that cudarc owns.
+//! A stream of the driver: ours, or one that other code owns.
 
 use std::any::Any;
 use std::sync::Arc;
 
-use cudarc::driver::CudaStream;
-use cudarc::driver::sys::{self, CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE};
-use isokern_codegen::runtime::{Context, Handle};
 use isokern_core::backend::unshareable;
 use isokern_core::{Error, Result};
+use isokern_gpu::{Context, Handle};
 
 use crate::context::Primary;
+use crate::ffi::driver::cuStreamIsCapturing;
+use crate::ffi::{CU_STREAM_CAPTURE_STATUS_NONE, CUcontext, CUstream};
 
 /// `CU_STREAM_PER_THREAD`.
 const PER_THREAD: usize = 2;
 
+/// Other code's stream, which stays alive as long as this does.
+pub trait Foreign: Send + Sync {
+    fn raw(&self) -> CUstream;
+    fn raw_context(&self) -> CUcontext;
+}
+
 pub enum Stream {
-    Own(Handle<Primary, sys::CUstream>),
-    Shared(Arc<CudaStream>),
+    Own(Handle<Primary, CUstream>),
+    Shared(Arc<dyn Foreign>),
 }
 
 impl Stream {
     pub fn shared(context: &Primary, stream: &dyn Any) -> Result<Self> {
-        let stream: &Arc<CudaStream> = stream.downcast_ref().ok_or_else(unshareable)?;
-        if stream.context().cu_ctx() != context.raw {
+        let stream: &Arc<dyn Foreign> = stream.downcast_ref().ok_or_else(unshareable)?;
+        if stream.raw_context() != context.raw {
             return Err(Error::Invalid("the stream is not of this device's primary context".into()));
         }
-        if stream.cu_stream().addr() == PER_THREAD {
+        if stream.raw().addr() == PER_THREAD {
             return Err(Error::Invalid(
                 "the per-thread stream cannot be shared, as each thread has its own".into(),
             ));
@@ -33,10 +39,10 @@ impl Stream {
         Ok(Self::Shared(stream.clone()))
     }
 
-    pub fn raw(&self) -> sys::CUstream {
+    pub fn raw(&self) -> CUstream {
         match self {
             Self::Own(stream) => stream.raw,
-            Self::Shared(stream) => stream.cu_stream(),
+            Self::Shared(stream) => stream.raw(),
         }
     }
 
@@ -45,9 +51,7 @@ impl Stream {
         let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
         if let Self::Shared(stream) = self {
             // SAFETY: the stream exists, and the pointer is valid.
-            context.call("query a stream", || unsafe {
-                sys::cuStreamIsCapturing(stream.cu_stream(), &mut status)
-            })?;
+            context.call("query a stream", || unsafe { cuStreamIsCapturing(stream.raw(), &mut status) })?;
         }
         match status {
             CU_STREAM_CAPTURE_STATUS_NONE => Ok(()),

@@ -1,8 +1,9 @@
 //! What NVRTC makes of checks, conversions and constants. `cargo xtask validate` runs these with each of its releases.
 
-use isokern_codegen::{Compiler, Dialect, Mode, Specialisation, emit};
+use isokern_codegen::{Dialect, Mode, Specialisation, emit};
 use isokern_core::{Entry, Kernel, Scatter, Thread, device, entry, kernel};
 use isokern_cuda::Nvrtc;
+use isokern_gpu::Compiler;
 
 /// A compiler for each architecture in `ISOKERN_TEST_TARGETS`.
 fn compilers() -> Vec<Nvrtc> {

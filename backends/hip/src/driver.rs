@@ -5,10 +5,9 @@ use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use isokern_codegen::Compiler;
-use isokern_codegen::runtime::{Context, Dimensions, Driver, Function, Handle, milliseconds};
 use isokern_core::backend::{Endpoint, Memory};
 use isokern_core::{DeviceInfo, Error, Result};
+use isokern_gpu::{Compiler, Context, Dimensions, Driver, Function, Handle, milliseconds};
 
 use crate::Hiprtc;
 use crate::ffi::runtime::*;
@@ -65,9 +64,10 @@ impl Driver for Hip {
     fn load(&self, code: &[u8], symbol: &str) -> Result<Self::Function> {
         // SAFETY: the code is a whole code object, fresh from hiprtc or with its checksum verified.
         let load = |module: &mut _| unsafe { hipModuleLoadData(module, code.as_ptr().cast()) };
-        let module = self.device.create("load the kernel", null_mut(), load, hipModuleUnload)?;
+        let module =
+            self.device.create_in_memory("load the kernel", code.len(), null_mut(), load, hipModuleUnload)?;
         // SAFETY: the module is loaded, and the pointers are valid.
-        module.function(symbol, null_mut(), |raw, module, name| unsafe {
+        module.function(symbol, code.len(), null_mut(), |raw, module, name| unsafe {
             hipModuleGetFunction(raw, module, name)
         })
     }

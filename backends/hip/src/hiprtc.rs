@@ -3,8 +3,8 @@
 use std::ffi::{CString, c_char, c_int};
 use std::ptr::{null, null_mut};
 
-use isokern_codegen::{Compiler, Dialect, Mode};
 use isokern_core::Result;
+use isokern_gpu::{Compiler, Dialect, Mode};
 
 use crate::ffi::rtc::*;
 use crate::ffi::{self, AMD_COMGR_STATUS_SUCCESS, HIPRTC_SUCCESS, comgr, hiprtcProgram, hiprtcResult};
@@ -60,7 +60,9 @@ impl Hiprtc {
     ///
     /// Modes after it, as in `gfx90a:xnack-`, are dropped, which gives code that runs in any of them.
     pub fn new(target: &str) -> Result<Self> {
-        ffi::runtime::load().and_then(|()| ffi::rtc::load()).and_then(|()| comgr::load())?;
+        ffi::runtime::load(|| ffi::Part::Runtime.open())
+            .and_then(|()| ffi::rtc::load(|| ffi::Part::Hiprtc.open()))
+            .and_then(|()| comgr::load(|| ffi::Part::Comgr.open()))?;
         let (architecture, mut version) = (target.split(':').next().unwrap_or_default(), 0);
         // SAFETY: the pointer is valid.
         check("tell its version", unsafe { ffi::runtime::hipRuntimeGetVersion(&mut version) })?;

@@ -9,10 +9,9 @@ mod hiprtc;
 use std::ffi::{CStr, c_int};
 use std::sync::Arc;
 
-use isokern_codegen::runtime::{self, Gpu};
-use isokern_codegen::{Cache, Mode};
 use isokern_core::backend::Backend;
 use isokern_core::{DeviceInfo, Error, Result};
+use isokern_gpu::{Cache, Gpu, Mode};
 
 use ffi::runtime::*;
 use ffi::{hipError_t, hipErrorInvalidDevice, hipErrorNoDevice, hipSuccess};
@@ -20,8 +19,17 @@ pub use hiprtc::Hiprtc;
 
 const NAME: &str = "hip";
 
+/// After any of these, the runtime refuses all work until the process ends.
+const SPOILING: [hipError_t; 5] = [
+    ffi::hipErrorECCNotCorrectable,
+    ffi::hipErrorIllegalAddress,
+    ffi::hipErrorLaunchTimeOut,
+    ffi::hipErrorAssert,
+    ffi::hipErrorLaunchFailure,
+];
+
 fn unavailable(cause: impl std::fmt::Display, remedy: &str) -> Error {
-    runtime::unavailable(NAME, cause, remedy)
+    isokern_gpu::unavailable(NAME, cause, remedy)
 }
 
 /// The runtime's own words for a status.
@@ -34,12 +42,13 @@ fn check(what: &str, status: hipError_t) -> Result<()> {
     if status == hipSuccess {
         return Ok(());
     }
-    Err(Error::Device(format!("HIP could not {what}: {}", explain(status))))
+    let complaint = format!("HIP could not {what}: {}", explain(status));
+    Err(if SPOILING.contains(&status) { Error::Spoiled(complaint) } else { Error::Device(complaint) })
 }
 
 /// Starts the runtime, and gives the number of its devices.
 fn start() -> Result<usize> {
-    ffi::runtime::load()?;
+    ffi::runtime::load(|| ffi::Part::Runtime.open())?;
     let mut count = 0;
     // SAFETY: the flags must be 0, and the pointer is valid.
     let statuses = unsafe { [hipInit(0), hipGetDeviceCount(&mut count)] };
@@ -65,9 +74,12 @@ fn inspect(index: usize) -> Result<(DeviceInfo, Hiprtc)> {
     let text =
         |bytes: &[u8]| CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned();
     let mut info = DeviceInfo::default();
-    (info.backend, info.index, info.is_gpu, info.name) = (NAME, index, true, text(&properties.name));
-    (info.warp_size, info.processors) =
-        (properties.warpSize as usize, properties.multiProcessorCount as usize);
+    info.backend = NAME;
+    info.index = index;
+    info.is_gpu = true;
+    info.name = text(&properties.name);
+    info.warp_size = properties.warpSize as usize;
+    info.processors = properties.multiProcessorCount as usize;
     info.memory_bytes = properties.totalGlobalMem;
     let target = text(&properties.gcnArchName);
     info.architecture = target.split(':').next().unwrap_or_default().into();
@@ -89,5 +101,5 @@ pub fn open(index: usize, mode: Mode) -> Result<impl Backend> {
     start()?;
     let (info, compiler) = inspect(index)?;
     let device = Arc::new(driver::Numbered(index as c_int));
-    Ok(Gpu::new(driver::Hip { info, device, compiler }, mode, Cache::from_env()))
+    Ok(Gpu::new(driver::Hip { info, device, compiler }, mode, Cache::from_env()?))
 }

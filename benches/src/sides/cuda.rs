@@ -8,8 +8,8 @@ use cudarc::driver::{
 };
 use cudarc::nvrtc::Ptx;
 use isokern::Device;
-use isokern_codegen::Cache;
 use isokern_cuda::Nvrtc;
+use isokern_gpu::Cache;
 
 use super::Problem;
 use crate::contest::{Contender, Summary};
@@ -29,7 +29,7 @@ impl Module {
         let load =
             |code: &[u8]| context.load_module(Ptx::from_binary(code.into())).map_err(|e| e.to_string());
         let compiler = Nvrtc::new((10 * major + minor) as usize)?;
-        let module = Cache::from_env().load(&compiler, source, load).map_err(|log| anyhow!(log))?;
+        let module = Cache::from_env()?.load(&compiler, source, load).map_err(|log| anyhow!(log))?;
         Ok(Self { stream: context.new_stream()?, module })
     }
 

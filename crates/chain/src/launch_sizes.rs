@@ -1,14 +1,14 @@
 //! The table of launch sizes for each architecture.
 
-use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::str::FromStr;
 
-use isokern::backend::LaunchSize;
-use isokern::{DeviceInfo, Entry};
-use serde::Deserialize;
+use isokern::backend::listed;
+use isokern::{DeviceInfo, Entry, LaunchSize};
+use serde::{Deserialize, Serialize};
+use toml_writer::ToTomlKey;
 
 use crate::error::require;
 use crate::{Error, Result};
@@ -34,7 +34,7 @@ const FORMAT_VERSION: i64 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LaunchSizes(BTreeMap<String, BTreeMap<String, Row>>);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Row {
     pub block: Option<NonZeroUsize>,
@@ -83,28 +83,21 @@ impl fmt::Display for LaunchSizes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{VERSION_KEY} = {FORMAT_VERSION}")?;
         for (section, rows) in &self.0 {
-            writeln!(f, "\n[{}]", key(section))?;
-            rows.iter().try_for_each(|(kernel, row)| writeln!(f, "{} = {{ {row} }}", key(kernel)))?;
+            writeln!(f, "\n[{}]", section.to_toml_key())?;
+            for (kernel, row) in rows {
+                // As a value, a row is one line, where the serialiser would give it a section.
+                let row = toml::Value::try_from(row).map_err(|_| fmt::Error)?;
+                writeln!(f, "{} = {row}", kernel.to_toml_key())?;
+            }
         }
         Ok(())
     }
 }
 
-/// A name as a key of TOML.
-fn key(name: &str) -> String {
-    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        return name.into();
-    }
-    let escaped = |c: char| match c {
-        _ if c.is_control() || c == '"' || c == '\\' => format!("\\u{:04x}", u32::from(c)),
-        _ => c.into(),
-    };
-    format!("\"{}\"", name.chars().map(escaped).collect::<String>())
-}
-
+/// Whether it is the name of a backend, or of an architecture of one.
 fn is_section(name: &str) -> bool {
-    ["cpu", "cuda", "hip", "check", "x86_64", "aarch64", std::env::consts::ARCH].contains(&name)
-        || ["sm_", "gfx"].iter().any(|family| name.starts_with(family))
+    let is_of = |architectures: &[&str]| architectures.iter().any(|family| name.starts_with(family));
+    listed().iter().any(|backend| backend.name == name || is_of(backend.architectures))
 }
 
 impl LaunchSizes {
@@ -120,7 +113,7 @@ impl LaunchSizes {
         &self,
         kernels: &[Entry],
         device: &DeviceInfo,
-        sizes: &mut HashMap<TypeId, LaunchSize>,
+        sizes: &mut HashMap<Entry, LaunchSize>,
     ) -> Result<()> {
         let names: Vec<_> = kernels.iter().map(Entry::name).collect();
         let mut sections: Vec<_> = self.0.iter().collect();
@@ -146,7 +139,7 @@ impl LaunchSizes {
                     )));
                 }
                 if section == device.backend || *section == device.architecture {
-                    let size = sizes.entry(kernel.id()).or_default();
+                    let size = sizes.entry(*kernel).or_default();
                     size.block = block.or(size.block);
                     size.blocks_per_processor =
                         row.blocks_per_processor.map(|it| it.get().into()).or(size.blocks_per_processor);

@@ -43,7 +43,7 @@ impl Plan {
         require(config.dumps.is_empty() || config.batch == 1, || {
             "dumps are of single events, so they need a batch of 1".into()
         })?;
-        let names_the_cpu = devices.iter().any(|device| is_cpu(device) && !device.is_automatic());
+        let names_the_cpu = devices.iter().any(|device| is_host(device) && !device.is_automatic());
         require(!names_the_cpu || config.gpu_steps.as_ref().is_none_or(Vec::is_empty), || {
             "steps cannot be placed on the GPU when the backend is cpu".into()
         })?;
@@ -94,8 +94,8 @@ impl Plan {
     }
 }
 
-pub fn is_cpu(device: &Device) -> bool {
-    device.info().backend == "cpu"
+pub fn is_host(device: &Device) -> bool {
+    device.info().abilities.is_host
 }
 
 fn check_numbers(config: &Config) -> Result<()> {

@@ -1,16 +1,10 @@
-//! From isokern's IR to C++, and what the GPU backends have in common.
+//! From isokern's IR to C++. [`emit`] writes a kernel over a small [`Dialect`].
 //!
 //! This crate is an internal part of isokern and follows no compatibility promise of its own.
-//!
-//! [`emit`] writes a kernel as C++ over a small [`Dialect`], [`Cache`] keeps what a compiler made of it,
-//! and [`runtime::Gpu`] turns a thin [`runtime::Driver`] into a whole backend.
 
-mod cache;
 mod emit;
-pub mod runtime;
 
-pub use cache::Cache;
-pub use emit::{Emitted, Specialisation, emit, marked_source, symbol};
+pub use emit::{Emitted, Specialisation, emit, marked_source, print_words, symbol};
 
 /// The C++ that differs between targets: the macros and functions that `prelude/common.hpp` builds on.
 #[derive(Clone, Copy, Debug)]
@@ -31,19 +25,4 @@ pub struct Mode {
     pub fast_maths: bool,
     /// Whether the code says which line of Rust each part came from.
     pub lines: bool,
-}
-
-/// A compiler for one kind of device.
-pub trait Compiler: Send + Sync {
-    /// The C++ that it takes.
-    fn dialect(&self) -> Dialect;
-
-    /// The same compiler, with the options for a mode.
-    fn in_mode(&self, mode: Mode) -> Box<dyn Compiler>;
-
-    /// All that decides its output besides the source: its name, version, target and options.
-    fn identity(&self) -> String;
-
-    /// Machine code, or the compiler's complaint.
-    fn compile(&self, source: &str) -> Result<Vec<u8>, String>;
 }

@@ -83,6 +83,20 @@ impl Error {
     pub fn compile(kernel: impl Into<String>, reason: impl Into<String>) -> Self {
         Self::Compile { kernel: kernel.into(), reason: reason.into() }
     }
+
+    /// One error for two failures that the same call reports.
+    pub(crate) fn followed_by(self, later: Self) -> Self {
+        match (self, later) {
+            (Self::Kernel(mut first), Self::Kernel(later)) => {
+                first.further.push(*later);
+                Self::Kernel(first)
+            }
+            (Self::Spoiled(why), other) | (other, Self::Spoiled(why)) => {
+                Self::Spoiled(format!("{other}\n{why}"))
+            }
+            (first, later) => Self::Device(format!("{first}\n{later}")),
+        }
+    }
 }
 
 /// One failed thread of a launch. If several fail, which one is reported is up to the backend.
@@ -104,6 +118,8 @@ pub struct KernelFailure {
     /// The second thread of a race, a divergent barrier or a result that changes with the schedule. Only the
     /// `check` backend names one.
     pub other: Option<Box<KernelFailure>>,
+    /// The failures of other launches that the same call has found, on other streams or earlier on its own.
+    pub further: Vec<KernelFailure>,
 }
 
 impl KernelFailure {
@@ -117,7 +133,8 @@ impl KernelFailure {
 
 impl fmt::Display for KernelFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "kernel {} failed: {}", self.kernel, self.details())
+        write!(f, "kernel {} failed: {}", self.kernel, self.details())?;
+        self.further.iter().try_for_each(|further| write!(f, "\n{further}"))
     }
 }
 

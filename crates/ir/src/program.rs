@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::awareness::Awareness;
 use crate::{
-    Constant, DeviceRecord, DeviceType, Effects, Function, Literal, LowerError, Print, Scalar, Type,
+    Constant, DeviceRecord, DeviceType, Effects, Footprint, Function, Literal, LowerError, Print, Scalar,
+    Type,
 };
 
 /// The most values that one failure records.
@@ -18,6 +19,8 @@ pub struct Program {
     module: Module,
     /// What the kernel does besides computing.
     pub effects: Effects,
+    /// What a thread needs for its own large values.
+    pub footprint: Footprint,
     pub(crate) awareness: Awareness,
 }
 
@@ -27,7 +30,8 @@ impl Program {
         crate::validate::validate(&module)?;
         let effects = Effects::of(&module.functions, module.block_form)?;
         let awareness = Awareness::of(&module);
-        Ok(Self { module, effects, awareness })
+        let footprint = Footprint::of(&module.functions)?;
+        Ok(Self { module, effects, footprint, awareness })
     }
 }
 

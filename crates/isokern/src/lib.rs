@@ -33,15 +33,24 @@ mod backends;
 mod device;
 #[cfg(feature = "clap")]
 mod flags;
+mod options;
 mod selector;
 mod source;
 mod watchdog;
 
-pub use device::{Device, Listing, Options};
+pub use device::{Device, Listing};
 #[cfg(feature = "clap")]
 pub use flags::DeviceArgs;
 pub use isokern_core::*;
+pub use options::Options;
 pub use source::{Language, source};
+
+/// What a backend implements, and the list of backends. `docs/extending.md` is the manual.
+pub mod backend {
+    pub use isokern_core::backend::*;
+
+    pub use crate::backends::{Listed, listed, register};
+}
 
 /// Sharing streams and memory with code that uses cudarc, without a copy. It needs the feature `cudarc`.
 #[cfg(feature = "cudarc")]

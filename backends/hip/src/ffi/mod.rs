@@ -11,76 +11,28 @@ mod types;
 
 use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
+pub use isokern_gpu::text;
+pub use library::Part;
 pub use types::*;
 
-/// Declares a module with a library's `load`, and a function for each of its calls.
-///
-/// A call is marked `#[linked]` if `hip-sys` has it.
-macro_rules! library {
-    ($module:ident: $file:literal $versions:tt
-        $($(#[$linked:ident])? fn $name:ident($($param:ident: $ty:ty),*) -> $result:ty;)*
-    ) => {
-        pub mod $module {
-            use super::*;
-
-            struct Calls {
-                $($name: unsafe extern "C" fn($($ty),*) -> $result,)*
-            }
-
-            static CALLS: once_cell::sync::OnceCell<Calls> = once_cell::sync::OnceCell::new();
-
-            /// Loads the library for good, unless that has been done. Each call of this module needs it.
-            pub fn load() -> isokern_core::Result<()> {
-                let load = || {
-                    let library = library::Library::open($file, &$versions)?;
-                    Ok(Calls {$(
-                        // SAFETY: the function of this name has this signature.
-                        $name: unsafe {
-                            std::mem::transmute::<*const (), unsafe extern "C" fn($($ty),*) -> $result>(
-                                address!(library, $name $($linked)?),
-                            )
-                        },
-                    )*})
-                };
-                CALLS.get_or_try_init(load).map(drop)
-            }
-
-            $(
-                #[allow(clippy::too_many_arguments)]
-                pub unsafe fn $name($($param: $ty),*) -> $result {
-                    // SAFETY: the caller keeps to what ROCm documents for this call.
-                    unsafe { (CALLS.get().expect("the library is loaded first").$name)($($param),*) }
-                }
-            )*
-
-            /// Each function's name, result and parameters, as they are written here.
-            #[cfg(test)]
-            pub(super) const SIGNATURES: &[(&str, &str, &[&str])] =
-                &[$((stringify!($name), stringify!($result), &[$(stringify!($ty)),*])),*];
-        }
-    };
-}
-
+/// The address of a call that `hip-sys` has.
 #[cfg(not(feature = "hip-sys"))]
-macro_rules! address {
-    ($library:ident, $name:ident $(linked)?) => {
+macro_rules! linked {
+    ($library:ident, $name:ident) => {
         $library.find(stringify!($name))?
     };
 }
 
 // Only the address is taken: `hip-sys` returns a Rust enum, which a newer ROCm's status would not fit.
 #[cfg(feature = "hip-sys")]
-macro_rules! address {
-    ($library:ident, $name:ident linked) => {
-        hip_sys::hiprt::$name as *const ()
-    };
+macro_rules! linked {
     ($library:ident, $name:ident) => {
-        $library.find(stringify!($name))?
+        hip_sys::hiprt::$name as *const ()
     };
 }
 
-library! {
-    runtime: "libamdhip64.so" [7, 6]
+isokern_gpu::calls! {
+    runtime:
     fn hipGetDevicePropertiesR0600(properties: *mut hipDeviceProp_tR0600, device: c_int) -> hipError_t;
     #[linked] fn hipInit(flags: c_uint) -> hipError_t;
     #[linked] fn hipRuntimeGetVersion(version: *mut c_int) -> hipError_t;
@@ -130,8 +82,8 @@ library! {
     ) -> hipError_t;
 }
 
-library! {
-    rtc: "libhiprtc.so" [7, 6]
+isokern_gpu::calls! {
+    rtc:
     fn hiprtcGetErrorString(status: hiprtcResult) -> *const c_char;
     fn hiprtcCreateProgram(
         program: *mut hiprtcProgram, source: *const c_char, name: *const c_char,
@@ -145,19 +97,8 @@ library! {
     fn hiprtcGetCode(program: hiprtcProgram, code: *mut c_char) -> hiprtcResult;
 }
 
-library! {
-    comgr: "libamd_comgr.so" [3, 2]
+isokern_gpu::calls! {
+    comgr:
     fn amd_comgr_get_isa_count(count: *mut usize) -> amd_comgr_status_t;
     fn amd_comgr_get_isa_name(index: usize, name: *mut *const c_char) -> amd_comgr_status_t;
-}
-
-/// A string that ROCm gave.
-///
-/// # Safety
-///
-/// It is null, or ends in a zero.
-pub unsafe fn text(string: *const c_char) -> String {
-    // SAFETY: the caller's promise.
-    let read = || unsafe { std::ffi::CStr::from_ptr(string) }.to_string_lossy().into();
-    if string.is_null() { "no description".into() } else { read() }
 }

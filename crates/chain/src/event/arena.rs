@@ -48,7 +48,7 @@ impl Arena {
     ) -> Result<Arc<Buffer<T>>> {
         let blocks = self.blocks.entry(TypeId::of::<T>()).or_default();
         let is_free =
-            |block: &Block| Arc::strong_count(&block.buffer) == 1 && block.typed::<T>().__recycle(stream);
+            |block: &Block| Arc::strong_count(&block.buffer) == 1 && block.typed::<T>().recycle(stream);
         let place = blocks.iter().position(is_free).unwrap_or(blocks.len());
         if let Some(block) = blocks.get(place) {
             if block.typed::<T>().len() >= len {

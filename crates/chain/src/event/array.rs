@@ -6,8 +6,7 @@ use std::ops::RangeBounds;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use isokern::__private::Arguments;
-use isokern::{Arg, AtomicInteger, Buffer, Data, Out, Scatter, View, ViewMut};
+use isokern::{Buffer, Data, View, ViewMut, Viewable};
 
 use super::{Lifetime, Slot};
 use crate::Result;
@@ -83,16 +82,18 @@ impl<T: Data> Movable for Copies<T> {
         if place == self.current.get() {
             return Ok(());
         }
-        let (side, target) = (slot.side(place), &self.buffers[place as usize]);
+        let side = slot.side(place);
+        let target = &self.buffers[place as usize];
         if target.get().is_none() {
             _ = target.set(side.arena.borrow_mut().lend(side.main(), self.len, Lifetime::Event)?);
         }
-        let (from, is_unchanged) = (self.view(), self.equal_at.get() == Some(self.buffer().__changes()));
+        let from = self.view();
+        let is_unchanged = self.equal_at.get() == Some(self.buffer().changes());
         self.current.set(place);
         if !is_unchanged {
-            slot.device.main().copy(from, self.view().__writable())?;
+            slot.device.main().copy(from, self.view().writable())?;
         }
-        self.equal_at.set(Some(self.buffer().__changes()));
+        self.equal_at.set(Some(self.buffer().changes()));
         Ok(())
     }
 }
@@ -124,7 +125,7 @@ impl<T: Data> Array<'_, T> {
 
     /// All of it, to write during the current step.
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
-        self.view().__writable()
+        self.view().writable()
     }
 
     /// A range of it, to read.
@@ -156,20 +157,14 @@ impl<'a, T: Data> From<&'a mut Array<'_, T>> for ViewMut<'a, T> {
     }
 }
 
-macro_rules! arguments {
-    ($($given:ty: $bound:ident as $view:ident for $param:ty;)*) => {$(
-        // SAFETY: it writes what its view does.
-        unsafe impl<T: $bound> Arg<$param> for $given {
-            fn __push(self, arguments: &mut Arguments) {
-                Arg::<$param>::__push($view::from(self), arguments);
-            }
-        }
-    )*};
-}
+impl<T: Data> Viewable for Array<'_, T> {
+    type Element = T;
 
-arguments! {
-    &Array<'_, T>: Data as View for &[T];
-    &Array<'_, T>: AtomicInteger as View for &[isokern::Atomic<T>];
-    &mut Array<'_, T>: Data as ViewMut for &[Scatter<T>];
-    &mut Array<'_, T>: Data as ViewMut for Out<'_, T>;
+    fn view(&self) -> View<'_, T> {
+        self.view()
+    }
+
+    fn view_mut(&mut self) -> ViewMut<'_, T> {
+        self.view_mut()
+    }
 }

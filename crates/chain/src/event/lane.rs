@@ -8,7 +8,7 @@ use std::rc::Rc;
 use isokern::prelude::*;
 
 use super::download::Staged;
-use super::side::Track;
+use super::side::StreamState;
 use super::{Array, Download, Lifetime, Run, Side};
 use crate::error::require;
 use crate::plan::Place;
@@ -19,7 +19,7 @@ pub struct Lane<'r> {
     run: &'r Run,
     step: &'static str,
     place: Place,
-    track: &'r Track,
+    stream: &'r StreamState,
     items: Range<usize>,
     /// The items of all lanes of its spread. A main lane has none.
     all_items: usize,
@@ -38,13 +38,13 @@ impl Deref for Lane<'_> {
     type Target = Stream;
 
     fn deref(&self) -> &Stream {
-        &self.track.stream
+        &self.stream.handle
     }
 }
 
 impl<'r> Lane<'r> {
     pub(super) fn main(run: &'r Run, step: &'static str, place: Place) -> Self {
-        Self { run, step, place, track: &run.slot.side(place).tracks[0], items: 0..0, all_items: 0 }
+        Self { run, step, place, stream: &run.slot.side(place).streams[0], items: 0..0, all_items: 0 }
     }
 
     fn side(&self) -> &'r Side {
@@ -79,19 +79,20 @@ impl<'r> Lane<'r> {
     pub fn spread(&self, items: usize, mut queue: impl FnMut(&Lane<'r>) -> Result<()>) -> Result<Done> {
         require(self.all_items == 0, || "only a step's main lane can spread its work".into())?;
         let mut done = Done { ends: Vec::new(), lane_items: self.lane_items(items), all_items: items };
-        let (ranges, tracks) = (self.divide(items), &self.side().tracks[1..]);
-        if tracks.is_empty() {
+        let ranges = self.divide(items);
+        let streams = &self.side().streams[1..];
+        if streams.is_empty() {
             for items in ranges {
                 queue(&Self { items, all_items: done.all_items, ..*self })?;
             }
             return Ok(done);
         }
         let start = self.record()?;
-        tracks.iter().take(ranges.len()).try_for_each(|track| self.run.order(&track.stream, &start))?;
-        for (items, track) in ranges.zip(tracks.iter().cycle()) {
-            queue(&Self { track, items, all_items: done.all_items, ..*self })?;
-            let end = track.stream.record()?;
-            track.unjoined.replace(Some(end.clone()));
+        streams.iter().take(ranges.len()).try_for_each(|stream| self.run.order(&stream.handle, &start))?;
+        for (items, stream) in ranges.zip(streams.iter().cycle()) {
+            queue(&Self { stream, items, all_items: done.all_items, ..*self })?;
+            let end = stream.handle.record()?;
+            stream.unjoined.replace(Some(end.clone()));
             done.ends.push(end);
         }
         Ok(done)
@@ -116,7 +117,7 @@ impl<'r> Lane<'r> {
         let buffer = self.side().arena.borrow_mut().lend(self, len, lifetime)?;
         let mut array = Array::new(name, len, self.place, buffer);
         if self.run.poisons() && self.side().monitor.needed().is_none() {
-            self.__poison(array.view_mut())?;
+            self.poison(&mut array)?;
         }
         Ok(array)
     }
@@ -149,7 +150,7 @@ impl<'r> Lane<'r> {
     ///
     /// If the result of an earlier call is still held.
     pub fn state<S: Any + Default + Send>(&self) -> RefMut<'r, S> {
-        RefMut::map(self.track.state.borrow_mut(), |state| {
+        RefMut::map(self.stream.values.borrow_mut(), |state| {
             let value = state.entry(TypeId::of::<S>()).or_insert_with(|| Box::new(S::default()));
             value.downcast_mut().expect("values are filed under their type")
         })
@@ -180,7 +181,7 @@ impl<'r> Lane<'r> {
         let from = from.into();
         let mut staged = Staged::new(self.side(), from.len())?;
         self.copy(from.slice(..)?, staged.pinned().slice_mut(..from.len())?)?;
-        Ok(Download { staged, len: from.len(), stream: &self.track.stream })
+        Ok(Download { staged, len: from.len(), stream: &self.stream.handle })
     }
 
     /// Whether [`dump`](Self::dump) would keep a result of this name.
@@ -199,7 +200,7 @@ impl<'r> Lane<'r> {
             self.run.dump.borrow_mut().push(Table::new(
                 self.step,
                 &name,
-                &self.track.stream.download(values)?,
+                &self.stream.handle.download(values)?,
             ));
         }
         Ok(())

@@ -64,7 +64,7 @@ impl Run {
 
         if let Some(before) = self.place.replace(Some(place)) {
             let side = self.slot.side(before);
-            for end in side.tracks.iter().filter_map(|track| track.unjoined.take()) {
+            for end in side.streams.iter().filter_map(|stream| stream.unjoined.take()) {
                 self.order(side.main(), &end)?;
             }
             if before != place {

@@ -16,9 +16,9 @@ use crate::plan::Place;
 use crate::{Config, Result};
 
 /// A stream, with what a chain keeps for it between events.
-pub struct Track {
-    pub stream: Stream,
-    pub state: RefCell<HashMap<TypeId, Box<dyn Any + Send>>>,
+pub struct StreamState {
+    pub handle: Stream,
+    pub values: RefCell<HashMap<TypeId, Box<dyn Any + Send>>>,
     /// The end of its last lane, until the main stream has been made to wait for that.
     pub unjoined: RefCell<Option<Event>>,
 }
@@ -28,7 +28,7 @@ pub struct Side {
     pub device: Context,
     pub monitor: Arc<Monitor>,
     /// The main stream, and then those of the lanes if there are to be several.
-    pub tracks: Vec<Track>,
+    pub streams: Vec<StreamState>,
     pub arena: RefCell<Arena>,
     pub staging: RefCell<Staging>,
     pub clock: Option<Clock>,
@@ -41,25 +41,29 @@ impl Side {
         ledger: Arc<Ledger>,
         injector: Arc<Injector>,
     ) -> Result<Self> {
-        let clock = config.profile.then(|| Clock::start(device)).transpose()?;
+        let clock = config.profile.then(|| Clock::start(&**device.backend())).transpose()?;
         let (monitor, device) = Monitor::attach(device, config, ledger, injector);
-        let track = |_| {
-            Ok(Track { stream: device.stream()?, state: RefCell::default(), unjoined: RefCell::default() })
+        let new_stream = |_| {
+            Ok(StreamState {
+                handle: device.stream()?,
+                values: RefCell::default(),
+                unjoined: RefCell::default(),
+            })
         };
-        let streams = config.streams + usize::from(config.streams > 1);
-        let tracks = (0..streams).map(track).collect::<Result<_>>()?;
-        Ok(Self { device, monitor, tracks, arena: RefCell::default(), staging: RefCell::default(), clock })
+        let count = config.streams + usize::from(config.streams > 1);
+        let streams = (0..count).map(new_stream).collect::<Result<_>>()?;
+        Ok(Self { device, monitor, streams, arena: RefCell::default(), staging: RefCell::default(), clock })
     }
 
     pub fn main(&self) -> &Stream {
-        &self.tracks[0].stream
+        &self.streams[0].handle
     }
 
     /// Waits for all its work, and readies it for another event.
     pub fn finish(&self) -> Result<()> {
-        for track in &self.tracks {
-            track.unjoined.take();
-            track.stream.wait()?;
+        for stream in &self.streams {
+            stream.unjoined.take();
+            stream.handle.wait()?;
         }
         self.staging.borrow_mut().reset();
         Ok(())

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use isokern::backend::Marker;
-use isokern::{Context, Entry};
+use isokern::Entry;
+use isokern::backend::{Backend, Marker};
 
 use crate::event::Slot;
 use crate::monitor::Timed;
@@ -45,8 +45,8 @@ impl fmt::Display for Work {
 pub struct Clock(Arc<dyn Marker>, Instant);
 
 impl Clock {
-    pub fn start(device: &Context) -> Result<Self> {
-        let marker = device.__backend().queue()?.record()?;
+    pub fn start(backend: &dyn Backend) -> Result<Self> {
+        let marker = backend.queue()?.record()?;
         marker.wait()?;
         Ok(Self(marker, Instant::now()))
     }
@@ -89,7 +89,8 @@ impl Profile {
         for (side, Clock(origin, at)) in slot.sides().filter_map(|side| Some((side, side.clock.as_ref()?))) {
             let device = (side.device.info().backend, side.device.info().index);
             for Timed { work, step, stream, markers: [start, end] } in side.monitor.take_timed() {
-                let (start, duration) = (*at - epoch + start.since(&**origin)?, end.since(&*start)?);
+                let duration = end.since(&*start)?;
+                let start = *at - epoch + start.since(&**origin)?;
                 spans.push(Span { work, step, device, slot: slot.number, stream, start, duration });
             }
         }

@@ -122,7 +122,7 @@ impl Injector {
         let kernel: Entry = match due {
             None => return Ok(()),
             Some(Fault::Hang(_)) => entry!(NeverEnd),
-            Some(_) if device.backend == "cuda" => {
+            Some(_) if device.abilities.survives_illegal_access => {
                 arguments.value(&[UNMAPPED_ADDRESS, 1]);
                 entry!(WriteAstray)
             }

@@ -24,6 +24,8 @@ use crate::Config;
 
 /// What the layer knows about the work of one event on one device.
 pub struct Monitor {
+    /// The device's own backend.
+    backend: Arc<dyn Backend>,
     ledger: Arc<Ledger>,
     pub injector: Arc<Injector>,
     checks_kernels: bool,
@@ -49,16 +51,16 @@ impl Monitor {
         ledger: Arc<Ledger>,
         injector: Arc<Injector>,
     ) -> (Arc<Self>, Context) {
-        let (checks_kernels, is_timed) = (config.debug, config.profile);
         let monitor = Arc::new(Self {
+            backend: device.backend().clone(),
             ledger,
             injector,
-            checks_kernels,
-            is_timed,
+            checks_kernels: config.debug,
+            is_timed: config.profile,
             queues: 0.into(),
             state: Mutex::default(),
         });
-        (monitor.clone(), device.__layered(false, |backend| Layer { backend, monitor }))
+        (monitor.clone(), device.layered(Layer(monitor)))
     }
 
     pub fn begin(&self, step: &'static str) {
@@ -99,48 +101,41 @@ impl Monitor {
                 .operate("an allocation", allocate)
                 .map(|memory| self.ledger.enter(memory, bytes, placement));
         }
-        let (memory, Totals { device, pretended, .. }) = (self.ledger.pretend(bytes), self.ledger.totals());
+        let memory = self.ledger.pretend(bytes);
+        let Totals { device, pretended, .. } = self.ledger.totals();
         let needed = &mut lock(&self.state).needed;
         *needed = Some(device + pretended).max(*needed);
         Ok(memory)
     }
 }
 
-struct Layer {
-    backend: Arc<dyn Backend>,
-    monitor: Arc<Monitor>,
-}
+struct Layer(Arc<Monitor>);
 
 impl Backend for Layer {
     fn info(&self) -> &DeviceInfo {
-        self.backend.info()
+        self.0.backend.info()
     }
 
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        self.monitor.allocate(bytes, placement, || self.backend.allocate(bytes, placement))
+        self.0.allocate(bytes, placement, || self.0.backend.allocate(bytes, placement))
     }
 
     fn allocate_unwritten(&self, bytes: usize, any_bits: bool) -> Result<Box<dyn Memory>> {
-        self.monitor.allocate(bytes, Placement::Device, || self.backend.allocate_unwritten(bytes, any_bits))
+        self.0.allocate(bytes, Placement::Device, || self.0.backend.allocate_unwritten(bytes, any_bits))
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        let queue = self.monitor.operate("making a stream", || self.backend.queue())?;
-        let number = self.monitor.queues.fetch_add(1, Ordering::Relaxed);
-        Ok(Box::new(queue::Monitored {
-            queue,
-            number,
-            backend: self.backend.clone(),
-            monitor: self.monitor.clone(),
-        }))
+        let queue = self.0.operate("making a stream", || self.0.backend.queue())?;
+        let number = self.0.queues.fetch_add(1, Ordering::Relaxed);
+        Ok(Box::new(queue::Monitored { queue, number, monitor: self.0.clone() }))
     }
 
     fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()> {
-        self.backend.compile(kernel, block)
+        self.0.backend.compile(kernel, block)
     }
 
     // With a limit, its memory may be pretended, which no other device's stream would know.
     fn shares_host_memory(&self) -> bool {
-        self.info().backend == "cpu" && !self.monitor.ledger.has_limit()
+        self.info().abilities.is_host && !self.0.ledger.has_limit()
     }
 }

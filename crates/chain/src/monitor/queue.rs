@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use isokern::backend::{Backend, Conflict, Endpoint, Job, Marker, Queue, lock};
+use isokern::backend::{Conflict, Endpoint, Job, Marker, Queue, lock};
 use isokern::{Error, KernelFailure, Result};
 
 use super::Monitor;
@@ -19,7 +19,6 @@ pub struct Timed {
 pub struct Monitored {
     pub queue: Box<dyn Queue>,
     pub number: usize,
-    pub backend: Arc<dyn Backend>,
     pub monitor: Arc<Monitor>,
 }
 
@@ -57,15 +56,15 @@ fn check_kernel(queue: &mut dyn Queue, job: Job) -> Result<()> {
 
 impl Queue for Monitored {
     unsafe fn launch(&mut self, job: Job<'_>) -> Result<()> {
-        let Self { queue, number, backend, monitor } = self;
+        let Self { queue, number, monitor } = self;
         if monitor.needed().is_some() {
             return Ok(());
         }
         monitor.operate("a launch", || {
-            monitor.injector.sabotage(&mut **queue, backend.info(), job)?;
+            monitor.injector.sabotage(&mut **queue, monitor.backend.info(), job)?;
             if monitor.is_timed && job.shape.block_is_usual && !job.folds {
                 // Otherwise the first launch would be charged with the compiler's time.
-                backend.compile(job.kernel, job.shape.block)?;
+                monitor.backend.compile(job.kernel, job.shape.block)?;
             }
             // SAFETY: the caller's promise, and no memory is pretended.
             monitor.time(&mut **queue, *number, Work::Kernel(*job.kernel), |queue| unsafe {
@@ -76,7 +75,7 @@ impl Queue for Monitored {
     }
 
     unsafe fn copy(&mut self, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
-        let Self { queue, number, monitor, .. } = self;
+        let Self { queue, number, monitor } = self;
         if let Some(needed) = monitor.needed() {
             // The host would take what it finds for a result.
             return if to.on_host { Err(Error::out_of_memory(needed)) } else { Ok(()) };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::{Common, Site};
+use super::{Common, DeviceState};
 use crate::error::require;
 use crate::event::{Slot, pause};
 use crate::{Chain, Dump, Profile, Result, Run};
@@ -22,11 +22,11 @@ impl<'a, O> Attempt<'a, O> {
     /// Queues the chain's work, up to its first wait.
     pub fn start<C: Chain<Output = O>, I: Borrow<C::Input> + 'a>(
         chain: &'a C,
-        site: &mut Site,
+        state: &mut DeviceState,
         common: &Arc<Common>,
         inputs: Vec<Rc<I>>,
     ) -> Self {
-        let run = site.take_slot(chain, &common.plan.config).map(|slot| Run::new(slot, common.clone()));
+        let run = state.take_slot(chain, &common.plan.config).map(|slot| Run::new(slot, common.clone()));
         let mut attempt = Self(Box::pin(async move {
             let inputs: Vec<&C::Input> = inputs.iter().map(|input| I::borrow(input)).collect();
             let outputs = match &run {
@@ -45,10 +45,10 @@ impl<'a, O> Attempt<'a, O> {
     }
 
     /// Runs it to its end. Its waits block, so it needs no waking.
-    pub fn finish(mut self, site: &mut Site) -> Outcome<O> {
+    pub fn finish(mut self, state: &mut DeviceState) -> Outcome<O> {
         loop {
             if let Poll::Ready((slot, outcome)) = self.poll() {
-                slot.into_iter().for_each(|slot| site.put_back(slot));
+                slot.into_iter().for_each(|slot| state.put_back(slot));
                 return outcome;
             }
         }

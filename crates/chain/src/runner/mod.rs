@@ -1,8 +1,8 @@
 //! Takes events through a chain.
 
 mod attempt;
-mod flights;
-mod site;
+mod device;
+mod scheduler;
 
 use std::borrow::Borrow;
 use std::sync::Arc;
@@ -14,15 +14,15 @@ use crate::event::Scales;
 use crate::monitor::Injector;
 use crate::plan::Plan;
 use crate::{Chain, Config, Dump, Profile, Result};
-use flights::Flights;
-pub use site::MemoryUse;
-use site::Site;
+use device::DeviceState;
+pub use device::MemoryUse;
+use scheduler::Scheduler;
 
 /// Runs a chain on one or more devices. It keeps its streams and memory from event to event, and allocates only for
 /// an event that needs more than any before.
 pub struct Runner<C> {
     chain: C,
-    sites: Vec<Site>,
+    states: Vec<DeviceState>,
     common: Arc<Common>,
 }
 
@@ -63,21 +63,23 @@ impl<C: Chain> Runner<C> {
 
     /// The same for several devices, which take events in turn.
     pub fn on_devices(chain: C, devices: &[Device], config: &Config) -> Result<Self> {
-        let (sites, common) = Self::set_up(&chain, devices, config)?;
-        Ok(Self { chain, sites, common })
+        let (states, common) = Self::set_up(&chain, devices, config)?;
+        Ok(Self { chain, states, common })
     }
 
-    fn set_up(chain: &C, devices: &[Device], config: &Config) -> Result<(Vec<Site>, Arc<Common>)> {
+    fn set_up(chain: &C, devices: &[Device], config: &Config) -> Result<(Vec<DeviceState>, Arc<Common>)> {
         let plan = Plan::new::<C>(config, devices)?;
-        let (scales, injector) = (Scales::new(config.capacity_scale), Arc::new(Injector::new(config.fault)));
+        let scales = Scales::new(config.capacity_scale);
+        let injector = Arc::new(Injector::new(config.fault));
         let common = Arc::new(Common { plan, scales, injector, epoch: Instant::now() });
-        let sites = devices.iter().map(|device| Site::new(chain, device, &common)).collect::<Result<_>>()?;
-        Ok((sites, common))
+        let states =
+            devices.iter().map(|device| DeviceState::new(chain, device, &common)).collect::<Result<_>>()?;
+        Ok((states, common))
     }
 
     /// Starts afresh with the same chain.
     pub(crate) fn reconfigure(&mut self, device: &Device, config: &Config) -> Result<()> {
-        (self.sites, self.common) = Self::set_up(&self.chain, std::slice::from_ref(device), config)?;
+        (self.states, self.common) = Self::set_up(&self.chain, std::slice::from_ref(device), config)?;
         Ok(())
     }
 
@@ -97,12 +99,12 @@ impl<C: Chain> Runner<C> {
         &'a mut self,
         inputs: impl IntoIterator<Item = I>,
     ) -> impl Iterator<Item = (I, Result<Finished<C::Output>>)> {
-        Flights::new(&self.chain, &mut self.sites, &self.common, inputs.into_iter().fuse())
+        Scheduler::new(&self.chain, &mut self.states, &self.common, inputs.into_iter().fuse())
     }
 
     /// The memory that it holds on each device.
     pub fn memory(&self) -> Vec<MemoryUse> {
-        self.sites.iter().map(Site::memory).collect()
+        self.states.iter().map(DeviceState::memory).collect()
     }
 
     /// How many device operations there have been, as [`Fault`](crate::Fault) counts them.

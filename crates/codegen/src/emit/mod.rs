@@ -40,7 +40,7 @@ impl Specialisation {
     }
 
     /// The same with `#line` marks.
-    pub(crate) fn marked(self) -> Self {
+    pub fn marked(self) -> Self {
         Self { mode: Mode { lines: true, ..self.mode }, ..self }
     }
 }
@@ -67,7 +67,7 @@ pub fn symbol(program: &Program) -> String {
 }
 
 /// The words of each record of a print: its number, its block, phase and thread, and then its values.
-pub(crate) fn print_words(program: &Program) -> usize {
+pub fn print_words(program: &Program) -> usize {
     4 + program.prints.iter().map(|print| print.values).max().unwrap_or(0)
 }
 

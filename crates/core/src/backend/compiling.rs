@@ -1,27 +1,30 @@
-//! When a kernel was last being compiled, so that a watchdog does not blame the device for that time.
+//! Running a compiler: on a stack of its own, and at a time that a watchdog does not blame on the device.
 
 use std::sync::Mutex;
 use std::time::Instant;
 
 use super::lock;
+use crate::{Error, Result};
+
+/// Compilers recurse as deep as a kernel nests, and the caller may have little stack. Only pages in use are backed.
+const STACK_BYTES: usize = 64 << 20;
 
 /// How many compilations are running, and when the last one ended.
 static COMPILATIONS: Mutex<(usize, Option<Instant>)> = Mutex::new((0, None));
 
 /// Runs a compiler, which makes no call to a device.
-pub fn compiling<R>(compile: impl FnOnce() -> R) -> R {
-    struct Running;
-
-    impl Drop for Running {
-        fn drop(&mut self) {
-            let mut state = lock(&COMPILATIONS);
-            *state = (state.0 - 1, Some(Instant::now()));
-        }
-    }
-
+pub fn compiling<R: Send>(compile: impl FnOnce() -> R + Send) -> Result<R> {
     lock(&COMPILATIONS).0 += 1;
-    let _running = Running;
-    compile()
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("isokern-compiler".into()).stack_size(STACK_BYTES);
+        thread.spawn_scoped(scope, compile).map(|compiler| compiler.join())
+    });
+    let mut compilations = lock(&COMPILATIONS);
+    *compilations = (compilations.0 - 1, Some(Instant::now()));
+    drop(compilations);
+    let joined = outcome
+        .map_err(|error| Error::Device(format!("no thread could start to compile a kernel: {error}")))?;
+    Ok(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 /// The latest moment at which this process was [`compiling`], which may be now.

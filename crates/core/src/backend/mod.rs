@@ -1,16 +1,14 @@
 //! The interface that a backend implements.
 //!
-//! It is versioned with the backends of this workspace, and is not covered by isokern's compatibility
-//! promise. The host layer checks arguments, limits and the order of buffer uses, so a backend only
-//! allocates, copies and runs.
+//! The host layer checks arguments, limits and the order of buffer uses, so a backend only allocates, copies and
+//! runs. A backend can also be a [layer](crate::Context::layered) over another. `docs/extending.md` is the manual.
 
 mod by_kernel;
 mod compiling;
 mod host_memory;
-mod instructions;
+mod info;
 pub mod native;
-mod position;
-mod runs;
+mod process;
 pub(crate) mod transcript;
 mod tuning;
 
@@ -22,7 +20,9 @@ use std::time::{Duration, Instant};
 pub use by_kernel::ByKernel;
 pub use compiling::{compiling, last_compile};
 pub use host_memory::HostMemory;
-pub use transcript::{MAX_PRINTS, Transcript};
+pub use info::{Abilities, DeviceInfo};
+pub use process::Process;
+pub use transcript::{MAX_PRINTS, Printing, Transcript};
 pub use tuning::{LaunchSize, Tuning};
 
 pub use crate::host::arguments::Arguments;
@@ -37,28 +37,6 @@ pub const DIVERGENT_BARRIER: &str = "only some threads of the block reached this
 
 /// The same for a warp's collective.
 pub const DIVERGENT_WARP: &str = "only some threads of the warp reached this collective";
-
-/// What a device is.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// The backend's name, such as `cuda`.
-    pub backend: &'static str,
-    /// The device's number within its backend.
-    pub index: usize,
-    /// The hardware's name.
-    pub name: String,
-    /// The instruction set that its kernels are compiled for, such as `sm_90`, `gfx90a` or `x86_64`.
-    pub architecture: String,
-    /// Whether it is a GPU.
-    pub is_gpu: bool,
-    /// The threads of its own warps, which a kernel gets if it [allows any](crate::BlockSize::any_warp_size).
-    pub warp_size: usize,
-    /// A GPU's multiprocessors, or the CPU's worker threads.
-    pub processors: usize,
-    /// Its own memory; 0 where it uses the host's.
-    pub memory_bytes: usize,
-}
 
 /// One device.
 pub trait Backend: Send + Sync + 'static {
@@ -88,6 +66,11 @@ pub trait Backend: Send + Sync + 'static {
 
     /// Whether other devices may copy to and from its memory, which must then be the host's.
     fn shares_host_memory(&self) -> bool {
+        false
+    }
+
+    /// Whether a call may give [`Error::Stuck`] while the device still works on it.
+    fn may_time_out(&self) -> bool {
         false
     }
 }

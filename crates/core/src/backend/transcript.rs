@@ -5,20 +5,17 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::lock;
-use super::native::{Barrier, Runner, Worker};
 use crate::Entry;
 
 /// The most prints of one launch that are kept, on every backend.
 pub const MAX_PRINTS: usize = 1 << 16;
 
 /// The prints of one launch.
+#[derive(Default)]
 pub struct Transcript {
-    /// The kernel's own code for the CPU.
-    native: Runner,
     prints: Mutex<Prints>,
 }
 
@@ -41,12 +38,11 @@ impl Text {
 }
 
 impl Transcript {
-    /// An empty one, and the kernel that fills it on the CPU.
-    pub(crate) fn begin(kernel: &Entry) -> (Arc<Self>, Entry) {
-        let transcript = Arc::new(Self { native: kernel.native, prints: Mutex::default() });
-        let mut kernel = *kernel;
-        kernel.native = run_printing;
-        (transcript, kernel)
+    /// Sends what kernel code prints on the calling thread here, until the result is dropped. `first` is the first of
+    /// the kernel's threads that it runs one after another.
+    pub fn receive(self: &Arc<Self>, first: usize) -> Printing {
+        CURRENT.set(Some((self.clone(), first)));
+        Printing(())
     }
 
     /// Adds a print. `order` is its block, phase and thread, or anything that sorts alike; each thread adds its
@@ -93,26 +89,11 @@ pub(crate) fn print(to_stderr: bool, text: fmt::Arguments<'_>) {
     });
 }
 
-/// Runs the kernel's own code with [`CURRENT`] set, so that kernels which do not print pay nothing for it.
-///
-/// # Safety
-///
-/// As for [`Worker::run`].
-unsafe fn run_printing(worker: &Worker, threads: Range<usize>, barrier: Option<Barrier>) {
-    struct Leave;
+/// What [`Transcript::receive`] gives.
+pub struct Printing(());
 
-    impl Drop for Leave {
-        fn drop(&mut self) {
-            CURRENT.set(None);
-        }
+impl Drop for Printing {
+    fn drop(&mut self) {
+        CURRENT.set(None);
     }
-
-    let transcript = worker.arguments().transcript().expect("this kernel comes with a transcript");
-    let (first, _leave) = (threads.start, Leave);
-    let enter = || CURRENT.set(Some((transcript.clone(), first)));
-    // The block's other threads run on this worker during a barrier.
-    let barrier = barrier.map(|barrier| move |arrival| (barrier(arrival), enter()).0);
-    enter();
-    // SAFETY: the caller's promise, and this is the code of the job's kernel.
-    unsafe { (transcript.native)(worker, threads, barrier.as_ref().map(|barrier| barrier as Barrier)) }
 }

@@ -1,17 +1,17 @@
 //! Choices that change how fast launches run, and never what they compute.
 
-use std::any::TypeId;
 use std::collections::HashMap;
 
 use crate::{Entry, Result};
 
 /// What a device's streams do where a launch leaves the choice.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Tuning {
     /// The threads of a block for every kernel that leaves the choice and allows them. It beats `sizes`.
     pub block_size: Option<usize>,
-    /// By [`Entry::id`].
-    pub sizes: HashMap<TypeId, LaunchSize>,
+    /// The shapes of particular kernels.
+    pub sizes: HashMap<Entry, LaunchSize>,
     /// As [`Job::folds`](super::Job::folds).
     pub folds: bool,
     /// As [`Job::joins_graph`](super::Job::joins_graph).
@@ -30,7 +30,7 @@ pub struct LaunchSize {
 impl Tuning {
     /// A kernel's size, without the parts that could change its result.
     pub(crate) fn size(&self, kernel: &Entry) -> Result<LaunchSize> {
-        let Some(size) = self.sizes.get(&kernel.id()) else { return Ok(LaunchSize::default()) };
+        let Some(size) = self.sizes.get(kernel) else { return Ok(LaunchSize::default()) };
         let leeway = kernel.leeway()?;
         Ok(LaunchSize {
             block: size.block.filter(|_| leeway.block_size),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use isokern_ir::Constant;
 use smallvec::SmallVec;
 
-use super::allocation::{Access, Mode};
+use super::access::{Access, Mode};
 use super::buffer::MAX_ALIGN;
 use super::{Buffer, Pinned, View, ViewMut};
 use crate::backend::Transcript;
@@ -138,7 +138,7 @@ impl Arguments {
 
     /// The most elements or segments that one view has to share out.
     #[inline(always)]
-    pub(crate) fn longest_owned(&self) -> usize {
+    pub fn longest_owned(&self) -> usize {
         self.longest_owned
     }
 }
@@ -172,6 +172,37 @@ views!(&[T], Data, Read, false: &Buffer<T>, &mut Buffer<T>, &Pinned<T>, View<'_,
 views!(&[Atomic<T>], AtomicInteger, Atomic, false: &Buffer<T>, &mut Buffer<T>, View<'_, T>, &View<'_, T>, ViewMut<'_, T>, &ViewMut<'_, T>);
 views!(&[Scatter<T>], Data, Write, false: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
 views!(Out<'_, T>, Data, Write, true: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
+
+/// A type that stands for a range of a buffer. A reference to it is an argument wherever one to a [`Buffer`] is.
+pub trait Viewable {
+    /// The type of its elements.
+    type Element: Data;
+
+    /// Its range, to read.
+    fn view(&self) -> View<'_, Self::Element>;
+
+    /// Its range, to write.
+    fn view_mut(&mut self) -> ViewMut<'_, Self::Element>;
+}
+
+macro_rules! viewable {
+    ($($given:ty: $bound:ident, $view:ident for $param:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        // SAFETY: it writes what its view does.
+        unsafe impl<T: $bound, V: Viewable<Element = T>> Arg<$param> for $given {
+            fn __push(self, arguments: &mut Arguments) {
+                Arg::<$param>::__push(self.$view(), arguments);
+            }
+        }
+    )*};
+}
+
+viewable! {
+    &V: Data, view for &[T];
+    &V: AtomicInteger, view for &[Atomic<T>];
+    &mut V: Data, view_mut for &[Scatter<T>];
+    &mut V: Data, view_mut for Out<'_, T>;
+}
 
 // SAFETY: it writes the buffer and then the offsets.
 unsafe impl<'a, T: Data, Items: Into<ViewMut<'a, T>>, Offsets: Into<View<'a, u32>>> Arg<Segments<'_, T>>

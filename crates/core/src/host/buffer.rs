@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
-use super::allocation::{Access, Allocation, Mode};
+use super::access::{Access, Mode};
+use super::allocation::Allocation;
 use super::{Context, Pinned, Stream};
 use crate::backend::{Memory, Placement};
 use crate::{Data, Error, Result};
@@ -86,16 +87,15 @@ impl<T: Data> Buffer<T> {
         self.view_mut().split_at_mut(middle)
     }
 
-    /// For an arena: whether `stream` may overwrite the buffer now. If so, it counts as unwritten again.
-    #[doc(hidden)]
-    pub fn __recycle(&self, stream: &Stream) -> bool {
+    /// For a pool of buffers: whether all its uses so far come before the next operation of `stream`. If so, its
+    /// contents are given up, as if it had just come from [`Context::alloc`].
+    pub fn recycle(&self, stream: &Stream) -> bool {
         self.allocation.recycle(&stream.timeline)
     }
 
     /// A number that grows whenever a stream is given work that changes the buffer.
-    #[doc(hidden)]
-    pub fn __changes(&self) -> u64 {
-        self.allocation.changes()
+    pub fn changes(&self) -> u64 {
+        self.allocation.usage().changes
     }
 }
 
@@ -139,9 +139,9 @@ impl<'a, T: Data> View<'a, T> {
         })
     }
 
-    /// For an owner that shares its buffer. Streams check every use, so a mistake is an `Err`.
-    #[doc(hidden)]
-    pub fn __writable(self) -> ViewMut<'a, T> {
+    /// The same range to write, for a buffer that has several owners. Streams still check every use, so one that is
+    /// not ordered with another is an `Err`.
+    pub fn writable(self) -> ViewMut<'a, T> {
         ViewMut(self)
     }
 

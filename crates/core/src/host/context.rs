@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Buffer, Pinned, Stream};
-use crate::backend::{Backend, DeviceInfo, Placement, Tuning};
+use crate::backend::{Backend, DeviceInfo, Placement, Process, Tuning};
 use crate::{Data, Entry, Result};
 
 /// An open device, which allocates memory and makes streams. Clones are the same device.
@@ -14,32 +14,37 @@ pub struct Context {
     pub(super) tuning: Arc<Tuning>,
     /// Whether a call may return while the device still works on it.
     pub(super) may_time_out: bool,
+    pub(super) process: Process,
 }
 
 impl Context {
-    #[doc(hidden)]
+    /// A device over a [backend](crate::backend).
     pub fn new(backend: impl Backend) -> Self {
-        Self { backend: Arc::new(backend), tuning: Arc::default(), may_time_out: false }
+        Self {
+            may_time_out: backend.may_time_out(),
+            backend: Arc::new(backend),
+            tuning: Arc::default(),
+            process: Process::current(),
+        }
     }
 
-    #[doc(hidden)]
-    pub fn __tuned(&self, change: impl FnOnce(&mut Tuning)) -> Self {
+    /// The same device, but its new streams make other choices where a launch leaves them open.
+    pub fn tuned(&self, change: impl FnOnce(&mut Tuning)) -> Self {
         let mut tuned = self.clone();
         change(Arc::make_mut(&mut tuned.tuning));
         tuned
     }
 
-    #[doc(hidden)]
-    pub fn __backend(&self) -> &dyn Backend {
-        &*self.backend
+    /// Its backend, whose calls are not checked or ordered as a stream's are.
+    pub fn backend(&self) -> &Arc<dyn Backend> {
+        &self.backend
     }
 
-    /// Another device, whose backend passes its calls on to this one's. It must pass on the error of a timeout,
-    /// and set `times_out` if it gives one itself.
-    #[doc(hidden)]
-    pub fn __layered<B: Backend>(&self, times_out: bool, layer: impl FnOnce(Arc<dyn Backend>) -> B) -> Self {
-        let (tuning, may_time_out) = (self.tuning.clone(), self.may_time_out || times_out);
-        Self { backend: Arc::new(layer(self.backend.clone())), tuning, may_time_out }
+    /// Another device with the same tuning, whose backend passes its calls on to [this one's](Self::backend) to watch or
+    /// change them. The two share no buffers or events. The layer must pass on an [`Error::Stuck`](crate::Error::Stuck).
+    pub fn layered(&self, backend: impl Backend) -> Self {
+        let may_time_out = self.may_time_out || backend.may_time_out();
+        Self { backend: Arc::new(backend), may_time_out, ..self.clone() }
     }
 
     /// What the device is.
@@ -49,7 +54,7 @@ impl Context {
 
     /// A new stream.
     pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self)
+        Ok(Stream::over(self, self.backend.queue()?))
     }
 
     /// A buffer of `len` elements whose bits are all zero.
@@ -90,7 +95,7 @@ impl Context {
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(kernels.len());
         std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
             let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
             let joined = helpers
                 .into_iter()

@@ -46,7 +46,7 @@ impl Launch {
             );
             return Err(Error::Invalid(refuse(why)));
         }
-        if self.kernel.shared.align() > ALIGNMENT {
+        if self.kernel.shared_layout().align() > ALIGNMENT {
             let why = format!("aligns its shared memory to more than {ALIGNMENT} bytes; align it to less");
             return Err(Error::Invalid(refuse(why)));
         }

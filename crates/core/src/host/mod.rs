@@ -1,18 +1,24 @@
 //! The host's side: memory, streams and launches, the same for every backend.
 
+mod access;
 mod allocation;
 pub(crate) mod arguments;
 mod buffer;
+mod claim;
 mod context;
 mod event;
+mod failure;
 mod launch;
 mod pinned;
+mod plan;
+mod point;
 mod shared_memory;
 pub(crate) mod sharing;
 mod stream;
 mod timeline;
+mod uses;
 
-pub use arguments::{Arg, SharedLen, shared};
+pub use arguments::{Arg, SharedLen, Viewable, shared};
 pub use buffer::{Buffer, View, ViewMut};
 pub use context::Context;
 pub use event::Event;
@@ -20,5 +26,5 @@ pub use launch::Launch;
 pub use pinned::{Pinned, PinnedRead, PinnedWrite};
 pub use stream::Stream;
 
-pub use crate::backend::DeviceInfo;
 pub(crate) use crate::backend::lock;
+pub use crate::backend::{Abilities, DeviceInfo, LaunchSize};

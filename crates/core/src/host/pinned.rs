@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, RangeBounds};
 
-use super::allocation::Mode;
+use super::access::Mode;
 use super::{Buffer, ViewMut};
 use crate::{Data, Result};
 

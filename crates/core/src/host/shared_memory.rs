@@ -36,7 +36,7 @@ impl FixedShared {
         if program.effects.has_phases && !program.prints.is_empty() {
             parts.push((phase_number.size(), phase_number.align()));
         }
-        parts.push((kernel.shared.size(), kernel.shared.align()));
+        parts.push((kernel.shared_layout().size(), kernel.shared_layout().align()));
         // The GPU's compiler may put the parts in any order, and this leaves room for the gaps of each.
         let alignment = parts.iter().map(|&(_, align)| align).fold(1, usize::max);
         let bytes = parts.iter().map(|(bytes, _)| bytes.next_multiple_of(alignment)).sum();

@@ -5,8 +5,8 @@
 use std::any::Any;
 use std::panic::Location;
 
-use super::allocation::{Access, Mode, Origin, Tenure, Work};
-use super::timeline::Timeline;
+use super::access::{Access, Mode, Origin, Work};
+use super::allocation::Tenure;
 use super::{Buffer, Context, Stream, View, ViewMut};
 use crate::backend::{Memory, Placement};
 use crate::{Data, Error, Result};
@@ -14,8 +14,8 @@ use crate::{Data, Error, Result};
 /// A stream over [`Backend::queue_on`](crate::backend::Backend::queue_on). It holds no launch back for a graph, as
 /// other code's work would overtake that.
 pub fn stream_on(device: &Context, stream: &dyn Any) -> Result<Stream> {
-    let device = device.__tuned(|tuning| tuning.graphs = false);
-    Ok(Stream { timeline: Timeline::new(&device, device.backend.queue_on(stream)?) })
+    let device = device.tuned(|tuning| tuning.graphs = false);
+    Ok(Stream::over(&device, device.backend.queue_on(stream)?))
 }
 
 /// A view that other code uses on a shared stream until this is dropped. It keeps the memory alive.
@@ -46,7 +46,7 @@ impl Loan {
 }
 
 fn note(stream: &Stream, origin: &Origin, access: &Access) -> Result<()> {
-    stream.enqueue(stream.timeline.lock(), origin, None, std::slice::from_ref(access), |_| Ok(())).map(drop)
+    stream.enqueue(&mut *stream.timeline.lock()?, origin, None, std::slice::from_ref(access), |_| Ok(()))
 }
 
 impl Drop for Loan {
@@ -54,7 +54,7 @@ impl Drop for Loan {
         // An event or a wait during the loan did not cover the work that was queued after it.
         if note(&self.stream, &self.origin, &self.access).is_err() {
             // A device that has failed has stopped using the memory.
-            let _ = self.stream.timeline.lock().queue.finish();
+            let _ = self.stream.timeline.lock().and_then(|mut state| state.drain());
         }
     }
 }
@@ -97,6 +97,6 @@ pub unsafe fn borrow<T: Data, R>(
         &Origin { work: Work::Loan, location: Location::caller() },
         &held.0.view().access(Mode::Write),
     )?;
-    held.0.allocation.restrict(if writes { Tenure::Full } else { Tenure::ReadOnly });
+    held.0.allocation.usage().tenure = if writes { Tenure::Full } else { Tenure::ReadOnly };
     work(held.0.view_mut())
 }

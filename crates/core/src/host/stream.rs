@@ -1,27 +1,43 @@
 //! Streams: work that runs in order.
 
 use std::panic::Location;
-use std::sync::{Arc, MutexGuard};
+use std::sync::Arc;
 
-use super::allocation::{Access, Mode, Origin, Refusal, Work};
-use super::timeline::{Plan, State, Timeline};
+use super::access::{Access, Mode, Origin, Work};
+use super::claim::{Refusal, claim};
+use super::plan::Plan;
+use super::timeline::{State, Timeline};
+use super::uses::Operation;
 use super::{Context, Event, Launch, View, ViewMut};
 use crate::backend::transcript::Text;
-use crate::backend::{Endpoint, Job, Transcript};
+use crate::backend::{Endpoint, Job, Queue, Transcript};
 use crate::{Data, Error, Result};
 
 /// Repeated, it is an index beyond any buffer and a float near the largest.
 const POISON: u8 = 0x7f;
 
-/// Work that runs in order, and may overlap with other streams' work. Clones are the same stream.
+/// Work that runs in order, and may overlap with other streams' work.
+///
+/// Clones are the same stream, and any thread may use one. Dropping the last waits for its work.
 #[derive(Clone)]
 pub struct Stream {
     pub(super) timeline: Arc<Timeline>,
+    _closer: Arc<Closer>,
+}
+
+struct Closer(Arc<Timeline>);
+
+impl Drop for Closer {
+    fn drop(&mut self) {
+        // The next use of what it wrote reports any failure, and the next call reports a device that is stuck.
+        let _ = self.0.close();
+    }
 }
 
 impl Stream {
-    pub(super) fn new(context: &Context) -> Result<Self> {
-        Ok(Self { timeline: Timeline::new(context, context.backend.queue()?) })
+    pub(super) fn over(context: &Context, queue: Box<dyn Queue>) -> Self {
+        let timeline = Timeline::new(context, queue);
+        Self { _closer: Arc::new(Closer(timeline.clone())), timeline }
     }
 
     /// The device that it belongs to.
@@ -29,46 +45,53 @@ impl Stream {
         &self.timeline.context
     }
 
-    /// Queues a copy that makes these accesses.
-    #[track_caller]
-    fn enqueue_copy(
-        &self,
-        accesses: &[Access],
-        copy: impl FnOnce(&mut State) -> Result<()>,
-    ) -> Result<Event> {
-        let origin = Origin { work: Work::Copy, location: Location::caller() };
-        self.enqueue(self.timeline.lock(), &origin, None, accesses, copy)
-    }
-
     /// Queues one operation that makes these accesses, if they are ordered with all others.
     #[inline]
     pub(super) fn enqueue(
         &self,
-        mut state: MutexGuard<State>,
+        state: &mut State,
         origin: &Origin,
         job: Option<&Job>,
         accesses: &[Access],
-        operation: impl FnOnce(&mut State) -> Result<()>,
-    ) -> Result<Event> {
-        let number = state.queued + 1;
-        // A refused operation must leave no trace, so nothing is noted until all is checked.
-        let claim = |number| {
-            accesses.iter().try_for_each(|access| access.claim(&self.timeline, &state, origin, number))
-        };
-        match claim(None).and_then(|()| claim(Some(number))) {
-            Ok(()) => state.queued = number,
+        run: impl FnOnce(&mut dyn Queue) -> Result<()>,
+    ) -> Result<()> {
+        let operation =
+            Operation { timeline: &self.timeline, number: state.queued + 1, past: &state.past, origin };
+        match claim(&operation, accesses) {
+            Ok(taints) if taints.is_empty() => {}
+            Ok(taints) => state.past.inherit(&taints),
             Err(Refusal::Plain(error)) => return Err(error),
             Err(Refusal::Unordered(why, conflict)) => {
-                let threads =
-                    state.queue.explain(job.copied(), &conflict).map(|it| format!("\n  {}", it.details()));
+                let threads = state.queue().explain(job.copied(), &conflict);
+                let threads = threads.map(|failure| format!("\n  {}", failure.details()));
                 return Err(Error::Conflict(why + &threads.unwrap_or_default()));
             }
         }
-        operation(&mut state).map_err(|error| match error {
+        state.advance();
+        run(state.queue()).map_err(|error| match error {
             Error::Invalid(why) => Error::Invalid(format!("{origin} {why}")),
             error => error,
-        })?;
-        Ok(Event::at(&self.timeline, &state, None))
+        })
+    }
+
+    /// Queues a copy that makes these accesses.
+    ///
+    /// # Safety
+    ///
+    /// The two sides are disjoint. One that is not among the accesses stays valid until the copy has run.
+    #[track_caller]
+    unsafe fn enqueue_copy(
+        &self,
+        state: &mut State,
+        accesses: &[Access],
+        [from, to]: [Endpoint; 2],
+        bytes: usize,
+    ) -> Result<()> {
+        let origin = Origin { work: Work::Copy, location: Location::caller() };
+        // SAFETY: the caller's promise. `enqueue` has checked the accesses and noted them, and their memory outlives them.
+        let copy =
+            |queue: &mut dyn Queue| if bytes == 0 { Ok(()) } else { unsafe { queue.copy(from, to, bytes) } };
+        self.enqueue(state, &origin, None, accesses, copy)
     }
 
     /// Queues a launch. If its kernel prints, this waits for it and writes the text.
@@ -89,21 +112,30 @@ impl Stream {
     fn submit_with(&self, launch: &Launch, show: &mut dyn FnMut(Text)) -> Result<Event> {
         let Launch { kernel, grid, arguments } = launch;
         launch.check()?;
-        let (mut state, device) = (self.timeline.lock(), self.device());
-        let &Plan { shape, is_empty, prints, shared, .. } = state.plan(device, kernel, grid)?;
+        let device = self.device();
+        let mut state = self.timeline.lock()?;
+        let &Plan { shape, is_empty, prints, shared, .. } = state.plans.get(device, kernel, grid)?;
         shared.check(kernel, arguments.shared_bytes())?;
-        let (sequence, folds, joins_graph) = (state.queued + 1, device.tuning.folds, device.tuning.graphs);
-        let job = Job { kernel, shape, arguments, sequence, folds, joins_graph };
+        let job = Job {
+            kernel,
+            shape,
+            arguments,
+            sequence: state.queued + 1,
+            folds: device.tuning.folds,
+            joins_graph: device.tuning.graphs,
+        };
         let origin = Origin { work: Work::Kernel(*kernel), location: Location::caller() };
         let mut printed = None;
-        let event =
-            self.enqueue(state, &origin, Some(&job), &arguments.accesses, |state| match (is_empty, prints) {
-                (true, _) => Ok(()),
-                // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
-                (_, false) => unsafe { state.queue.launch(job) },
-                // SAFETY: as above.
-                (_, true) => unsafe { launch_printing(state, job, &mut printed) },
-            });
+        let run = |queue: &mut dyn Queue| match (is_empty, prints) {
+            (true, _) => Ok(()),
+            // SAFETY: `enqueue` has checked the views and noted their use, which their memory outlives.
+            (_, false) => unsafe { queue.launch(job) },
+            // SAFETY: as above.
+            (_, true) => unsafe { launch_printing(queue, job, &mut printed) },
+        };
+        let queued = self.enqueue(&mut state, &origin, Some(&job), &arguments.accesses, run);
+        let event = queued.map(|()| Event::at(self.timeline.end(&state)));
+        drop(state);
         if let Some(transcript) = printed {
             transcript.take(kernel).for_each(show);
         }
@@ -128,15 +160,19 @@ impl Stream {
         from: impl Into<View<'a, T>>,
         to: impl Into<ViewMut<'a, T>>,
     ) -> Result<Event> {
-        let (from, to) = (from.into(), View::from(to.into()));
+        let from = from.into();
+        let to = View::from(to.into());
         let bytes = equal_bytes::<T>(from.len(), to.len())?;
         let accesses = [from.access(Mode::Read), to.access(Mode::Write)];
         if accesses[0].clashes_with(&accesses[1]) {
             return Err(Error::Conflict("the two sides of a copy overlap".into()));
         }
-        let (from, to) = (accesses[0].endpoint(), accesses[1].endpoint());
-        // SAFETY: as in `submit`. The two ranges are disjoint.
-        self.enqueue_copy(&accesses, |state| unsafe { transfer(state, from, to, bytes) })
+        let mut state = self.timeline.lock()?;
+        // SAFETY: the two sides are the accesses, and are disjoint.
+        unsafe {
+            self.enqueue_copy(&mut state, &accesses, accesses.each_ref().map(Access::endpoint), bytes)
+        }?;
+        Ok(Event::at(self.timeline.end(&state)))
     }
 
     /// Copies from ordinary memory. This blocks until the stream has done so.
@@ -146,25 +182,21 @@ impl Stream {
         let bytes = equal_bytes::<T>(values.len(), to.len())?;
         // A stuck device may read its side of the copy at any later time.
         let spare = self.device().may_time_out.then(|| values.to_vec());
-        let (from, access) = (
-            Endpoint {
-                address: spare.as_deref().unwrap_or(values).as_ptr().expose_provenance(),
-                on_host: true,
-            },
-            to.access(Mode::Write),
-        );
-        self.enqueue_copy(std::slice::from_ref(&access), |state| {
-            // SAFETY: as in `submit`, and the source outlives the copy.
-            unsafe { transfer(state, from, access.endpoint(), bytes) }
-                .and_then(|()| self.timeline.drain(state))
-        })
-        .inspect_err(|error| leak_if_stuck(error, spare))
+        let address = spare.as_deref().unwrap_or(values).as_ptr().expose_provenance();
+        let accesses = [to.access(Mode::Write)];
+        let sides = [Endpoint { address, on_host: true }, accesses[0].endpoint()];
+        let mut state = self.timeline.lock()?;
+        // SAFETY: the source outlives the wait, or is leaked.
+        let queued = unsafe { self.enqueue_copy(&mut state, &accesses, sides, bytes) };
+        let finished = queued.and_then(|()| self.timeline.finish(state));
+        finished.map(Event::at).inspect_err(|error| leak_if_stuck(error, spare))
     }
 
     /// Fills a view with large values that no kernel should compute with, or with zeros where the type has
-    /// invalid bits. This blocks.
-    #[doc(hidden)]
-    pub fn __poison<T: Data>(&self, to: ViewMut<T>) -> Result<Event> {
+    /// invalid bits, so that a read of what nothing has written shows. This blocks.
+    #[track_caller]
+    pub fn poison<'a, T: Data>(&self, to: impl Into<ViewMut<'a, T>>) -> Result<Event> {
+        let to = to.into();
         let mut value = std::mem::MaybeUninit::<T>::zeroed();
         // SAFETY: zeros are valid for all `Data`, and the other bytes go only into a type that takes any.
         let value = unsafe {
@@ -174,22 +206,22 @@ impl Stream {
         self.upload(&vec![value; to.len()], to)
     }
 
-    /// Waits for the stream, and gives a view's elements or the failure of a kernel before.
+    /// Waits for the stream, and gives a view's elements or what [`wait`](Self::wait) would report.
     #[track_caller]
     pub fn download<'a, T: Data>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
-        let (mut values, bytes) = (Vec::<T>::new(), from.len() * size_of::<T>());
+        let bytes = from.len() * size_of::<T>();
+        let mut values = Vec::<T>::new();
         values.try_reserve_exact(from.len()).map_err(|_| Error::out_of_memory(bytes))?;
-        let (to, access) = (
-            Endpoint { address: values.as_mut_ptr().expose_provenance(), on_host: true },
-            from.access(Mode::Read),
-        );
-        self.enqueue_copy(std::slice::from_ref(&access), |state| {
-            // SAFETY: as in `submit`, and `values` outlives the copy.
-            unsafe { transfer(state, access.endpoint(), to, bytes) }.and_then(|()| self.timeline.drain(state))
-        })
-        .inspect_err(|error| leak_if_stuck(error, std::mem::take(&mut values)))?;
-        self.wait()?;
+        let accesses = [from.access(Mode::Read)];
+        let address = values.as_mut_ptr().expose_provenance();
+        let sides = [accesses[0].endpoint(), Endpoint { address, on_host: true }];
+        let mut state = self.timeline.lock()?;
+        // SAFETY: `values` outlives the wait, or is leaked.
+        let queued = unsafe { self.enqueue_copy(&mut state, &accesses, sides, bytes) };
+        // The lock is held throughout, so no other thread's wait clears a failure before the copy.
+        let waited = queued.and_then(|()| self.timeline.wait(state));
+        waited.inspect_err(|error| leak_if_stuck(error, std::mem::take(&mut values)))?;
         // SAFETY: the copy has filled this many elements from a buffer, which holds only valid ones.
         unsafe { values.set_len(from.len()) };
         Ok(values)
@@ -197,14 +229,14 @@ impl Stream {
 
     /// The point after all work queued so far, with the time at which it is reached.
     pub fn record(&self) -> Result<Event> {
-        let mut state = self.timeline.lock();
-        let marker = state.queue.record()?;
-        Ok(Event::at(&self.timeline, &state, Some(marker)))
+        let mut state = self.timeline.lock()?;
+        let marker = state.queue().record()?;
+        Ok(Event::recorded(self.timeline.end(&state), marker))
     }
 
     /// Makes later work wait for an event, without blocking the host.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
-        let Some(point) = event.0.as_ref().filter(|point| !Arc::ptr_eq(&point.timeline, &self.timeline))
+        let Some(point) = event.point.as_ref().filter(|point| !Arc::ptr_eq(&point.timeline, &self.timeline))
         else {
             return Ok(());
         };
@@ -213,22 +245,19 @@ impl Stream {
                 "the event belongs to another device; wait for it on the host".into(),
             ));
         }
-        let marker = (!point.is_known_passed()).then(|| point.marker()).transpose()?;
-        let mut state = self.timeline.lock();
-        marker.map_or(Ok(()), |marker| state.queue.wait_for(marker))?;
-        state.follow(&Arc::downgrade(&point.timeline), point.number);
-        for (stream, number) in
-            point.after.iter().filter(|(stream, _)| stream.as_ptr() != Arc::as_ptr(&self.timeline))
-        {
-            state.follow(stream, *number);
+        let marker = event.pending_marker()?;
+        let mut state = self.timeline.lock()?;
+        if let Some(marker) = marker {
+            state.queue().wait_for(marker)?;
         }
+        state.past.follow(point, &self.timeline);
         Ok(())
     }
 
-    /// Blocks until all its work has run. Reports the failure of a kernel on it, or of one that it waited
-    /// for; the stream can then be used again.
+    /// Blocks until all its work has run. Reports the failure of a kernel on it, of one that it waited for, or of one
+    /// whose output it has used; the stream can then be used again.
     pub fn wait(&self) -> Result<()> {
-        self.timeline.wait()
+        self.timeline.wait(self.timeline.lock()?)
     }
 }
 
@@ -236,13 +265,17 @@ impl Stream {
 ///
 /// # Safety
 ///
-/// As for [`Queue::launch`](crate::backend::Queue::launch).
+/// As for [`Queue::launch`].
 #[cold]
-unsafe fn launch_printing(state: &mut State, job: Job, printed: &mut Option<Arc<Transcript>>) -> Result<()> {
-    let ((transcript, kernel), mut arguments) = (Transcript::begin(job.kernel), job.arguments.detached());
-    arguments.transcript = Some(printed.insert(transcript).clone());
+unsafe fn launch_printing(
+    queue: &mut dyn Queue,
+    job: Job,
+    printed: &mut Option<Arc<Transcript>>,
+) -> Result<()> {
+    let mut arguments = job.arguments.detached();
+    arguments.transcript = Some(printed.insert(Arc::default()).clone());
     // SAFETY: the caller's promise.
-    unsafe { state.queue.launch(Job { kernel: &kernel, arguments: &arguments, joins_graph: false, ..job }) }
+    unsafe { queue.launch(Job { arguments: &arguments, joins_graph: false, ..job }) }
 }
 
 fn leak_if_stuck<M>(error: &Error, memory: M) {
@@ -256,14 +289,6 @@ fn equal_bytes<T>(from: usize, to: usize) -> Result<usize> {
         return Err(Error::Invalid(format!("cannot copy {from} elements into {to}; slice the longer side")));
     }
     Ok(from * size_of::<T>())
-}
-
-/// # Safety
-///
-/// As for [`Queue::copy`](crate::backend::Queue::copy).
-unsafe fn transfer(state: &mut State, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()> {
-    // SAFETY: the caller's promise.
-    if bytes == 0 { Ok(()) } else { unsafe { state.queue.copy(from, to, bytes) } }
 }
 
 impl std::fmt::Debug for Stream {

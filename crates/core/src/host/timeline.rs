@@ -1,147 +1,196 @@
-//! A stream's queue, and what is known to come before each point on it.
-//!
-//! Each operation has a number on its stream. A stream remembers how far it has waited for every other
-//! one, and the host how far each has finished; together these say whether two operations are ordered.
+//! A stream's queue and bookkeeping, which events and the uses of buffers refer to after the stream is gone.
 
-use std::collections::hash_map::Entry::Occupied;
-use std::ops::RangeInclusive;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::thread::ThreadId;
 
-use super::shared_memory::FixedShared;
+use super::failure::{Failures, Taint, this_thread};
+use super::plan::Plans;
+use super::point::{Past, Point};
 use super::{Context, lock};
-use crate::backend::{ByKernel, Queue, Shape};
-use crate::{Entry, Error, Grid, Result};
-
-/// Other streams, each with the number of its last operation that is known to come earlier.
-pub(super) type Clock = Vec<(Weak<Timeline>, u64)>;
+use crate::backend::Queue;
+use crate::{Error, Result};
 
 pub(super) struct Timeline {
     state: Mutex<State>,
     /// The last operation that the host knows to have run.
     finished: AtomicU64,
+    pub failures: Failures,
     pub queue_id: usize,
     pub context: Context,
 }
 
 pub(super) struct State {
-    pub queue: Box<dyn Queue>,
+    /// Absent once the stream has been dropped and has finished.
+    pub queue: Option<Box<dyn Queue>>,
     /// The last operation that was queued.
     pub queued: u64,
-    pub after: Clock,
-    /// The last failure that was reported, and the operations that it spoiled.
-    reported: Option<(RangeInclusive<u64>, Error)>,
-    /// The latest of each kernel.
-    plans: ByKernel<Plan>,
-}
-
-/// What is the same for each launch of one kernel over one grid.
-pub(super) struct Plan {
-    grid: Grid,
-    pub shape: Shape,
-    pub is_empty: bool,
-    pub prints: bool,
-    pub shared: FixedShared,
-}
-
-impl Plan {
-    #[cold]
-    fn new(context: &Context, kernel: &Entry, grid: Grid) -> Result<Self> {
-        let shape = grid.resolve(kernel, context.info(), &context.tuning)?;
-        let is_empty = shape.blocks.is_some_and(|blocks| blocks.contains(&0));
-        let shared = FixedShared::of(kernel, &shape, &context.tuning)?;
-        Ok(Self { grid, shape, is_empty, shared, prints: !is_empty && !kernel.program()?.prints.is_empty() })
-    }
+    pub past: Past,
+    pub plans: Plans,
+    /// The thread that queued the last operation, and the last one of each other thread, since the last wait.
+    author: Option<ThreadId>,
+    earlier_authors: HashMap<ThreadId, u64>,
+    /// Threads whose latest work was skipped, for a failure that another thread's wait has cleared.
+    uninformed: HashMap<ThreadId, Taint>,
 }
 
 impl State {
-    /// `context` is the stream's own.
+    /// The queue of a stream that exists.
     #[inline]
-    pub fn plan(&mut self, context: &Context, kernel: &Entry, grid: &Grid) -> Result<&Plan> {
-        Ok(match self.plans.entry(kernel.id()) {
-            Occupied(last) if last.get().grid == *grid => last.into_mut(),
-            other => other.insert_entry(Plan::new(context, kernel, *grid)?).into_mut(),
-        })
+    pub fn queue(&mut self) -> &mut dyn Queue {
+        self.queue.as_deref_mut().expect("the stream has not been dropped")
     }
 
-    /// The last operation of another stream that is known to come before this one's next.
-    pub fn follows(&self, other: &Arc<Timeline>) -> u64 {
-        let waited = self.after.iter().find(|(stream, _)| stream.as_ptr() == Arc::as_ptr(other));
-        waited.map_or(0, |(_, last)| *last).max(other.finished.load(Ordering::Acquire))
+    /// Blocks until the queue has run all its work, and notes nothing.
+    pub fn drain(&mut self) -> Result<()> {
+        self.queue.as_mut().map_or(Ok(()), |queue| queue.finish())
     }
 
-    pub fn follow(&mut self, other: &Weak<Timeline>, number: u64) {
-        self.after.retain(|(stream, _)| stream.strong_count() > 0);
-        match self.after.iter_mut().find(|(stream, _)| stream.ptr_eq(other)) {
-            Some((_, last)) => *last = number.max(*last),
-            None => self.after.push((other.clone(), number)),
+    /// Counts an operation of this thread.
+    #[inline]
+    pub fn advance(&mut self) {
+        let thread = this_thread();
+        if self.author != Some(thread) {
+            self.earlier_authors.extend(self.author.replace(thread).map(|earlier| (earlier, self.queued)));
+            if !self.uninformed.is_empty() {
+                self.uninformed.remove(&thread);
+            }
         }
+        self.queued += 1;
+    }
+
+    /// The threads that have queued an operation from this one on, since the last wait.
+    fn authors_from(&self, first: u64) -> impl Iterator<Item = ThreadId> {
+        let earlier = self.earlier_authors.iter().map(|(author, last)| (*author, *last));
+        let all = earlier.chain(self.author.map(|author| (author, self.queued)));
+        all.filter(move |(_, last)| *last >= first).map(|(author, _)| author)
     }
 }
 
 impl Timeline {
     pub fn new(context: &Context, queue: Box<dyn Queue>) -> Arc<Self> {
-        let state = State { queue, queued: 0, after: Vec::new(), reported: None, plans: ByKernel::default() };
-        let (queue_id, finished) = (state.queue.id(), AtomicU64::new(0));
-        Arc::new(Self { state: Mutex::new(state), finished, queue_id, context: context.clone() })
+        Arc::new(Self {
+            queue_id: queue.id(),
+            state: Mutex::new(State {
+                queue: Some(queue),
+                queued: 0,
+                past: Past::default(),
+                plans: Plans::default(),
+                author: None,
+                earlier_authors: HashMap::new(),
+                uninformed: HashMap::new(),
+            }),
+            finished: AtomicU64::new(0),
+            failures: Failures::default(),
+            context: context.clone(),
+        })
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
+    /// Its state. In a forked child, the thread that holds the lock may not exist.
+    #[inline]
+    pub fn lock(&self) -> Result<MutexGuard<'_, State>> {
+        match self.state.try_lock() {
+            Ok(state) => Ok(state),
+            Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => self.context.process.check().map(|()| lock(&self.state)),
+        }
     }
 
-    pub fn has_finished(&self, number: u64) -> bool {
-        self.finished.load(Ordering::Acquire) >= number
+    #[inline]
+    pub fn finished(&self) -> u64 {
+        self.finished.load(Ordering::Acquire)
     }
 
-    /// Notes that an operation has run, and with it all that it came after.
-    pub fn passed(&self, number: u64, after: &Clock) {
+    /// Only for [`Point::pass`].
+    pub fn finish_until(&self, number: u64) {
         self.finished.fetch_max(number, Ordering::AcqRel);
-        for (stream, number) in after.iter().filter_map(|(stream, number)| Some((stream.upgrade()?, *number)))
-        {
-            stream.finished.fetch_max(number, Ordering::AcqRel);
+    }
+
+    /// The point after all work queued so far.
+    #[inline]
+    pub fn end(self: &Arc<Self>, state: &State) -> Point {
+        Point { timeline: self.clone(), number: state.queued, past: state.past.clone() }
+    }
+
+    /// Notes any failure of the work that has run.
+    pub fn note_failure(&self, state: &State) {
+        if let Some((number, error)) = state.queue.as_ref().and_then(|queue| queue.failure()) {
+            self.failures.note(number, error, state.authors_from(number));
         }
     }
 
     /// Blocks until everything queued has run, and leaves any failure to be reported later.
-    pub fn drain(&self, state: &mut State) -> Result<()> {
-        state.queue.finish()?;
-        self.passed(state.queued, &state.after);
+    pub fn finish(self: &Arc<Self>, mut state: MutexGuard<State>) -> Result<Point> {
+        state.drain()?;
+        self.note_failure(&state);
+        let end = self.end(&state);
+        drop(state);
+        end.pass().map(|()| end)
+    }
+
+    /// Blocks until everything queued has run, and reports the failures here and in what it depends on.
+    pub fn wait(self: &Arc<Self>, mut state: MutexGuard<State>) -> Result<()> {
+        state.drain()?;
+        self.note_failure(&state);
+        let end = self.end(&state);
+        let missed = state.uninformed.remove(&this_thread()).filter(Taint::is_due);
+        let own = self.failures.lasting_at(end.number);
+        if let Some(taint) = &own {
+            Self::resume(&mut state, taint)?;
+        }
+        let authors: Vec<_> = state.authors_from(0).filter(|author| *author != this_thread()).collect();
+        state.author = None;
+        state.earlier_authors.clear();
+        drop(state);
+
+        end.pass()?;
+        let mut taints = end.foreign_taints();
+        for taint in taints.iter() {
+            authors.iter().for_each(|author| taint.owe(*author));
+        }
+        taints.extend(missed.into_iter().chain(own));
+        let verdict = taints.report();
+        if !end.past.is_empty() {
+            self.lock()?.past.forget(&end.past);
+        }
+        verdict
+    }
+
+    /// Lets a queue that has finished run launches again.
+    #[cold]
+    fn resume(state: &mut State, taint: &Taint) -> Result<()> {
+        state.queue.as_mut().map_or(Ok(()), |queue| queue.clear_failure())?;
+        let others = state.authors_from(taint.first()).filter(|author| *author != this_thread());
+        let uninformed: Vec<_> = others.map(|author| (author, taint.clone())).collect();
+        state.uninformed.extend(uninformed);
+        taint.end();
         Ok(())
     }
 
-    /// Blocks until everything queued has run, and reports a failure here or in work that it waited for.
-    pub fn wait(&self) -> Result<()> {
-        let mut state = self.lock();
-        self.drain(&mut state)?;
-        let after = std::mem::take(&mut state.after);
-        let own = state.queue.failure();
-        if let Some((number, error)) = &own {
-            state.reported = Some((*number..=state.queued, error.clone()));
-            state.queue.clear_failure()?;
+    /// Waits for the work of a stream that has been dropped, and frees its queue.
+    pub fn close(self: &Arc<Self>) -> Result<()> {
+        let state = self.lock()?;
+        let end = self.end(&state);
+        let finished = if end.is_known_passed() {
+            drop(state);
+            Ok(())
+        } else {
+            self.finish(state).map(drop)
+        };
+        let mut state = self.lock()?;
+        // Two streams that have waited for each other would keep each other alive.
+        state.past = Past::default();
+        state.plans = Plans::default();
+        match finished {
+            // The queue stays, so that the memory which it may still use is never freed.
+            Err(stuck @ Error::Stuck { .. }) => return Err(stuck),
+            // A device that has failed has stopped, and has left the work undone.
+            Err(error) => self.failures.note(self.finished() + 1, error, std::iter::empty()),
+            Ok(()) => {}
         }
-        drop(state);
-        inherited_failure(&after).or(own.map(|(_, error)| error)).map_or(Ok(()), Err)
+        drop(state.queue.take());
+        self.finish_until(end.number);
+        Ok(())
     }
-
-    /// Reports a failure at or before an operation that has run.
-    pub fn report(&self, number: u64) -> Result<()> {
-        let unreported = self.lock().queue.failure().is_some_and(|(failed, _)| failed <= number);
-        if unreported { self.wait() } else { Ok(()) }
-    }
-
-    /// The failure that spoiled an operation which has run, whether or not it has been reported.
-    pub fn failure_at(&self, number: u64) -> Option<Error> {
-        let state = self.lock();
-        let unreported =
-            state.queue.failure().filter(|(failed, _)| *failed <= number).map(|(_, error)| error);
-        unreported.or_else(|| {
-            state.reported.clone().filter(|(spoiled, _)| spoiled.contains(&number)).map(|(_, e)| e)
-        })
-    }
-}
-
-/// A failure in finished work of other streams.
-pub(super) fn inherited_failure(after: &Clock) -> Option<Error> {
-    after.iter().find_map(|(stream, number)| stream.upgrade()?.failure_at(*number))
 }

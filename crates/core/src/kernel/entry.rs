@@ -1,7 +1,8 @@
 //! An entry point as a value.
 
 use std::any::TypeId;
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use isokern_ir::Program;
@@ -9,7 +10,7 @@ use isokern_ir::source::{self, Callee};
 
 use super::{BlockSize, Kernel, Leeway, Param, Thread, Value};
 use crate::backend::native::{self, Runner};
-use crate::host::lock;
+use crate::backend::{ByKernel, compiling, lock};
 use crate::library::{callee, iteration, shares, walk};
 use crate::{Error, Result};
 
@@ -22,7 +23,7 @@ pub struct Entry {
     block: BlockSize,
     fast_maths: bool,
     source: fn(String) -> source::Kernel,
-    pub(crate) shared: std::alloc::Layout,
+    shared: std::alloc::Layout,
     pub(crate) native: Runner,
 }
 
@@ -90,23 +91,53 @@ impl Entry {
         self.fast_maths
     }
 
-    #[doc(hidden)]
+    /// The size and alignment of its [`Kernel::Shared`].
+    pub fn shared_layout(&self) -> std::alloc::Layout {
+        self.shared
+    }
+
+    /// What tells it from all other entry points.
     #[inline]
     pub fn id(&self) -> TypeId {
         (self.id)()
     }
 
-    /// Its IR, which is lowered once in a process.
-    #[doc(hidden)]
+    /// Its IR, for a backend. That is lowered once in a process, and takes no lock after a thread's first call.
     pub fn program(&self) -> Result<Arc<Program>> {
-        static LOWERED: Mutex<Option<HashMap<TypeId, Arc<Program>>>> = Mutex::new(None);
+        thread_local!(static SEEN: RefCell<ByKernel<Arc<Program>>> = RefCell::default());
+        // A launch from the destructor of another thread-local may find this one gone.
+        if let Ok(Some(program)) = SEEN.try_with(|seen| seen.borrow().get(&self.id()).cloned()) {
+            return Ok(program);
+        }
+        let program = self.lowered()?;
+        let _ = SEEN.try_with(|seen| seen.borrow_mut().insert(self.id(), program.clone()));
+        Ok(program)
+    }
+
+    #[cold]
+    fn lowered(&self) -> Result<Arc<Program>> {
+        static LOWERED: Mutex<Option<ByKernel<Arc<Program>>>> = Mutex::new(None);
         if let Some(program) = lock(&LOWERED).get_or_insert_default().get(&self.id()) {
             return Ok(program.clone());
         }
-        let program = isokern_ir::lower(&(self.source)(self.name())).map_err(|error| {
+        let program = compiling(|| isokern_ir::lower(&(self.source)(self.name())))?.map_err(|error| {
             Error::compile(self.name(), format!("{}\n  at {}", error.message, error.location))
         })?;
         Ok(lock(&LOWERED).get_or_insert_default().entry(self.id()).or_insert(Arc::new(program)).clone())
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Entry {}
+
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
     }
 }
 

@@ -6,6 +6,9 @@ use crate::{Error, Result};
 
 const MAX_GRID_DIMS: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
 
+/// With no more than these, a step of a whole grid from any index of a buffer fits in a `usize`.
+const MAX_THREADS: usize = isize::MAX as usize;
+
 /// The threads of an automatic grid whose size a result can tell. Results depend on these two numbers, so they must
 /// not change. More threads would fill the largest GPUs better, but each costs the CPU and `check` some time.
 const FIXED_THREADS: usize = 1 << 17;
@@ -63,11 +66,14 @@ impl Grid {
             Extent::Items(items) => Some([items.div_ceil(threads), 1, 1]),
             Extent::Blocks(blocks) => Some(blocks),
         };
-        let limited = device.warp_size > 1 || matches!(self.extent, Extent::Blocks(_));
-        if let Some(dims) =
-            blocks.filter(|dims| limited && dims.iter().zip(MAX_GRID_DIMS).any(|(&n, max)| n > max))
-        {
-            return Err(Error::Invalid(format!("a grid has at most {MAX_GRID_DIMS:?} blocks, not {dims:?}")));
+        let usual_block = tuning.usual_block(kernel)?;
+        match self.extent {
+            // Where the CPU has chosen blocks of one thread, it takes as many items as a GPU would.
+            Extent::Items(items) if self.block.is_none() && device.warp_size == 1 => {
+                let usual_threads = usual_block.iter().product();
+                check_size([items.div_ceil(threads.max(usual_threads)), 1, 1], usual_threads)?;
+            }
+            _ => blocks.map_or(Ok(()), |blocks| check_size(blocks, threads))?,
         }
         Ok(Shape {
             blocks,
@@ -75,7 +81,7 @@ impl Grid {
             warp_size: if kernel.block_size().allows_any_warp() { device.warp_size } else { WARP_SIZE },
             pairs_shares: kernel.program()?.can_tell_pairing(),
             block_was_chosen: self.block.is_none(),
-            block_is_usual: block == tuning.usual_block(kernel)?,
+            block_is_usual: block == usual_block,
         })
     }
 
@@ -97,6 +103,18 @@ impl Grid {
                 declared.describe()
             ))),
         }
+    }
+}
+
+fn check_size(blocks: [usize; 3], block_threads: usize) -> Result<()> {
+    if blocks.iter().zip(MAX_GRID_DIMS).any(|(&count, most)| count > most) {
+        return Err(Error::Invalid(format!("a grid has at most {MAX_GRID_DIMS:?} blocks, not {blocks:?}")));
+    }
+    match blocks.iter().try_fold(block_threads, |threads, &count| threads.checked_mul(count)) {
+        Some(..=MAX_THREADS) => Ok(()),
+        _ => Err(Error::Invalid(format!(
+            "a grid has at most {MAX_THREADS} threads, not {blocks:?} blocks of {block_threads}"
+        ))),
     }
 }
 

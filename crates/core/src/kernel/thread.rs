@@ -4,7 +4,7 @@ use isokern_ir::Type;
 
 use super::Value;
 use crate::__private::{Kind, record, variant};
-use crate::backend::native::{Position, Worker};
+use crate::backend::native::{Position, Share, Worker};
 use crate::device;
 use crate::library::intrinsics::{barrier, block_extent, block_position, grid_extent, thread_position};
 use crate::library::shares;
@@ -74,7 +74,9 @@ impl<'a, S> Thread<'a, S> {
     /// The share of a view that is owned. Its runs are the same in all threads, even if they disagree on `len`.
     #[inline(always)]
     pub(crate) fn owned(self, len: usize) -> Stride {
-        self.share(len, self.global_index(), self.global_size(), || self.worker().runs().of_owned(len))
+        self.share(len, self.global_index(), self.global_size(), || {
+            self.worker().executor.run_len(Share::Owned, len)
+        })
     }
 }
 
@@ -154,7 +156,9 @@ impl<'a, S> Thread<'a, S> {
     /// each `stride` and [`own`](Self::own) of a launch.
     #[on_gpu(shares::among_threads(len))]
     pub fn stride(self, len: usize) -> Stride {
-        self.share(len, self.global_index(), self.global_size(), || self.worker().runs().of_items(len))
+        self.share(len, self.global_index(), self.global_size(), || {
+            self.worker().executor.run_len(Share::Items, len)
+        })
     }
 
     /// Like [`stride`](Self::stride), for long items that branch in different ways.
@@ -187,7 +191,9 @@ impl<'a, S> Thread<'a, S> {
     /// This block's share of `0..len`, which the grid's blocks cover once.
     #[on_gpu(shares::among_blocks(len))]
     pub fn block_items(self, len: usize) -> Stride {
-        self.share(len, self.block_index(), self.block_count(), || self.worker().runs().of_block_items(len))
+        self.share(len, self.block_index(), self.block_count(), || {
+            self.worker().executor.run_len(Share::BlockItems, len)
+        })
     }
 
     /// Waits until every thread of the block is here; their earlier writes can then be read.

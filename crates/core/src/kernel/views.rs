@@ -181,7 +181,7 @@ impl<S> Thread<'_, S> {
     ) -> impl Iterator<Item = (usize, &'o mut [T])> {
         let (items, offsets, count) = (segments.items, segments.offsets, segments.len());
         // Segments are disjoint only if all of them are in order, not just this thread's.
-        if let Some(index) = self.worker().first_bad_segment(offsets, items.len()) {
+        if let Some(index) = self.worker().executor.first_bad_segment(offsets, items.len()) {
             check_segment(offsets, index, items.len());
         }
         self.owned(count).map(move |index| {

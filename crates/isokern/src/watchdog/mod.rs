@@ -51,6 +51,10 @@ impl Backend for Watchdog {
     fn compile(&self, &kernel: &Entry, block: [usize; 3]) -> Result<()> {
         self.0.call(move |backend| backend.compile(&kernel, block))
     }
+
+    fn may_time_out(&self) -> bool {
+        true
+    }
 }
 
 impl Memory for Watched<dyn Memory> {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use isokern_core::backend::{last_compile, lock};
+use isokern_core::backend::{Process, last_compile, lock};
 use isokern_core::{Error, Result};
 
 /// A call may lower a kernel or interpret one, and both recurse.
@@ -18,17 +18,25 @@ pub struct Watch {
     device: String,
     timeout: Duration,
     is_stuck: AtomicBool,
+    process: Process,
     /// The threads that are not in a call. Each ends when its sender is dropped.
     idle: Mutex<Vec<Sender<Call>>>,
 }
 
 impl Watch {
     pub fn new(device: String, timeout: Duration) -> Arc<Self> {
-        Arc::new(Self { device, timeout, is_stuck: AtomicBool::new(false), idle: Mutex::default() })
+        Arc::new(Self {
+            device,
+            timeout,
+            is_stuck: AtomicBool::new(false),
+            process: Process::current(),
+            idle: Mutex::default(),
+        })
     }
 
-    /// An `Err` if the device is stuck.
+    /// An `Err` if the device is stuck, or if this is a forked child, which has none of the watch's threads.
     pub fn check(&self) -> Result<()> {
+        self.process.check()?;
         if self.is_stuck.load(Ordering::Acquire) {
             Err(Error::stuck(&self.device, self.timeout))
         } else {

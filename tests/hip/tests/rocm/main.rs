@@ -3,7 +3,7 @@
 mod machine_code;
 
 use isokern::Device;
-use isokern_codegen::Compiler;
+use isokern_gpu::Compiler;
 use isokern_hip::Hiprtc;
 
 #[test]

@@ -8,6 +8,7 @@ mod block_form;
 mod errors;
 mod grids;
 mod layout;
+mod locals;
 mod loops;
 mod memory;
 mod modes;
@@ -18,6 +19,8 @@ mod process;
 mod replay;
 mod shapes;
 mod streams;
+mod taints;
+mod threads;
 
 use isokern::prelude::*;
 
@@ -57,4 +60,29 @@ impl Kernel for Double {
             *value = 2 * input[i];
         }
     }
+}
+
+/// `output[i] = input[i] + 1`, which fails if the input is the shorter.
+struct Follow;
+
+#[kernel]
+impl Kernel for Follow {
+    fn thread(t: Thread, input: &[u32], output: Out<u32>) {
+        for (i, value) in t.own(output) {
+            *value = input[i] + 1;
+        }
+    }
+}
+
+/// Queues a kernel that writes a part of `output` and fails.
+fn fail(stream: &Stream, output: &mut Buffer<u32>) -> Event {
+    launch!(stream, Follow, Grid::auto(), (&upload([1]), output)).unwrap()
+}
+
+#[track_caller]
+fn assert_failed<T: std::fmt::Debug>(result: isokern::Result<T>) {
+    assert!(
+        matches!(&result, Err(isokern::Error::Kernel(failure)) if failure.kernel == "Follow"),
+        "{result:?}"
+    );
 }

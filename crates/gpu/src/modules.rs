@@ -6,14 +6,15 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use isokern_core::backend::lock;
+use isokern_codegen::{Mode, Specialisation, emit, symbol};
+use isokern_core::backend::{compiling, lock};
 use isokern_core::{Entry, Error, Result};
 use isokern_ir::{Program, Site};
 use once_cell::sync::OnceCell;
 
 use super::Driver;
+use crate::Cache;
 use crate::cache::store;
-use crate::{Cache, Mode, Specialisation, emit, symbol};
 
 const SOURCE_VARIABLE: &str = "ISOKERN_SOURCE_DIR";
 
@@ -49,21 +50,21 @@ impl<D: Driver> Modules<D> {
         let specialisation = Specialisation { mode, any_warp, ..specialisation };
         let slot = lock(&self.slots).entry((kernel.id(), specialisation.clone())).or_default().clone();
         let load = || {
-            let (program, compiler) = (kernel.program()?, driver.compiler().in_mode(mode));
+            let program = kernel.program()?;
+            let compiler = driver.compiler().in_mode(mode);
+            let write = |wanted: &Specialisation| compiling(|| emit(&program, compiler.dialect(), wanted));
             if let Some(folder) = &self.source_folder {
-                let source = emit(&program, compiler.dialect(), &specialisation.clone().marked()).source;
+                let source = write(&specialisation.clone().marked())?.source;
                 save_source(folder, &program, driver.info().backend, &source)?;
             }
-            let emitted = emit(&program, compiler.dialect(), &specialisation);
-            // A driver that refuses the code gets it compiled afresh, unless it now refuses everything.
+            let emitted = write(&specialisation)?;
+            // A driver that refuses the code gets it compiled afresh, unless the code is not to blame.
             let load = |code: &[u8]| match driver.load(code, &symbol(&program)) {
-                Err(error) if !matches!(error, Error::Spoiled(_)) => Err(error.to_string()),
+                Err(Error::Device(why)) => Err(why),
                 loaded => Ok(loaded),
             };
-            let function = self
-                .cache
-                .load(&*compiler, &emitted.source, load)
-                .map_err(|why| Error::compile(kernel.name(), why))??;
+            let loaded = self.cache.load(&*compiler, &emitted.source, load);
+            let function = loaded.map_err(|why| Error::compile(kernel.name(), why))??;
             let mut numbered = lock(&self.numbered);
             let module = Arc::new(Module { function, program, sites: emitted.sites, number: numbered.len() });
             numbered.push(module.clone());

@@ -3,12 +3,12 @@
 use std::collections::hash_map::Entry::Occupied;
 use std::sync::Arc;
 
+use isokern_codegen::Specialisation;
 use isokern_core::Result;
 use isokern_core::backend::{ByKernel, Job};
 
 use super::modules::Module;
 use super::{Device, Dimensions, Driver};
-use crate::Specialisation;
 
 /// A kernel as it was last launched.
 struct Last<D: Driver> {

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::native::Worker;
+use super::Worker;
 use crate::Data;
 
 /// The threads that meet.

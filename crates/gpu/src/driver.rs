@@ -1,24 +1,27 @@
-//! A backend for any device that runs the emitted C++, over a thin driver.
-
-mod context;
-mod failure;
-mod graphs;
-mod known;
-mod modules;
-mod printing;
-mod queue;
+//! What a GPU's backend supplies.
 
 use std::any::Any;
 use std::ffi::c_void;
-use std::sync::Arc;
 use std::time::Duration;
 
-use isokern_core::backend::{Backend, DeviceInfo, Endpoint, Memory, Placement, Queue, unshareable};
-use isokern_core::{Entry, Error, Result};
+use isokern_codegen::{Dialect, Mode};
+use isokern_core::Result;
+use isokern_core::backend::{DeviceInfo, Endpoint, Memory, unshareable};
 
-use crate::{Cache, Compiler, Mode, Specialisation};
-pub use context::{Context, Function, Handle};
-use modules::Modules;
+/// A compiler for one kind of device.
+pub trait Compiler: Send + Sync {
+    /// The C++ that it takes.
+    fn dialect(&self) -> Dialect;
+
+    /// The same compiler, with the options for a mode.
+    fn in_mode(&self, mode: Mode) -> Box<dyn Compiler>;
+
+    /// All that decides its output besides the source: its name, version, target and options.
+    fn identity(&self) -> String;
+
+    /// Machine code, or the compiler's complaint.
+    fn compile(&self, source: &str) -> Result<Vec<u8>, String>;
+}
 
 /// The calls that a GPU's driver offers. Its streams, events and functions free themselves when dropped.
 pub trait Driver: Send + Sync + 'static {
@@ -57,7 +60,7 @@ pub trait Driver: Send + Sync + 'static {
     /// A new stream.
     fn stream(&self) -> Result<Self::Stream>;
 
-    /// Other code's stream, as for [`Backend::queue_on`].
+    /// Other code's stream, as for [`Backend::queue_on`](isokern_core::backend::Backend::queue_on).
     fn adopt(&self, _stream: &dyn Any) -> Result<Self::Stream> {
         Err(unshareable())
     }
@@ -85,11 +88,11 @@ pub trait Driver: Send + Sync + 'static {
     /// As for each of its launches.
     unsafe fn replay(&self, stream: &Self::Stream, graph: &Self::Graph) -> Result<()>;
 
-    /// As [`Queue::copy`].
+    /// As [`Queue::copy`](isokern_core::backend::Queue::copy).
     ///
     /// # Safety
     ///
-    /// As for [`Queue::copy`].
+    /// As for [`Queue::copy`](isokern_core::backend::Queue::copy).
     unsafe fn copy(&self, stream: &Self::Stream, from: Endpoint, to: Endpoint, bytes: usize) -> Result<()>;
 
     /// Queues a store to the device's memory.
@@ -115,11 +118,6 @@ pub trait Driver: Send + Sync + 'static {
     fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration>;
 }
 
-/// Why a GPU backend cannot be used, and what to do about it.
-pub fn unavailable(backend: &str, cause: impl std::fmt::Display, remedy: &str) -> Error {
-    Error::unavailable(backend, format!("{cause}. {remedy}, or use --backend cpu (ISOKERN_BACKEND=cpu)."))
-}
-
 /// The time that a driver gives in milliseconds.
 pub fn milliseconds(count: f32) -> Duration {
     Duration::from_secs_f64(f64::from(count.max(0.0)) / 1e3)
@@ -134,55 +132,4 @@ pub struct Dimensions {
     pub threads: [u32; 3],
     /// The shared memory that is sized at the launch.
     pub shared_bytes: u32,
-}
-
-/// The backend over a driver.
-pub struct Gpu<D: Driver>(Arc<Device<D>>);
-
-struct Device<D: Driver> {
-    modules: Modules<D>,
-    /// The failure reports of dropped queues: page-locked memory is slow to allocate.
-    spare_reports: std::sync::Mutex<Vec<failure::Status>>,
-    driver: D,
-}
-
-impl<D: Driver> Gpu<D> {
-    /// A backend that compiles kernels in `mode`, and keeps them in `cache`.
-    pub fn new(driver: D, mode: Mode, cache: Cache) -> Self {
-        Self(Arc::new(Device {
-            modules: Modules::new(mode, cache),
-            spare_reports: Default::default(),
-            driver,
-        }))
-    }
-}
-
-impl<D: Driver> Backend for Gpu<D> {
-    fn info(&self) -> &DeviceInfo {
-        self.0.driver.info()
-    }
-
-    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>> {
-        match placement {
-            Placement::Device => self.0.driver.allocate(bytes, true),
-            Placement::Pinned => self.0.driver.pin(bytes, false),
-        }
-    }
-
-    fn allocate_unwritten(&self, bytes: usize, any_bits: bool) -> Result<Box<dyn Memory>> {
-        self.0.driver.allocate(bytes, !any_bits)
-    }
-
-    fn queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(queue::GpuQueue::new(self.0.clone(), self.0.driver.stream()?)?))
-    }
-
-    fn queue_on(&self, stream: &dyn Any) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(queue::GpuQueue::new(self.0.clone(), self.0.driver.adopt(stream)?)?))
-    }
-
-    fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()> {
-        let specialisation = Specialisation { block: Some(block), ..Specialisation::default() };
-        self.0.modules.get(&self.0.driver, kernel, specialisation).map(drop)
-    }
 }

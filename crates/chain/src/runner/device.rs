@@ -9,7 +9,7 @@ use isokern::{Context, Device};
 use super::Common;
 use crate::event::{Lifetime, Side, Slot};
 use crate::monitor::{Injector, Ledger};
-use crate::plan::{Place, is_cpu};
+use crate::plan::{Place, is_host};
 use crate::{Chain, Config, Error, Result, Size};
 
 /// The memory that a runner holds on one device.
@@ -41,7 +41,7 @@ impl fmt::Display for MemoryUse {
     }
 }
 
-pub struct Site {
+pub struct DeviceState {
     pub device: Device,
     /// The CPU, if some steps are placed there and the device is something else.
     host: Option<Device>,
@@ -56,29 +56,31 @@ pub struct Site {
     /// Why it can never be used again.
     pub lost: Option<Error>,
     /// How many events in a row it has failed at twice.
-    pub defeats: usize,
+    pub failed_events: usize,
     /// The CPU, once an event has fallen back to it.
-    fallback: Option<Box<Site>>,
+    fallback: Option<Box<DeviceState>>,
 }
 
 /// The device with the chain's and the user's launch sizes.
 fn tuned(chain: &impl Chain, device: &Device, config: &Config) -> Result<Context> {
-    let (kernels, mut sizes) = (chain.kernels(), HashMap::new());
+    let kernels = chain.kernels();
+    let mut sizes = HashMap::new();
     chain.launch_sizes()?.apply(&kernels, device.info(), &mut sizes)?;
     config.launch_sizes.apply(&kernels, device.info(), &mut sizes)?;
-    Ok(device.__tuned(|tuning| tuning.sizes = sizes))
+    Ok(device.tuned(|tuning| tuning.sizes = sizes))
 }
 
-impl Site {
+impl DeviceState {
     pub fn new(chain: &impl Chain, device: &Device, common: &Common) -> Result<Self> {
-        let (plan, config) = (&common.plan, &common.plan.config);
+        let plan = &common.plan;
+        let config = &plan.config;
         let context = tuned(chain, device, config)?;
         if plan.uses(Place::Device) {
             context.compile(&chain.kernels())?;
         }
         Ok(Self {
             device: device.clone(),
-            host: (plan.uses(Place::Host) && !is_cpu(device)).then(|| device.__cpu()).transpose()?,
+            host: (plan.uses(Place::Host) && !is_host(device)).then(|| device.open_host()).transpose()?,
             ledger: Ledger::new(config.memory_limit.map(|limit| limit.0)),
             injector: common.injector.clone(),
             depth: config.pipeline,
@@ -86,18 +88,18 @@ impl Site {
             slots_made: 0,
             is_damaged: false,
             lost: None,
-            defeats: 0,
+            failed_events: 0,
             fallback: None,
         })
     }
 
     /// The CPU, on which no faults are injected.
-    pub fn fallback(&mut self, chain: &impl Chain, common: &Common) -> Result<&mut Site> {
+    pub fn fallback(&mut self, chain: &impl Chain, common: &Common) -> Result<&mut DeviceState> {
         match &mut self.fallback {
-            Some(site) => Ok(site),
+            Some(state) => Ok(state),
             none => {
-                let site = Self::new(chain, &self.device.__cpu()?, common)?;
-                Ok(none.insert(Box::new(Self { injector: Arc::new(Injector::new(None)), ..site })))
+                let state = Self::new(chain, &self.device.open_host()?, common)?;
+                Ok(none.insert(Box::new(Self { injector: Arc::new(Injector::new(None)), ..state })))
             }
         }
     }
@@ -111,7 +113,8 @@ impl Site {
             return Ok(slot);
         }
         if self.is_damaged {
-            (self.device, self.is_damaged) = (self.device.reopen()?, false);
+            self.device = self.device.reopen()?;
+            self.is_damaged = false;
         }
         let side =
             |device, ledger, injector| Side::new(&tuned(chain, device, config)?, config, ledger, injector);
@@ -132,8 +135,9 @@ impl Site {
 
     pub fn memory(&self) -> MemoryUse {
         let bytes = |lifetime| self.idle.iter().map(|slot| slot.device.arena.borrow().bytes(lifetime)).sum();
-        let (totals, permanent, event) =
-            (self.ledger.totals(), bytes(Lifetime::Permanent), bytes(Lifetime::Event));
+        let totals = self.ledger.totals();
+        let permanent = bytes(Lifetime::Permanent);
+        let event = bytes(Lifetime::Event);
         MemoryUse {
             permanent: Size(permanent),
             event: Size(event),

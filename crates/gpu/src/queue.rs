@@ -18,6 +18,9 @@ use super::{Device, Dimensions, Driver, printing};
 /// No more launches than this are held back for one graph.
 const LONGEST_SERIES: usize = 512;
 
+/// With this much for each thread, a large GPU sets a gigabyte aside.
+const MUCH_LOCAL_BYTES: usize = 4 << 10;
+
 /// A launch that is held back, and only needs to be given to the driver.
 pub struct Ready<D: Driver> {
     module: Arc<Module<D>>,
@@ -72,7 +75,22 @@ impl<D: Driver> Call<'_, D> {
             }
         }
         // SAFETY: the parameters are in the order that `emit` declares them; the rest is the caller's promise.
-        unsafe { driver.launch(stream, &self.module.function, self.grid, &mut parameters) }
+        let launched = unsafe { driver.launch(stream, &self.module.function, self.grid, &mut parameters) };
+        launched.map_err(|error| self.explain(error))
+    }
+
+    /// A driver does not say when it has no room for the threads' variables.
+    #[cold]
+    fn explain(&self, error: Error) -> Error {
+        let program = &self.module.program;
+        match error {
+            Error::Device(why) if program.footprint.variables >= MUCH_LOCAL_BYTES => Error::Device(format!(
+                "{why}; each thread of kernel {} needs {} bytes for its variables, which the device sets aside for as \
+                 many threads as it can run at once. Free some of its memory, or keep large arrays in a buffer",
+                program.name, program.footprint.variables
+            )),
+            error => error,
+        }
     }
 }
 

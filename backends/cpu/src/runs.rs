@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
-use super::Job;
+use isokern_core::backend::Job;
+use isokern_core::backend::native::Share;
 
 /// The runs of one launch, whose blocks have one thread each.
 ///
 /// A range is split evenly, unless the kernel could notice that two ranges are split differently. Then the first
 /// range to be asked for sets the length of all runs.
-pub(crate) struct Runs {
+pub struct Runs {
     threads: usize,
     /// The most elements or segments that one view has to share out.
     longest_owned: usize,
@@ -28,25 +29,15 @@ impl Runs {
         }
     }
 
-    /// For `own`. Every thread gets the same answer, whatever its `len`.
-    #[inline]
-    pub fn of_owned(&self, len: usize) -> usize {
-        if self.are_paired { self.of_items(len) } else { self.longest_owned.div_ceil(self.threads) }
-    }
-
-    /// For `stride`.
-    #[inline]
-    pub fn of_items(&self, len: usize) -> usize {
-        if !self.are_paired {
-            return len.div_ceil(self.threads);
+    /// The length of each thread's run of `len` items.
+    pub fn len(&self, share: Share, len: usize) -> usize {
+        let even = |len: usize| len.div_ceil(self.threads);
+        match (share, self.are_paired) {
+            // Every thread gets the same answer, whatever its `len`.
+            (Share::Owned, false) => even(self.longest_owned),
+            (_, false) => even(len),
+            (Share::BlockItems, true) => *self.of_block_items.get_or_init(|| even(len)),
+            (_, true) => *self.of_items.get_or_init(|| even(len.max(self.longest_owned))),
         }
-        *self.of_items.get_or_init(|| len.max(self.longest_owned).div_ceil(self.threads))
-    }
-
-    /// For `block_items`.
-    #[inline]
-    pub fn of_block_items(&self, len: usize) -> usize {
-        let even = || len.div_ceil(self.threads);
-        if self.are_paired { *self.of_block_items.get_or_init(even) } else { even() }
     }
 }

@@ -1,12 +1,12 @@
-//! The launch of a kernel that prints. `prelude/print.hpp` has the device's side.
+//! The launch of a kernel that prints. `prelude/print.hpp` of `isokern-codegen` has the device's side.
 
+use isokern_codegen::print_words;
 use isokern_core::backend::{Endpoint, MAX_PRINTS, Transcript};
 use isokern_core::{Error, Result};
 use isokern_ir::Program;
 
 use super::Driver;
 use super::failure::Status;
-use crate::emit::print_words;
 
 const WORD: usize = size_of::<u64>();
 

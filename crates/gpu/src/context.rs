@@ -47,9 +47,21 @@ pub trait Context: Send + Sync + Sized + 'static {
         allocate: impl FnOnce(&mut T) -> Self::Status,
         free: unsafe fn(T) -> Self::Status,
     ) -> Result<Handle<Self, T>> {
+        self.create_in_memory("allocate memory", bytes, null, allocate, free)
+    }
+
+    /// As [`create`](Self::create), for something that takes about this many bytes of the device's memory.
+    fn create_in_memory<T: Copy>(
+        self: &Arc<Self>,
+        what: &str,
+        bytes: usize,
+        null: T,
+        create: impl FnOnce(&mut T) -> Self::Status,
+        destroy: unsafe fn(T) -> Self::Status,
+    ) -> Result<Handle<Self, T>> {
         let mut status = None;
-        let memory = self.create("allocate memory", null, |raw| *status.insert(allocate(raw)), free);
-        if status == Some(Self::OUT_OF_MEMORY) { Err(Error::out_of_memory(bytes)) } else { memory }
+        let handle = self.create(what, null, |raw| *status.insert(create(raw)), destroy);
+        if status == Some(Self::OUT_OF_MEMORY) { Err(Error::out_of_memory(bytes)) } else { handle }
     }
 
     /// Captures what `launch` queues. `begin` and `end` are the driver's calls around that; `end` writes a graph
@@ -135,11 +147,21 @@ impl<C: Context, M: Copy> Handle<C, M> {
     pub fn function<F>(
         self,
         symbol: &str,
+        code_bytes: usize,
         null: F,
         find: impl FnOnce(&mut F, M, *const c_char) -> C::Status,
     ) -> Result<Function<C, M, F>> {
-        let (symbol, mut raw) = (CString::new(symbol).unwrap_or_default(), null);
-        self.context.call("find the kernel", || find(&mut raw, self.raw, symbol.as_ptr()))?;
+        let symbol = CString::new(symbol).unwrap_or_default();
+        let mut raw = null;
+        let mut status = None;
+        let found = self
+            .context
+            .call("find the kernel", || *status.insert(find(&mut raw, self.raw, symbol.as_ptr())));
+        // A driver that loads code lazily does so only now.
+        if status == Some(C::OUT_OF_MEMORY) {
+            return Err(Error::out_of_memory(code_bytes));
+        }
+        found?;
         Ok(Function { raw, _module: self })
     }
 }
