@@ -59,6 +59,11 @@
 //! - A record's fields are aligned, lie inside it and do not overlap, and its variants' tags differ.
 
 pub mod arithmetic;
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!(
+    "isokern needs a 64-bit target, as `usize` has 64 bits on every backend; build for one such as x86_64 or aarch64"
+);
+
 mod awareness;
 mod constant;
 mod device;

@@ -29,6 +29,10 @@
 #[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/kernel-language.md"))]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/extending.md")]
+struct Extending;
+
 mod backends;
 mod device;
 #[cfg(feature = "clap")]

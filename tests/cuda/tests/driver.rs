@@ -159,7 +159,8 @@ fn the_named_folder_beats_the_systems_nvrtc() {
 #[test]
 fn an_older_driver_gets_its_own_nvrtc_or_advice() {
     let older = Machine::new().set("STAND_IN_DRIVER", 12040);
-    let named = Machine::new().set("STAND_IN_DRIVER", 12040).set("ISOKERN_NVRTC_DIR", older.path[1].display());
+    let named =
+        Machine::new().set("STAND_IN_DRIVER", 12040).set("ISOKERN_NVRTC_DIR", older.path[1].display());
     named.gives("cuda", &["a driver for CUDA 12 cannot load", "nvidia-cuda-nvrtc-cu12"]);
     older.with("system12", "libnvrtc.so.12").gives("cuda", &["Ok(\"cuda:0"]);
     Machine::new().set("STAND_IN_DRIVER", 11080).gives("cuda", &["supports only CUDA 11"]);

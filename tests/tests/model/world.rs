@@ -60,8 +60,10 @@ impl World {
             Err(Error::Kernel(first)) => std::iter::once(&**first).chain(&first.further).collect(),
             Err(error) => panic!("{error}"),
         };
-        let numbers: Vec<u32> =
-            failures.iter().map(|it| it.message.split(['<', '>']).nth_back(1).expect(&it.message).parse().unwrap()).collect();
+        let numbers: Vec<u32> = failures
+            .iter()
+            .map(|it| it.message.split(['<', '>']).nth_back(1).expect(&it.message).parse().unwrap())
+            .collect();
         if result.is_err() {
             self.reference.report(&numbers);
         }
