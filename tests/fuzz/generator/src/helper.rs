@@ -121,8 +121,9 @@ impl Generator<'_> {
         let methods =
             if receiver.is_float() && self.chance(60) { &names::OF_FLOATS[..] } else { &names::METHODS };
         let mut method = self.name_among(methods, "method");
-        if receiver.is_integer() && (method == "min" || method == "max") {
-            // Calls of the one in `Ord` would be ambiguous.
+        let is_in_ord = receiver.is_integer() && (method == "min" || method == "max");
+        if is_in_ord || (matches!(receiver, Type::Option(_)) && method == "map") {
+            // Calls of the standard one would be ambiguous.
             method = self.name("method");
         }
         let relay = self.name("relay");
