@@ -1,4 +1,4 @@
-"""Exchanges files with pandas and uproot, and watches a run on a terminal.
+"""Exchanges files with pandas and uproot, reads those that ROOT wrote, and watches a run on a terminal.
 
 usage: interop.py ISOTRACK
 """
@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,10 +18,12 @@ from pathlib import Path
 import awkward as ak
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import uproot
 
 ISOTRACK = Path(sys.argv.pop(1)).resolve()
+FILES = Path(__file__).resolve().parent / "files"
 
 
 def isotrack(arguments, **options):
@@ -47,14 +50,15 @@ class Interop(unittest.TestCase):
         isotrack("reconstruct event/hits.csv --out plain").check_returncode()
         cls.hits = pd.read_csv("event/hits.csv")
 
-    def assert_same_tracks(self, hits, folder="."):
-        run = isotrack(f"reconstruct {hits} --out out")
+    def assert_same_tracks(self, hits, folder=".", expected="plain"):
+        shutil.rmtree("out", ignore_errors=True)
+        run = isotrack(f"reconstruct {hits} --out out --bz 5")
         self.assertEqual(run.returncode, 0, run.stderr)
         for name in "tracks.csv", "assignments.csv":
-            self.assertTrue(Path("out", folder, name).read_bytes() == Path("plain", name).read_bytes())
+            self.assertTrue(Path("out", folder, name).read_bytes() == Path(expected, name).read_bytes())
 
     def assert_refused(self, hits, cause):
-        run = isotrack(f"reconstruct {hits} --out out")
+        run = isotrack(f"reconstruct {hits} --out out --bz 5")
         self.assertEqual(run.returncode, 1, run.stderr)
         self.assertIn(cause, run.stderr)
 
@@ -73,7 +77,7 @@ class Interop(unittest.TestCase):
         self.assertEqual(int(metadata[b"isotrack.format_version"]), version)
 
     def test_we_read_parquet(self):
-        for codec in None, "snappy", "gzip", "zstd":
+        for codec in None, "snappy", "gzip", "zstd", "lz4", "brotli":
             self.hits.to_parquet("hits.parquet", compression=codec, row_group_size=5000)
             self.assert_same_tracks("hits.parquet")
         types = {"hit_id": "uint64", "sector": "category", "row": "uint8", "x": "float32", "y": "Float64", "z": "str"}
@@ -81,33 +85,81 @@ class Interop(unittest.TestCase):
         table.sample(frac=1, random_state=1).to_parquet("hits.parquet", data_page_version="2.0")
         self.assert_same_tracks("hits.parquet")
 
+    def test_we_read_lists_and_decimals_in_parquet(self):
+        lists = {name: ak.Array([values[:5], values[:0], values]) for name, values in arrays(self.hits).items()}
+        pd.DataFrame({name: values.tolist() for name, values in lists.items()}).to_parquet("hits.parquet")
+        self.assert_same_tracks("hits.parquet", "event-2")
+        records = ak.zip(lists)
+        for table, last in (records, 2), (ak.Array({"hits": records, "event": [4, 5, 6]}), 6):
+            ak.to_parquet(table, "hits.parquet", row_group_size=2)
+            self.assert_same_tracks("hits.parquet", f"event-{last}")
+        table = pa.Table.from_pandas(self.hits.astype({"y": "str"}))
+        table = table.set_column(4, "y", table["y"].cast(pa.decimal128(18, 12)))
+        for as_integer in False, True:
+            pq.write_table(table, "hits.parquet", store_decimal_as_integer=as_integer)
+            self.assert_same_tracks("hits.parquet")
+
+    def test_an_index_keeps_its_ids(self):
+        rows = len(self.hits)
+        for ids in range(7, 7 + 3 * rows, 3), range(2 * rows, 0, -2), np.arange(rows) * 7 % rows + rows:
+            table = self.hits.assign(hit_id=ids)
+            table.to_csv("ids.csv", index=False)
+            isotrack("reconstruct ids.csv --out ids --bz 5").check_returncode()
+            table.set_index("hit_id").to_parquet("hits.parquet")
+            self.assert_same_tracks("hits.parquet", expected="ids")
+        self.hits.set_index("hit_id").to_parquet("hits.parquet")
+        pq.write_table(pq.read_table("hits.parquet")[1:], "hits.parquet")
+        self.assert_refused("hits.parquet", "hit_id as a range")
+
+    def test_we_read_text_between_spaces(self):
+        for index in False, True:
+            Path("hits.txt").write_text(self.hits.astype(str).to_string(index=index) + "\n")
+            self.assert_same_tracks("hits.txt")
+            self.hits.assign(gap=None, last=1).to_csv("hits.txt", sep=" ", index=index)
+            self.assert_same_tracks("hits.txt")
+        np.savetxt("hits.txt", self.hits, "%25.17g", header=" ".join(self.hits))
+        self.assert_same_tracks("hits.txt")
+
     def test_we_read_csv(self):
         self.hits.astype(float).to_csv("hits.csv.gz", sep=";", decimal=",", encoding="utf-8-sig")
         self.assert_same_tracks("hits.csv.gz")
 
     def test_we_read_trees(self):
-        for codec in None, uproot.ZLIB(1), uproot.LZMA(1), uproot.LZ4(1):
+        for codec in None, uproot.ZLIB(1), uproot.LZMA(1), uproot.LZ4(1), uproot.ZSTD(1):
             write_tree(arrays(self.hits.astype({"sector": "uint8", "row": "int16", "x": "float32"})), compression=codec)
             self.assert_same_tracks("hits.root")
         jagged = {name: ak.Array([values[:5], values]) for name, values in arrays(self.hits).items()}
         write_tree(jagged | {"event": np.array([2**60, 2**60 + 1])})
         self.assert_same_tracks("hits.root", f"event-{2**60 + 1}")
 
+    def test_we_read_rntuples(self):
+        with uproot.recreate("hits.root") as file:
+            file.mkrntuple("folder/points", arrays(self.hits[:100])).extend(arrays(self.hits[100:]))
+        self.assert_same_tracks("hits.root")
+        with uproot.recreate("hits.root") as file:
+            lists = {name: ak.Array([values[:5], values]) for name, values in arrays(self.hits).items()}
+            file.mkrntuple("points", {"hits": ak.zip(lists)})
+        self.assert_same_tracks("hits.root", "event-1")
+
+    def test_we_read_what_root_wrote(self):
+        isotrack(f"reconstruct {FILES}/clusters.csv --out text --geometry run2 --bz 5").check_returncode()
+        with uproot.open(FILES / "snapshot.root") as file:
+            self.assertGreaterEqual(file.file.root_version_tuple, (6, 40))
+        for hits in "snapshot.root", "clusters.root --tree rntuple", "clusters.root --tree objects":
+            self.assert_same_tracks(f"{FILES}/{hits} --geometry run2", "event-1", expected="text")
+
     def test_what_cannot_be_read_is_named(self):
         gap = self.hits.assign(y=self.hits.y.mask(self.hits.index == 7))
         gap.to_parquet("hits.parquet")
         self.assert_refused("hits.parquet", "index 7: y is empty")
-        self.hits.to_parquet("hits.parquet", compression="brotli")
-        self.assert_refused("hits.parquet", "snappy, gzip or zstd")
-        pd.DataFrame({axis: [[1.0]] for axis in "xyz"}).to_parquet("hits.parquet")
-        self.assert_refused("hits.parquet", "x holds lists")
+        pd.DataFrame({axis: [[[1.0]]] for axis in "xyz"}).to_parquet("hits.parquet")
+        self.assert_refused("hits.parquet", "x holds lists of lists")
+        pd.DataFrame({"x": [[90.0], [90.0]], "y": [[1.0], []], "z": [[1.0], [1.0]]}).to_parquet("hits.parquet")
+        self.assert_refused("hits.parquet", "in entry 1, the lists of y and x differ")
+        pd.DataFrame({"x": [None, [90.0, None]], "y": [[], [1.0, 1.0]], "z": [1.0, 1.0]}).to_parquet("hits.parquet")
+        self.assert_refused("hits.parquet", "index 1: x is empty")
         write_tree(arrays(gap))
         self.assert_refused("hits.root", 'index 7: y is "NaN"')
-        write_tree(arrays(self.hits), compression=uproot.ZSTD(1))
-        self.assert_refused("hits.root", "compressed with zstd")
-        with uproot.recreate("hits.root") as file:
-            file.mkrntuple("points", arrays(self.hits))
-        self.assert_refused("hits.root", "RNTuple")
 
     def test_progress_is_shown_only_on_a_terminal(self):
         pd.concat(self.hits.assign(event=event) for event in (1, 2)).to_parquet("two.parquet")

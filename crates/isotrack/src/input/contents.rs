@@ -1,13 +1,13 @@
 //! Tells a file's format from its first bytes, whatever its name.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::text;
+use super::text::{self, Stream};
 use crate::format::Format;
 
 const FOREIGN: [(&[u8], &str); 8] = [
@@ -41,13 +41,13 @@ impl Contents {
         if let Some(format) = binary_format(path) {
             return Ok(binary(format, OnDisk { path: path.to_owned(), _temporary: None }));
         }
-        let bytes = text::read_bytes(path)?;
-        if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        let stream = Stream::open(path)?;
+        if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| stream.start.starts_with(magic)) {
             bail!("the file is {what}: save it as CSV, plain or gzip, or as Parquet or ROOT");
         }
-        let Some(format) = format_of(&bytes) else { return Ok(Self::Text(text::decode(bytes))) };
+        let Some(format) = format_of(&stream.start) else { return stream.into_text().map(Self::Text) };
         let mut copy = tempfile::NamedTempFile::new()?;
-        copy.write_all(&bytes)?;
+        stream.copy_to(&mut copy)?;
         Ok(binary(format, OnDisk { path: copy.path().to_owned(), _temporary: Some(copy.into_temp_path()) }))
     }
 }

@@ -11,7 +11,6 @@ mod text;
 pub use clusters::{ClusterFile, Layout, is_alice_tree};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;
-pub use table::check_root_header;
 #[allow(unused_imports)]
 pub use table::read_columns;
 pub use text::{is_standard_input, read as read_text, standard_input};

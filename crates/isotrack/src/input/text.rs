@@ -1,20 +1,23 @@
 //! Turns a file, plain or gzip, into text.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rayon::prelude::*;
+
+use super::table::OutOfMemory;
 
 /// About a hundred million clusters. The text is held in memory while it is parsed.
 const MAX_GIB: u64 = 4;
 const MAX_BYTES: u64 = MAX_GIB << 30;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Larger files are read by all threads, in pieces of this size.
-const PIECE_BYTES: usize = 2 << 20;
+/// Enough to tell a format.
+const START_BYTES: u64 = 8;
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -22,37 +25,55 @@ pub fn is_standard_input(path: &Path) -> bool {
 
 /// The text of a file, or of standard input if the path is `-`.
 pub fn read(path: &Path) -> Result<String> {
-    read_bytes(path).map(decode)
+    Stream::open(path)?.into_text()
 }
 
-/// The same before it is decoded.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    if is_standard_input(path) {
-        return unpack(standard_input()?);
-    }
-    let mut file = BufReader::new(File::open(path)?);
-    let length = file.get_ref().metadata()?.len();
-    check_size(length)?;
-    if length <= PIECE_BYTES as u64 || file.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        return unpack(file);
-    }
-    let mut bytes = vec![0; length.try_into()?];
-    bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(|(index, piece)| {
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start((index * PIECE_BYTES) as u64))?;
-        file.read_exact(piece)
-    })?;
-    Ok(bytes)
+/// The bytes of a file or of standard input, unpacked if they are gzip.
+pub struct Stream {
+    /// The first few, which `bytes` gives too.
+    pub start: Vec<u8>,
+    bytes: Box<dyn Read>,
+    /// 0 if it is not known.
+    length: u64,
 }
 
-pub fn decode(bytes: Vec<u8>) -> String {
-    let bytes = match String::from_utf8(bytes) {
-        // The usual case needs no copy.
-        Ok(text) if !text.starts_with('\u{feff}') => return text,
-        Ok(text) => text.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+impl Stream {
+    pub fn open(path: &Path) -> Result<Self> {
+        let stored = if is_standard_input(path) {
+            let bytes = standard_input()?;
+            Self::new(bytes, bytes.len() as u64)?
+        } else {
+            let file = File::open(path)?;
+            let length = file.metadata()?.len();
+            check_size(length)?;
+            Self::new(file, length)?
+        };
+        if !stored.start.starts_with(&GZIP_MAGIC) {
+            return Ok(stored);
+        }
+        Self::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, stored.bytes)), 0)
+    }
+
+    fn new(mut source: impl Read + 'static, length: u64) -> Result<Self> {
+        let mut start = Vec::new();
+        source.by_ref().take(START_BYTES).read_to_end(&mut start).map_err(|error| explain(error, None))?;
+        Ok(Self { bytes: Box::new(Cursor::new(start.clone()).chain(source)), start, length })
+    }
+
+    pub fn into_text(self) -> Result<String> {
+        let mut text = String::new();
+        text.try_reserve_exact(self.length.try_into()?).map_err(|_| OutOfMemory)?;
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+        let read = decoder.build(self.bytes).take(MAX_BYTES + 1).read_to_string(&mut text);
+        check_size(read.map_err(|error| explain(error, Some(&text)))? as u64)?;
+        text.shrink_to_fit();
+        Ok(text)
+    }
+
+    pub fn copy_to(self, file: &mut impl Write) -> Result<()> {
+        check_size(io::copy(&mut self.bytes.take(MAX_BYTES + 1), file).map_err(|error| explain(error, None))?)
+    }
 }
 
 /// All of standard input. It is kept, as a fresh process may have to be given it again.
@@ -60,27 +81,23 @@ pub fn standard_input() -> Result<&'static [u8]> {
     static KEPT: OnceLock<Vec<u8>> = OnceLock::new();
     let mut bytes = Vec::new();
     if KEPT.get().is_none() {
-        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| explain(error, None))?;
         check_size(bytes.len() as u64)?;
     }
     Ok(KEPT.get_or_init(|| bytes))
 }
 
-fn unpack(mut source: impl BufRead) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if source.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        match MultiGzDecoder::new(source).take(MAX_BYTES + 1).read_to_end(&mut bytes) {
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
-                bail!("the file is truncated: its gzip data break off in line {}", last_line(&bytes))
-            }
-            Err(error) => bail!("the gzip data are damaged: {error}"),
-            Ok(_) => {}
+/// `text` is what came before the error.
+fn explain(error: io::Error, text: Option<&str>) -> Error {
+    match error.kind() {
+        ErrorKind::OutOfMemory => OutOfMemory.into(),
+        _ if error.raw_os_error().is_some() => error.into(),
+        ErrorKind::UnexpectedEof => {
+            let line = text.map(|text| format!(" in line {}", last_line(text.as_bytes())));
+            anyhow!("the file is truncated: its gzip data break off{}", line.unwrap_or_default())
         }
-    } else {
-        source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        _ => anyhow!("the gzip data are damaged: {error}"),
     }
-    check_size(bytes.len() as u64)?;
-    Ok(bytes)
 }
 
 fn check_size(bytes: u64) -> Result<()> {
@@ -90,6 +107,6 @@ fn check_size(bytes: u64) -> Result<()> {
 
 /// The number of the line in which `text` ends, from 1. Lines end in LF, CRLF or CR.
 pub fn last_line(text: &[u8]) -> usize {
-    let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
-    1 + (0..text.len()).filter(|&at| ends_line(at)).count()
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    1 + memchr::memchr_iter(b'\n', text).count() + lone_returns.count()
 }

@@ -1,6 +1,6 @@
 //! The same clusters give the same tracks, however the file was saved.
 
-use crate::support::{SMALL, Scratch, gzip, map_lines, stderr};
+use crate::support::{SMALL, Scratch, assert_error, binary, gzip, map_lines, stderr};
 
 #[test]
 fn spelling_and_order_do_not_change_the_tracks() {
@@ -15,7 +15,22 @@ fn spelling_and_order_do_not_change_the_tracks() {
         1 => format!("# {header}"),
         _ => format!("{}.0,{}", fields[..3].join(".0,"), fields[3..].join(",")),
     };
-    let dialects: [(&str, Vec<u8>); 13] = [
+    let aligned = |fields: Vec<&str>| String::from_iter(fields.iter().map(|field| format!("{field:>12} ")));
+    let numbered = |line, fields: Vec<&str>| match line {
+        1 => format!("      {}", aligned(fields)),
+        _ => format!("{line:<6}{}", aligned(fields)),
+    };
+    let as_numpy =
+        |line, fields: Vec<&str>| if line == 1 { format!("# {}", fields.join(" ")) } else { aligned(fields) };
+    let dialects: [(&str, Vec<u8>); 18] = [
+        ("single spaces and a comment", (clean.replace(',', " ") + "# the end\n").into()),
+        ("aligned", map_lines(&clean, |_, fields| aligned(fields)).into()),
+        (
+            "aligned with units",
+            map_lines(&clean, |_, fields| aligned(fields)).replacen(" x ", " x [cm] ", 1).into(),
+        ),
+        ("aligned after row numbers", map_lines(&clean, numbered).into()),
+        ("aligned under a plain header", map_lines(&clean, as_numpy).into()),
         ("gzip", gzip(&clean)),
         ("byte-order mark and CRLF", format!("\u{feff}{}", clean.replace('\n', "\r\n")).into()),
         ("UTF-16", format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -61,4 +76,36 @@ fn a_last_line_without_a_break_is_read_with_a_warning() {
     let warning = stderr(scratch.run("reconstruct hits.csv --out out").success());
     assert!(warning.contains("hits.csv") && warning.contains("truncated"), "{warning}");
     assert_eq!(scratch.summary()["clusters"], 1);
+}
+
+#[test]
+fn a_gap_in_aligned_text_shifts_no_column() {
+    let scratch = Scratch::new();
+    scratch.write("hits.txt", "note  sector row x    y   z\n7     0      0   85.2 1.0 2\n 0 0 85.2 1.0 2\n");
+    assert_error(
+        scratch.run("reconstruct hits.txt --out out --bz 5"),
+        &["line 3", "5 of the header's 6 fields"],
+    );
+}
+
+#[test]
+fn a_line_without_end_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("hits.csv", "x,y,z\n".to_owned() + &",".repeat(2 << 20));
+    assert_error(scratch.run("reconstruct hits.csv --out out --bz 5"), &["line 2", "longer than 1 MiB"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_does_not_fit_in_memory_stops_no_other_file() {
+    let scratch = Scratch::with_event(SMALL);
+    let mebibyte = gzip(&"100,1,2\n".repeat(1 << 17));
+    scratch.write("large.csv.gz", [gzip("x,y,z\n"), mebibyte.repeat(2000)].concat());
+    let limited = "ulimit -v 500000; exec \"$0\" reconstruct large.csv.gz event/hits.csv --out out --bz 5 \
+        --backend cpu --threads 2";
+    let mut command = assert_cmd::Command::new("sh");
+    command.args(["-c", limited]).arg(binary()).current_dir(scratch.path(""));
+    command.env("RAYON_NUM_THREADS", "2").env("MALLOC_ARENA_MAX", "1");
+    assert_error(command.assert(), &["large.csv.gz: there is not enough memory"]);
+    assert!(scratch.files("out").keys().any(|name| name.ends_with("tracks.csv")));
 }

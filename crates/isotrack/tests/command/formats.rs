@@ -122,3 +122,53 @@ fn a_tree_of_vectors_has_an_event_in_each_entry() {
     assert!(scratch.files("tree").into_values().eq(scratch.files("text").into_values()));
     assert!(scratch.path("tree/event-1/tracks.csv").exists());
 }
+
+/// The files that `files/clusters.C` wrote with ROOT, and the tracks of their clusters in `text/`.
+fn with_roots_files() -> Scratch {
+    let scratch = Scratch::new();
+    for name in ["clusters.csv", "clusters.root", "snapshot.root", "alice.root"] {
+        scratch.write(name, fs::read(format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap());
+    }
+    scratch.run("reconstruct clusters.csv --out text --geometry run2 --bz 5").success();
+    assert_eq!(scratch.read("text/tracks.csv").lines().count(), 4);
+    scratch
+}
+
+#[test]
+fn what_a_current_root_writes_gives_the_tracks_of_text() {
+    let scratch = with_roots_files();
+    let cases: [(&str, &[&str]); 10] = [
+        ("clusters.root --tree leaves", &["."]),
+        ("clusters.root --tree split", &["."]),
+        ("clusters.root --tree unsplit", &["."]),
+        ("clusters.root --tree ntuple", &["."]),
+        ("clusters.root --tree array --column x=at[0],y=at[1],z=at[2]", &["."]),
+        ("clusters.root --tree objects", &["event-0", "event-1"]),
+        ("clusters.root --tree rntuple", &["event-0", "event-1"]),
+        ("clusters.root --tree frames", &["event-DF_1-7", "event-DF_2-7"]),
+        ("clusters.root --tree DF_2/frames", &["."]),
+        ("snapshot.root", &["event-0", "event-1"]),
+    ];
+    for (number, (input, events)) in cases.into_iter().enumerate() {
+        scratch.run(&format!("reconstruct {input} --out {number} --geometry run2 --bz 5")).success();
+        for event in events {
+            assert!(scratch.files(&format!("{number}/{event}")) == scratch.files("text"), "{input}");
+        }
+    }
+    let doubled = scratch
+        .run("reconstruct clusters.root --out bad --bz 5 --tree frames --column hit_id=c.row,row=c.row");
+    assert_error(doubled, &["index 63 of DF_2/frames", "first in index 0 of DF_2/frames"]);
+    let unchosen = scratch.run("reconstruct clusters.root --out out --bz 5");
+    assert_error(unchosen, &["array, frames, leaves", "--tree"]);
+}
+
+#[test]
+fn each_directory_of_alices_open_data_is_an_event() {
+    let scratch = with_roots_files();
+    scratch.run("reconstruct alice.root --out all --bz 5").success();
+    scratch.run("reconstruct alice.root --out one --bz 5 --tree Event0001/Clusters").success();
+    assert_eq!(scratch.read("one/tracks.csv").lines().count(), 4);
+    for event in ["Event0000", "Event0001"] {
+        assert!(scratch.files(&format!("all/event-{event}")) == scratch.files("one"), "{event}");
+    }
+}

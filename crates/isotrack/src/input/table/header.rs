@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::dialect::{Dialect, bare};
 use super::{Heading, number};
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -12,7 +13,7 @@ pub struct Header {
     /// Where the line starts in the text.
     pub start: usize,
     pub end: usize,
-    pub separator: u8,
+    pub dialect: Dialect,
     pub headings: Vec<Heading>,
 }
 
@@ -29,46 +30,32 @@ impl Header {
             }
             let end = start + line.len();
             for separator in SEPARATORS.into_iter().filter(|separator| line.as_bytes().contains(separator)) {
-                let headings =
-                    Vec::from_iter(fields(line, separator).iter().map(|it| Heading::new(bare(it))));
+                let dialect = Dialect::of_header(line, separator);
+                let headings = dialect.headings(line);
                 let found = keys.iter().filter(|key| headings.iter().any(|it| it.is(key))).count();
                 let own = (found, !line.starts_with('#'));
                 let is_new_line = best.as_ref().is_some_and(|best| best.start < start);
                 if own > merit || (own == merit && is_new_line) {
-                    (best, merit) = (Some(Self { start, end, separator, headings }), own);
+                    (best, merit) = (Some(Self { start, end, dialect, headings }), own);
                 }
             }
             start = end;
         }
-        best.with_context(|| {
+        let mut header = best.with_context(|| {
             format!("no header line was found: this must be a CSV file with the columns {}", wanted.join(","))
-        })
+        })?;
+        let below = &text[header.end..text.floor_char_boundary(2 * MAX_PREAMBLE_BYTES)];
+        let first_row = below.split(['\n', '\r']).find(|line| !line.trim().is_empty()).unwrap_or_default();
+        if header.dialect.has_unnamed_index(&text[header.start..header.end], first_row) {
+            header.headings.insert(0, Heading::new(""));
+        }
+        Ok(header)
     }
 
     /// Whether a line looks like data under this header, which names this many columns of numbers.
     fn is_followed_by(&self, line: &str, named: usize) -> bool {
-        let fields = fields(line, self.separator);
+        let fields = self.dialect.fields(line);
         let numbers = fields.iter().filter(|field| number::real(bare(field)).is_some()).count();
         fields.len() == self.headings.len() && 2 * numbers >= named
     }
-}
-
-pub fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
-}
-
-fn fields(line: &str, separator: u8) -> csv::StringRecord {
-    // NumPy writes the header as a comment.
-    let line = line.strip_prefix('#').map_or(line, str::trim_start);
-    reader(line, separator).into_records().next().and_then(Result::ok).unwrap_or_default()
-}
-
-/// A field without padding, and without the quotes that padding hides from the CSV parser.
-pub fn bare(field: &str) -> &str {
-    let field = field.trim();
-    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
 }

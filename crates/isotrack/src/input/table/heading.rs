@@ -4,7 +4,9 @@ pub struct Heading {
     /// As the file has it.
     pub text: String,
     /// In lower case, with nothing between words.
-    key: String,
+    pub(super) key: String,
+    /// Whether a member of an object, such as `hits.x`, also goes by its own name.
+    pub(super) is_shortened: bool,
     /// What follows the name in brackets, as in `x [mm]`.
     pub unit: Option<String>,
 }
@@ -18,12 +20,18 @@ impl Heading {
         Self {
             text: text.into(),
             key: name.unwrap_or(text).to_lowercase().replace([' ', '-', '_'], ""),
+            is_shortened: false,
             unit: unit.map(|unit| unit.trim().to_lowercase()),
         }
     }
 
     pub fn is(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.key == other.key || (self.is_shortened && self.object_and_member().1 == other.key)
+    }
+
+    /// The object ends in a dot, or is empty.
+    pub(super) fn object_and_member(&self) -> (&str, &str) {
+        self.key.split_at(self.key.rfind('.').map_or(0, |dot| dot + 1))
     }
 }
 

@@ -1,12 +1,16 @@
 //! A table in any format, whose columns are found by name.
 
+mod dialect;
 mod header;
 mod heading;
+mod members;
+mod memory;
 mod number;
 mod parquet;
 mod root;
 mod row;
 mod text;
+mod trees;
 mod values;
 
 use std::fmt::Display;
@@ -15,9 +19,9 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow};
 
 pub use self::heading::Heading;
+pub use self::memory::OutOfMemory;
 use self::parquet::Parquet;
 use self::root::Root;
-pub use self::root::check_root_header;
 pub use self::row::{Column, Place, Row};
 use self::text::Text;
 use super::contents::Contents;
@@ -35,8 +39,8 @@ enum Body {
     Root(Box<Root>),
 }
 
-/// The first row that a reader or a visitor refuses, and why.
-type Refusal = (Place, Error);
+/// Why reading stopped, with the row if it was one that a reader or a visitor refused.
+type Refusal = (Option<Place>, Error);
 
 impl Table {
     /// In text, the header is the line that has most of the `wanted` columns. `tree` picks one in a ROOT file.
@@ -55,7 +59,8 @@ impl Table {
                 }
             })
         };
-        let (body, headings) = open().with_context(|| name.clone())?;
+        let (body, mut headings) = open().with_context(|| name.clone())?;
+        members::shorten(&mut headings, wanted);
         Ok(Self { name, headings, body })
     }
 
@@ -97,19 +102,25 @@ impl Table {
         columns: &[Column],
         visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
     ) -> Result<Vec<P>> {
-        let named = || self.name.clone();
         let parts = match &self.body {
             Body::Text(text) => text.fold(visit),
-            Body::Parquet(file) => values::fold(&file.load(columns).with_context(named)?, visit),
-            Body::Root(file) => values::fold(&file.load(columns).with_context(named)?, visit),
+            Body::Parquet(file) => values::fold(file.load(columns), 0, visit),
+            Body::Root(file) => file.fold(columns, visit),
         };
-        parts.map_err(|(place, cause)| self.error_at(place, cause))
+        parts.map_err(|(place, cause)| match place {
+            Some(place) => self.error_at(place, cause),
+            None => cause.context(self.name.clone()),
+        })
     }
 
-    /// For a ROOT tree in which this column has an array for each entry, a column of entry numbers.
-    pub fn entry_column(&self, name: &'static str, arrays: Column) -> Option<Column> {
-        let has_arrays = matches!(&self.body, Body::Root(root) if root.has_arrays(arrays));
-        has_arrays.then_some(Column { index: self.headings.len(), name })
+    /// A column that tells the file's own parts apart: its entries, if `lists` has a list in each, and its directories.
+    pub fn entry_column(&self, name: &'static str, lists: Column) -> Option<Column> {
+        let has_parts = match &self.body {
+            Body::Text(_) => false,
+            Body::Parquet(file) => file.has_lists(lists),
+            Body::Root(file) => file.has_lists(lists) || file.has_directories(),
+        };
+        has_parts.then_some(Column { index: self.headings.len(), name })
     }
 
     pub fn name(&self) -> &str {
@@ -129,7 +140,8 @@ impl Table {
     pub fn describe(&self, place: Place) -> String {
         match &self.body {
             Body::Text(text) => format!("line {}", text.line_at(place)),
-            _ => format!("index {}", place.0),
+            Body::Parquet(_) => format!("index {}", place.index()),
+            Body::Root(file) => file.describe(place),
         }
     }
 

@@ -1,168 +1,211 @@
-//! A table in a ROOT tree, which has an entry for each row or an array of rows in each entry.
+//! A table in a ROOT tree or `RNTuple`, or in one of each directory. An entry is a row, or holds lists of rows.
 
-use std::fs::File;
-use std::io::Read;
-use std::iter::repeat_n;
-use std::path::Path;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use oxyroot::{Branch, Named, ReaderTree, RootFile, Slice, UnmarshalerInto};
+use isokern_rootfile::{self as rootfile, Array, RootFile};
+use rayon::prelude::*;
 
-use super::values::{Data, Loaded, Values, check_rows};
-use super::{Column, Heading};
-use crate::guard::guarded;
+use super::memory::{OutOfMemory, check_room, collect, with_capacity};
+use super::row::Cell;
+use super::values::{self, Data, Loaded, MAX_ROWS, Stored, Values, check_rows};
+use super::{Column, Heading, Place, Refusal, Row, trees};
 use crate::input::contents::OnDisk;
 
-const UNREADABLE: &str = "the ROOT data are damaged, or of a kind that cannot be read";
-/// In a file's compression setting, these are the hundreds for zstd.
-const ZSTD: i64 = 5;
+/// The elements of an array up to this size, such as `position[3]`, are columns too.
+const MAX_ELEMENTS: usize = 16;
+/// More than a string takes beside its letters.
+const STRING_BYTES: usize = 64;
 
 pub struct Root {
-    tree: ReaderTree,
-    _file: OnDisk,
+    file: RootFile,
+    /// At least one.
+    paths: Vec<String>,
+    /// For each heading, as the first tree has it.
+    branches: Vec<Branch>,
+    _on_disk: OnDisk,
 }
 
-/// A branch's values, and how many each entry has if they are arrays.
-type Flattened = (Data, Option<Vec<usize>>);
+struct Branch {
+    column: rootfile::Column,
+    /// One element of an array, rather than all of it.
+    element: Option<usize>,
+}
 
 impl Root {
-    pub fn open(file: OnDisk, wanted: Option<&str>) -> Result<(Self, Vec<Heading>)> {
-        check_root_header(&file.path)?;
-        let mut source = guarded(|| Ok(RootFile::open(&file.path)?)).context(UNREADABLE)?;
-        let name = choose_tree(&source, wanted)?;
-        let tree = guarded(|| Ok(source.get_tree(&name)?)).context(UNREADABLE)?;
-        check_rows(tree.entries() as u64)?;
-        let table = Self { tree, _file: file };
-        let headings = table.branches().iter().map(|branch| Heading::new(branch.name())).collect();
-        Ok((table, headings))
+    pub fn open(on_disk: OnDisk, wanted: Option<&str>) -> Result<(Self, Vec<Heading>)> {
+        let file = RootFile::open(&on_disk.path)?;
+        let paths = trees::choose(&file, wanted)?;
+        let first = file.table(&paths[0])?;
+        check_rows(first.entries())?;
+        let mut branches = Vec::new();
+        for column in first.columns() {
+            let elements = if (2..=MAX_ELEMENTS).contains(&column.width) { column.width } else { 0 };
+            let parts = [None].into_iter().chain((0..elements).map(Some));
+            branches.extend(parts.map(|element| Branch { column: column.clone(), element }));
+        }
+        let headings = branches.iter().map(|branch| Heading::new(&branch.name())).collect();
+        Ok((Self { file, paths, branches, _on_disk: on_disk }, headings))
     }
 
-    fn branches(&self) -> Vec<&Branch> {
-        self.tree.branches_r().into_iter().filter(|branch| branch.branches().next().is_none()).collect()
+    pub fn has_lists(&self, column: Column) -> bool {
+        let Branch { column, element } = &self.branches[column.index];
+        column.is_list || (column.width != 1 && element.is_none())
     }
 
-    pub fn has_arrays(&self, column: Column) -> bool {
-        let kind = guarded(|| Ok(self.branches()[column.index].item_type_name()));
-        kind.is_ok_and(|kind| kind.ends_with("[]") || kind.starts_with("vector<"))
+    pub fn has_directories(&self) -> bool {
+        self.paths.len() > 1
     }
 
-    /// A column beyond the last branch counts the entries.
-    pub fn load(&self, columns: &[Column]) -> Result<Loaded> {
-        let (branches, entries) = (self.branches(), self.tree.entries() as usize);
-        let load = |column: &Column| match branches.get(column.index) {
-            Some(branch) => load_branch(branch).with_context(|| format!("branch {}", branch.name())),
-            None => Ok((Data::Unsigned((0..entries as u64).collect()), None)),
+    pub fn describe(&self, place: Place) -> String {
+        match self.has_directories() {
+            true => format!("index {} of {}", place.index(), self.paths[place.tree()]),
+            false => format!("index {}", place.index()),
+        }
+    }
+
+    /// A column beyond the last branch names the directories, and counts the entries that hold lists.
+    pub fn fold<P: Default + Send>(
+        &self,
+        columns: &[Column],
+        visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
+    ) -> Result<Vec<P>, Refusal> {
+        let ambiguous = self.ambiguous_event(columns).map_err(|cause| (None, cause))?;
+        let all_rows = AtomicU64::new(0);
+        let load = |path: &str| {
+            check_rows(all_rows.load(Ordering::Relaxed))?;
+            let table = self.in_tree(path, |tree| self.load(tree, path, columns, ambiguous))?;
+            check_rows(all_rows.fetch_add(table.rows as u64, Ordering::Relaxed) + table.rows as u64)?;
+            Ok(table)
         };
-        let all = columns.iter().map(load).collect::<Result<Vec<_>>>()?;
-        let lengths = all.iter().find_map(|(_, lengths)| lengths.clone());
-        let mut loaded = Loaded::default();
-        for (column, (data, own)) in columns.iter().zip(all) {
-            let mut values = Values { data, indices: None };
-            let found = own.as_ref().map_or(values.len(), Vec::len);
-            ensure!(found == entries, "{UNREADABLE}: {} has {found} of {entries} entries", column.name);
-            if own.is_some() {
-                ensure!(own == lengths, "the arrays of {} differ in length from the others", column.name);
-            } else if let Some(lengths) = &lengths {
-                // A single value holds for each row of its entry.
-                values.indices =
-                    Some((0..).zip(lengths).flat_map(|(entry, &rows)| repeat_n(entry, rows)).collect());
+        let fold_tree = |(number, path): (usize, &String)| values::fold(load(path), number, &visit);
+        let trees: Vec<_> = self.paths.par_iter().enumerate().map(fold_tree).collect();
+        Ok(trees.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
+    /// An error names the tree if there are several.
+    fn in_tree<T>(&self, path: &str, work: impl FnOnce(&rootfile::Table) -> Result<T>) -> Result<T> {
+        let result = self.file.table(path).map_err(Into::into).and_then(|tree| work(&tree));
+        if self.has_directories() { result.with_context(|| path.to_owned()) } else { result }
+    }
+
+    /// The index of the column of events, if two directories have the same value there.
+    fn ambiguous_event(&self, columns: &[Column]) -> Result<Option<usize>> {
+        let event =
+            columns.iter().find(|column| column.name == "event" && column.index < self.branches.len());
+        let Some(event) = event.filter(|_| self.has_directories()) else { return Ok(None) };
+        let mut homes = HashMap::new();
+        for path in &self.paths {
+            let stored = self.in_tree(path, |tree| self.branches[event.index].read(tree))?;
+            if let Data::Text(names) = label(&stored.values, "")?.data {
+                homes.try_reserve(names.len()).map_err(|_| OutOfMemory)?;
+                if names.into_iter().any(|name| *homes.entry(name).or_insert(path) != path) {
+                    return Ok(Some(event.index));
+                }
             }
-            loaded.insert(column.index, values)?;
         }
-        Ok(loaded)
+        Ok(None)
+    }
+
+    /// The values of the column `ambiguous` get the directory's name.
+    fn load(
+        &self,
+        tree: &rootfile::Table,
+        path: &str,
+        columns: &[Column],
+        ambiguous: Option<usize>,
+    ) -> Result<Loaded> {
+        check_rows(tree.entries())?;
+        let entries = tree.entries() as usize;
+        let directory = trees::split(path).0;
+        let in_directory = |stored: Stored| {
+            Ok(Stored { values: label(&stored.values, &format!("{directory}-"))?, lengths: stored.lengths })
+        };
+        let has_lists =
+            columns.iter().any(|&column| column.index < self.branches.len() && self.has_lists(column));
+        let load = |column: &Column| -> Result<Stored> {
+            match self.branches.get(column.index) {
+                Some(branch) if ambiguous == Some(column.index) => in_directory(branch.read(tree)?),
+                Some(branch) => branch.read(tree),
+                None if has_lists => {
+                    let numbers = Data::Unsigned(collect(entries, 0..entries as u64)?).into();
+                    if self.has_directories() { in_directory(numbers) } else { Ok(numbers) }
+                }
+                None => {
+                    let indices = Some(collect(entries, std::iter::repeat_n(0, entries))?);
+                    Ok(Stored {
+                        values: Values { data: Data::Text(vec![directory.into()]), indices },
+                        lengths: None,
+                    })
+                }
+            }
+        };
+        let stored: Vec<_> = columns.par_iter().map(load).collect();
+        Loaded::join(columns, stored.into_iter().collect::<Result<_>>()?, entries)
     }
 }
 
-/// Checks that a ROOT file is as long as its header says, and that its codec is known.
-pub fn check_root_header(path: &Path) -> Result<()> {
-    let (mut file, mut header) = (File::open(path)?, [0; 64]);
-    file.read_exact(&mut header).ok().context("the file is truncated: it lacks ROOT's header")?;
-    let number =
-        |at: usize, size: usize| header[at..at + size].iter().fold(0, |sum, &it| sum << 8 | i64::from(it));
-    // The version also tells whether offsets have 64 bits.
-    let (end, compression) = if number(4, 4) >= 1_000_000 {
-        (number(12, 8), number(41, 4))
-    } else {
-        (number(12, 4), number(33, 4))
-    };
-    let length = file.metadata()?.len();
-    ensure!(length >= end as u64, "the file is truncated: it has {length} of its {end} bytes");
-    ensure!(
-        compression / 100 != ZSTD || compression % 100 == 0,
-        "the file is compressed with zstd: write it with zlib, lzma or lz4, as `hadd -f101 NEW OLD` does"
-    );
-    Ok(())
-}
+impl Branch {
+    fn name(&self) -> String {
+        let name = &self.column.name;
+        self.element.map_or_else(|| name.clone(), |element| format!("{name}[{element}]"))
+    }
 
-fn choose_tree(file: &RootFile, wanted: Option<&str>) -> Result<String> {
-    let keys = file.keys();
-    let mut trees = Vec::from_iter(keys.iter().filter(|key| key.class_name() == "TTree").map(Named::name));
-    trees.sort_unstable();
-    trees.dedup();
-    let usual = trees.iter().find(|name| ["clusters", "hits"].contains(&name.to_lowercase().as_str()));
-    match (wanted, trees.as_slice(), usual) {
-        (_, [], _) => {
-            let held = Vec::from_iter(
-                keys.iter().take(5).map(|key| format!("{} ({})", key.name(), key.class_name())),
-            );
-            let held = if held.is_empty() { "nothing".into() } else { held.join(", ") };
-            bail!("the clusters must be in a TTree at the top of the file, but it holds {held}")
+    fn read(&self, tree: &rootfile::Table) -> Result<Stored> {
+        let rootfile::Column { name, is_list, width } = &self.column;
+        let Some(index) = tree.columns().iter().position(|column| *column == self.column) else {
+            bail!("it has no branch {name} like that of the first directory");
+        };
+        let is_whole_array = *width != 1 && self.element.is_none();
+        ensure!(
+            !(is_whole_array && *is_list),
+            "{name} has {width} values for each cluster: choose one, as in --column x={name}[0]"
+        );
+        let max_values = MAX_ROWS as usize * if self.element.is_some() { *width } else { 1 };
+        let Array { values, mut lengths } = match tree.read(index, max_values) {
+            Err(rootfile::Error::OutOfMemory) => bail!(OutOfMemory),
+            result => result.with_context(|| format!("branch {name}"))?,
+        };
+        if is_whole_array {
+            let entries = tree.entries() as usize;
+            lengths = Some(collect(entries, std::iter::repeat_n(*width, entries))?);
         }
-        (Some(name), ..) if trees.contains(&name) => Ok(name.into()),
-        (Some(name), ..) => bail!("there is no tree \"{name}\", only {}", trees.join(", ")),
-        (None, [name], _) | (None, _, Some(name)) => Ok((*name).into()),
-        _ => bail!("the file has the trees {}: choose one with --tree", trees.join(", ")),
+        let data = match values {
+            rootfile::Values::Signed(values) => Data::Signed(self.select(values)),
+            rootfile::Values::Unsigned(values) => Data::Unsigned(self.select(values)),
+            rootfile::Values::Real(values) => Data::Real(self.select(values)),
+            rootfile::Values::Text(values) => Data::Text(self.select(values)),
+        };
+        Ok(Stored { values: data.into(), lengths })
+    }
+
+    fn select<T>(&self, mut values: Vec<T>) -> Vec<T> {
+        if let Some(element) = self.element {
+            let mut elements = (0..self.column.width).cycle();
+            values.retain(|_| elements.next() == Some(element));
+        }
+        values
     }
 }
 
-fn load_branch(branch: &Branch) -> Result<Flattened> {
-    // The library puts such a basket's entries first, though they are the last, and so would misalign the columns.
-    ensure!(
-        !format!("{branch:?}").contains(" baskets: [Basket"),
-        "its last entries were never flushed: copy the file with `hadd -O NEW OLD`"
-    );
-    let kind = guarded(|| Ok(branch.item_type_name())).context(UNREADABLE)?;
-    let element = kind.strip_prefix("vector<").and_then(|rest| rest.strip_suffix('>'));
-    match element.or(kind.strip_suffix("[]")).unwrap_or(&kind) {
-        "float" => read::<f32, _>(branch, &kind, Data::Real),
-        "double" => read::<f64, _>(branch, &kind, Data::Real),
-        "bool" => read::<bool, _>(branch, &kind, Data::Signed),
-        "int8_t" => read::<i8, _>(branch, &kind, Data::Signed),
-        "int16_t" => read::<i16, _>(branch, &kind, Data::Signed),
-        "int32_t" => read::<i32, _>(branch, &kind, Data::Signed),
-        "int64_t" => read::<i64, _>(branch, &kind, Data::Signed),
-        "uint8_t" => read::<u8, _>(branch, &kind, Data::Unsigned),
-        "uint16_t" => read::<u16, _>(branch, &kind, Data::Unsigned),
-        "uint32_t" => read::<u32, _>(branch, &kind, Data::Unsigned),
-        "uint64_t" => read::<u64, _>(branch, &kind, Data::Unsigned),
-        "char*" | "string" | "TString" => read::<String, _>(branch, &kind, Data::Text),
-        _ => bail!("it has the type {kind}, but must hold numbers, or arrays of them that vary in length"),
-    }
-}
-
-fn read<T, V>(branch: &Branch, kind: &str, wrap: fn(Vec<V>) -> Data) -> Result<Flattened>
-where
-    T: UnmarshalerInto<Item = T> + Into<V> + std::fmt::Debug + Default,
-{
-    let flatten = |arrays: &mut dyn Iterator<Item = Vec<T>>| {
-        let (mut values, mut lengths) = (Vec::new(), Vec::new());
-        for array in arrays {
-            lengths.push(array.len());
-            values.extend(array.into_iter().map(T::into));
-            check_rows(values.len() as u64)?;
+/// The values as text after a prefix. A run of equal ones is stored once.
+fn label(values: &Values, prefix: &str) -> Result<Values> {
+    let starts_run = |&row: &usize| row == 0 || values.cell(row) != values.cell(row - 1);
+    let runs = (0..values.len()).filter(starts_run).count();
+    check_room(runs * (prefix.len() + STRING_BYTES))?;
+    let mut names = with_capacity(runs)?;
+    let mut indices = with_capacity(values.len())?;
+    for row in 0..values.len() {
+        if starts_run(&row) {
+            names.push(match values.cell(row) {
+                Cell::Text(name) => format!("{prefix}{name}"),
+                Cell::Whole(number) => format!("{prefix}{number}"),
+                Cell::Real(number) if !number.is_nan() => format!("{prefix}{number}"),
+                Cell::Real(_) | Cell::Empty => String::new(),
+            });
         }
-        Ok((wrap(values), Some(lengths)))
-    };
-    guarded(|| {
-        Ok(if kind.ends_with("[]") {
-            flatten(&mut branch.as_iter_unchecked::<Slice<T>>().map(Slice::into_vec))
-        } else if kind.starts_with("vector<") {
-            flatten(&mut branch.as_iter_unchecked::<Vec<T>>())
-        } else {
-            Ok((wrap(branch.as_iter_unchecked::<T>().map(T::into).collect()), None))
-        })
-    })
-    .context(
-        "it is damaged, or has a compressed basket of over 16 MiB, which must be split or left uncompressed",
-    )?
+        indices.push(names.len() as u32 - 1);
+    }
+    Ok(Values { data: Data::Text(names), indices: Some(indices) })
 }

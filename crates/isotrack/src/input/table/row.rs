@@ -4,7 +4,7 @@ use anyhow::{Error, Result, anyhow};
 use csv::StringRecord;
 
 use super::values::Values;
-use super::{header, number};
+use super::{dialect, number};
 
 /// Longer fields are cut short in messages.
 const MAX_QUOTED_CHARS: usize = 40;
@@ -15,10 +15,26 @@ pub struct Column {
     pub(super) name: &'static str,
 }
 
-/// Where a row is: its offset in a text, and otherwise its index.
+/// Where a row is: its offset in a text, and otherwise its index, with the number of its tree in the upper half.
 #[derive(Clone, Copy)]
-pub struct Place(pub usize);
+pub struct Place(pub u64);
 
+impl Place {
+    pub(super) fn new(tree: usize, index: usize) -> Self {
+        Self((tree as u64) << u32::BITS | index as u64)
+    }
+
+    pub(super) fn tree(self) -> usize {
+        (self.0 >> u32::BITS) as usize
+    }
+
+    /// Of a row in a binary table.
+    pub fn index(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+#[derive(PartialEq)]
 pub enum Cell<'a> {
     Empty,
     Text(&'a str),
@@ -43,14 +59,14 @@ impl<'a> Row<'a> {
         Self { fields: Fields::Text(record), place }
     }
 
-    pub(super) fn of_values(columns: &'a [Values], index: usize) -> Self {
-        Self { fields: Fields::Loaded(columns), place: Place(index) }
+    pub(super) fn of_values(columns: &'a [Values], place: Place) -> Self {
+        Self { fields: Fields::Loaded(columns), place }
     }
 
     fn cell(&self, column: Column) -> Cell<'a> {
         let cell = match self.fields {
-            Fields::Text(record) => Cell::Text(header::bare(&record[column.index])),
-            Fields::Loaded(columns) => columns[column.index].cell(self.place.0),
+            Fields::Text(record) => Cell::Text(dialect::bare(&record[column.index])),
+            Fields::Loaded(columns) => columns[column.index].cell(self.place.index() as usize),
         };
         if matches!(cell, Cell::Text("")) { Cell::Empty } else { cell }
     }

@@ -1,31 +1,40 @@
 //! A table in CSV, which is parsed in pieces on all threads.
 
+use std::io::Read;
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use csv::StringRecord;
 use rayon::prelude::*;
 
-use super::header::{self, Header};
+use super::dialect::Dialect;
+use super::header::Header;
+use super::memory::check_room_for_piece;
+use super::values::MAX_ROWS;
 use super::{Heading, Place, Refusal, Row};
 use crate::input::text::last_line;
 
 const PIECE_BYTES: usize = 1 << 19;
+const MAX_LINE_MIB: usize = 1;
+const MAX_LINE_BYTES: usize = MAX_LINE_MIB << 20;
+const OPEN_QUOTE: &str = "a quote is never closed";
 
 pub struct Text {
     text: String,
     header: Range<usize>,
-    separator: u8,
+    dialect: Dialect,
     /// Up to the last column that has a name.
     width: usize,
 }
 
 impl Text {
     pub fn open(text: String, wanted: &[&str]) -> Result<(Self, Vec<Heading>)> {
-        let Header { start, end, separator, mut headings } = Header::find(&text, wanted)?;
+        let has_too_many = text.len() as u64 > MAX_ROWS && last_line(text.as_bytes()) as u64 > MAX_ROWS;
+        ensure!(!has_too_many, "the file has more than {MAX_ROWS} lines, which is the limit");
+        let Header { start, end, dialect, mut headings } = Header::find(&text, wanted)?;
         let width = headings.iter().rposition(|it| !it.text.is_empty()).map_or(0, |last| last + 1);
         headings.truncate(width);
-        Ok((Self { text, header: start..end, separator, width }, headings))
+        Ok((Self { text, header: start..end, dialect, width }, headings))
     }
 
     pub fn fold<P: Default + Send>(
@@ -34,10 +43,10 @@ impl Text {
     ) -> Result<Vec<P>, Refusal> {
         let parts: Vec<_> = self.pieces().into_par_iter().map(|piece| self.parse(piece, &visit)).collect();
         let body = self.header.end..self.text.len();
-        match parts.into_iter().collect() {
+        match parts.into_iter().collect::<Result<Vec<_>, _>>() {
             // A piece that ends within quotes fails, though the whole may be sound.
-            Err(_) if self.text[body.clone()].contains('"') => Ok(vec![self.parse(body, &visit)?]),
-            parts => parts,
+            Err((Some(_), _)) if self.text[body.clone()].contains('"') => self.parse(body, &visit),
+            parts => Ok(parts?.into_iter().flatten().collect()),
         }
     }
 
@@ -45,41 +54,85 @@ impl Text {
     fn pieces(&self) -> Vec<Range<usize>> {
         let (bytes, mut pieces, mut start) = (self.text.as_bytes(), Vec::new(), self.header.end);
         while start < bytes.len() {
-            let last = (start + PIECE_BYTES..bytes.len()).find(|&at| matches!(bytes[at], b'\n' | b'\r'));
-            let end = last.map_or(bytes.len(), |last| last + 1);
+            let from = bytes.len().min(start + PIECE_BYTES);
+            let end =
+                memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |last| from + last + 1);
             pieces.push(start..end);
             start = end;
         }
         pieces
     }
 
-    /// Visits each record that is not blank or a comment.
+    /// Visits each record that is not blank or a comment. A long range gives several parts.
     fn parse<P: Default>(
         &self,
-        piece: Range<usize>,
+        range: Range<usize>,
         visit: impl Fn(&mut P, Row) -> Result<()>,
-    ) -> Result<P, Refusal> {
-        let mut reader = header::reader(&self.text[piece.clone()], self.separator);
-        let (mut part, mut record, mut start) = (P::default(), StringRecord::new(), piece.start);
-        // A flexible reader of valid text in memory has no way to fail.
-        while reader.read_record(&mut record).expect("text parses as CSV") {
-            let (place, end) = (Place(start), piece.start + reader.position().byte() as usize);
-            let mut take = || {
-                let content = record.as_slice().trim_start();
-                ensure!(
-                    end < piece.end || !has_open_quote(&self.text[start..end]),
-                    "a quote is never closed"
-                );
-                if content.is_empty() || is_comment(content) {
-                    return Ok(());
+    ) -> Result<Vec<P>, Refusal> {
+        let mut reader = self.dialect.reader(self.text[range.clone()].as_bytes().take(0));
+        let mut record = StringRecord::new();
+        let mut spare = StringRecord::new();
+        let mut parts = Vec::new();
+        let mut start = range.start;
+        while start < range.end {
+            check_room_for_piece(start > self.header.end)?;
+            let part_end = range.end.min(start + 2 * PIECE_BYTES);
+            let mut part = P::default();
+            while start < part_end {
+                let place = Place(start as u64);
+                // The parser would otherwise take memory for a record of any length.
+                reader.get_mut().set_limit(MAX_LINE_BYTES as u64);
+                let has_record = reader.read_record(&mut record);
+                if reader.get_ref().limit() == 0 {
+                    return Err((Some(place), self.too_long(start)));
                 }
-                check_width(&record, self.width, || self.text[end..].trim_start().is_empty())?;
-                visit(&mut part, Row::of_text(&record, place))
-            };
-            take().map_err(|cause| (place, cause))?;
-            start = end;
+                if !has_record.expect("a flexible reader takes any valid text") {
+                    start = range.end;
+                    break;
+                }
+                let end = range.start + reader.position().byte() as usize;
+                let mut take = || {
+                    let line = &self.text[start..end];
+                    ensure!(end < range.end || !has_open_quote(line), OPEN_QUOTE);
+                    let content = record.as_slice().trim_start();
+                    if content.is_empty() || is_comment(content) || is_comment(line.trim()) {
+                        return Ok(());
+                    }
+                    let record = self.dialect.without_padding(&record, self.width, &mut spare);
+                    self.check_width(record, end)?;
+                    visit(&mut part, Row::of_text(record, place))
+                };
+                take().map_err(|cause| (Some(place), cause))?;
+                start = end;
+            }
+            parts.push(part);
         }
-        Ok(part)
+        Ok(parts)
+    }
+
+    fn too_long(&self, start: usize) -> anyhow::Error {
+        let record = &self.text[start..self.text.floor_char_boundary(start + MAX_LINE_BYTES)];
+        match has_open_quote(record) {
+            true => anyhow!(OPEN_QUOTE),
+            false => anyhow!("the line is longer than {MAX_LINE_MIB} MiB, which is the limit"),
+        }
+    }
+
+    /// The record ends at `end`.
+    fn check_width(&self, record: &StringRecord, end: usize) -> Result<()> {
+        let width = self.width;
+        let fields = record.len();
+        if fields < width {
+            let is_last = self.text[end..].trim_start().is_empty();
+            let hint = if is_last { ": the file may be truncated" } else { "" };
+            bail!("the line has {fields} of the header's {width} fields{hint}");
+        }
+        ensure!(
+            (width..fields).all(|index| record[index].trim().is_empty()),
+            "the line has {fields} fields, but the header has {width}: {}",
+            self.dialect.advice_on_extra_fields()
+        );
+        Ok(())
     }
 
     pub fn ends_in_line_break(&self) -> bool {
@@ -87,12 +140,12 @@ impl Text {
     }
 
     pub fn header_place(&self) -> Place {
-        Place(self.header.start)
+        Place(self.header.start as u64)
     }
 
     /// The first line from a place on that is not empty. Lines are counted only for messages.
     pub fn line_at(&self, Place(offset): Place) -> usize {
-        let rest = self.text[offset..].trim_start_matches(['\n', '\r']);
+        let rest = self.text[offset as usize..].trim_start_matches(['\n', '\r']);
         last_line(&self.text.as_bytes()[..self.text.len() - rest.len()])
     }
 }
@@ -108,19 +161,6 @@ fn is_comment(content: &str) -> bool {
         || content.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
-fn check_width(record: &StringRecord, width: usize, is_last: impl Fn() -> bool) -> Result<()> {
-    let fields = record.len();
-    if fields < width {
-        let hint = if is_last() { ": the file may be truncated" } else { "" };
-        bail!("the line has {fields} of the header's {width} fields{hint}");
-    }
-    ensure!(
-        (width..fields).all(|index| record[index].trim().is_empty()),
-        "the line has {fields} fields, but the header has {width}: if numbers hold commas, separate fields with ;"
-    );
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::Column;
@@ -133,7 +173,9 @@ mod tests {
         assert!(table.pieces().len() > 1);
         let id = Column { index: 0, name: "id" };
         let parts = table.fold(|part: &mut Vec<u32>, row| row.whole(id).map(|id| part.push(id)));
-        parts.map(|parts| parts.concat()).map_err(|(place, cause)| (table.line_at(place), cause.to_string()))
+        parts
+            .map(|parts| parts.concat())
+            .map_err(|(place, cause)| (table.line_at(place.unwrap()), cause.to_string()))
     }
 
     fn table(line: impl Fn(u32) -> String) -> String {

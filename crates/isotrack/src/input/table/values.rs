@@ -1,13 +1,16 @@
 //! The columns of a binary table, once they are in memory.
 
+use std::iter::repeat_n;
+
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use super::memory::{check_room_for_piece, collect};
 use super::row::Cell;
-use super::{Refusal, Row};
+use super::{Column, Place, Refusal, Row};
 
 /// As many as the longest text holds.
-const MAX_ROWS: u64 = 100_000_000;
+pub const MAX_ROWS: u64 = 100_000_000;
 const PIECE_ROWS: usize = 1 << 15;
 
 pub fn check_rows(rows: u64) -> Result<()> {
@@ -30,7 +33,13 @@ pub struct Values {
 
 impl Default for Values {
     fn default() -> Self {
-        Self { data: Data::Real(Vec::new()), indices: None }
+        Data::Real(Vec::new()).into()
+    }
+}
+
+impl From<Data> for Values {
+    fn from(data: Data) -> Self {
+        Self { data, indices: None }
     }
 }
 
@@ -45,8 +54,12 @@ impl Values {
         }
     }
 
+    fn index(&self, row: usize) -> u32 {
+        self.indices.as_ref().map_or(row as u32, |indices| indices[row])
+    }
+
     pub fn cell(&self, row: usize) -> Cell<'_> {
-        let index = self.indices.as_ref().map_or(row, |indices| indices[row] as usize);
+        let index = self.index(row) as usize;
         let cell = match &self.data {
             Data::Signed(values) => values.get(index).map(|&value| Cell::Whole(value.into())),
             Data::Unsigned(values) => values.get(index).map(|&value| Cell::Whole(value.into())),
@@ -57,32 +70,78 @@ impl Values {
     }
 }
 
+/// A column as a file has it, with a value or a list of them for each entry.
+pub struct Stored {
+    pub values: Values,
+    pub lengths: Option<Vec<usize>>,
+}
+
+impl From<Data> for Stored {
+    fn from(data: Data) -> Self {
+        Self { values: data.into(), lengths: None }
+    }
+}
+
 /// A table's columns by index. Those that were not asked for are empty.
-#[derive(Default)]
 pub struct Loaded {
-    rows: Option<usize>,
+    pub rows: usize,
     columns: Vec<Values>,
 }
 
 impl Loaded {
-    pub fn insert(&mut self, index: usize, values: Values) -> Result<()> {
-        let rows = *self.rows.get_or_insert(values.len());
-        ensure!(rows == values.len(), "one column has {rows} values, and another has {}", values.len());
-        self.columns.resize_with(self.columns.len().max(index + 1), Values::default);
-        self.columns[index] = values;
-        Ok(())
+    /// If there are lists, each of their items is a row, and a single value holds for all rows of its entry.
+    pub fn join(columns: &[Column], stored: Vec<Stored>, entries: usize) -> Result<Self> {
+        let (values, lengths): (Vec<_>, Vec<_>) =
+            stored.into_iter().map(|it| (it.values, it.lengths)).unzip();
+        let lists = Vec::from_iter(
+            columns.iter().zip(&lengths).filter_map(|(it, own)| Some((it.name, own.as_ref()?))),
+        );
+        if let [(name, _)] = lists[..] {
+            ensure!(
+                columns.len() == 1,
+                "{name} holds a list in each entry, but the other columns hold single values"
+            );
+        }
+        for pair in lists.windows(2) {
+            let [(first, expected), (name, own)] = [pair[0], pair[1]];
+            let entry = own.iter().zip(expected).take_while(|(a, b)| a == b).count();
+            ensure!(own == expected, "in entry {entry}, the lists of {name} and {first} differ in length");
+        }
+        let shared = lists.first().map(|&(_, lengths)| lengths);
+        let rows = shared.map_or(entries, |lengths| lengths.iter().sum());
+        let mut table = Self { rows, columns: Vec::new() };
+        for ((column, mut values), own) in columns.iter().zip(values).zip(&lengths) {
+            let expected = if own.is_some() { rows } else { entries };
+            ensure!(
+                values.len() == expected,
+                "{} has {} of its {expected} values",
+                column.name,
+                values.len()
+            );
+            if let Some(shared) = shared.filter(|_| own.is_none()) {
+                let indices =
+                    (0..entries).zip(shared).flat_map(|(entry, &rows)| repeat_n(values.index(entry), rows));
+                values.indices = Some(collect(rows, indices)?);
+            }
+            table.columns.resize_with(table.columns.len().max(column.index + 1), Values::default);
+            table.columns[column.index] = values;
+        }
+        Ok(table)
     }
 }
 
+/// `tree` is the table's number in its file.
 pub fn fold<P: Default + Send>(
-    table: &Loaded,
+    table: Result<Loaded>,
+    tree: usize,
     visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
 ) -> Result<Vec<P>, Refusal> {
-    let rows = table.rows.unwrap_or(0);
+    let Loaded { rows, columns } = table.map_err(|cause| (None, cause))?;
     let fold_piece = |start: usize| {
+        check_room_for_piece(start > 0 || tree > 0)?;
         let mut part = P::default();
-        for row in (start..rows.min(start + PIECE_ROWS)).map(|index| Row::of_values(&table.columns, index)) {
-            visit(&mut part, row).map_err(|cause| (row.place, cause))?;
+        for place in (start..rows.min(start + PIECE_ROWS)).map(|index| Place::new(tree, index)) {
+            visit(&mut part, Row::of_values(&columns, place)).map_err(|cause| (Some(place), cause))?;
         }
         Ok(part)
     };

@@ -8,7 +8,6 @@ use oxyroot::{RootFile, WriterTree};
 use super::{Data, Table};
 use crate::format::Format;
 use crate::guard::guarded;
-use crate::input::check_root_header;
 
 /// A ROOT file holds the path under which it was made. Padded to this length, it can be replaced by the file's
 /// own name, so that the bytes do not depend on it.
@@ -23,7 +22,7 @@ pub fn write(table: Table, file: &mut impl Write) -> Result<()> {
     let name = format!("{:1$}", Format::Root.file_name(table.name), path.len());
     guarded(|| write_tree(table, &path)).with_context(|| format!("cannot write a draft in {folder}"))?;
     // The library does not tell if its last write fails.
-    check_root_header(path.as_ref())?;
+    isokern_rootfile::RootFile::open(&path)?;
 
     let (mut bytes, mut from) = (std::fs::read(&path)?, 0);
     while let Some(at) = memchr::memmem::find(&bytes[from..], path.as_bytes()) {

@@ -1,0 +1,103 @@
+//! How the lines of a text are cut into fields.
+
+use std::io::Read;
+
+use csv::StringRecord;
+
+use super::Heading;
+
+const SPACE: u8 = b' ';
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    separator: u8,
+    /// Whether the header has runs of spaces, so that such a run never stands for an empty field.
+    is_aligned: bool,
+}
+
+impl Dialect {
+    pub fn of_header(line: &str, separator: u8) -> Self {
+        Self { separator, is_aligned: separator == SPACE && line.trim().contains("  ") }
+    }
+
+    pub fn reader<R: Read>(self, source: R) -> csv::Reader<R> {
+        csv::ReaderBuilder::new()
+            .delimiter(self.separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(source)
+    }
+
+    fn record(self, line: &str) -> StringRecord {
+        self.reader(line.as_bytes()).into_records().next().and_then(Result::ok).unwrap_or_default()
+    }
+
+    /// Between spaces, only those that are not empty.
+    pub fn fields(self, line: &str) -> StringRecord {
+        // NumPy writes the header as a comment.
+        let record = self.record(line.strip_prefix('#').map_or(line, str::trim_start));
+        if self.separator == SPACE { words(&record).collect() } else { record }
+    }
+
+    pub fn headings(self, line: &str) -> Vec<Heading> {
+        let mut names = Vec::<String>::new();
+        for field in &self.fields(line) {
+            match names.last_mut() {
+                // A unit, as in `x [mm]`, is no column of its own.
+                Some(name) if self.separator == SPACE && field.starts_with(['[', '(']) => *name += field,
+                _ => names.push(bare(field).into()),
+            }
+        }
+        names.iter().map(|name| Heading::new(name)).collect()
+    }
+
+    /// Whether each row starts with a label that has no heading, as pandas and R write between spaces.
+    pub fn has_unnamed_index(self, header: &str, row: &str) -> bool {
+        if self.separator != SPACE {
+            return false;
+        }
+        let indent = header.len() - header.trim_start_matches(' ').len();
+        let is_under_gap = row.find(' ').is_some_and(|label_end| label_end <= indent);
+        let has_place = match self.is_aligned {
+            true => is_under_gap,
+            false => {
+                (indent > 0 && !row.starts_with(' ')) || (header.starts_with('"') && row.starts_with('"'))
+            }
+        };
+        let is_plain = !self.is_aligned && self.record(row).len() == self.record(header).len() && indent == 1;
+        has_place && (is_plain || self.fields(row).len() == self.headings(header).len() + 1)
+    }
+
+    /// A record without the empty fields that runs of spaces give. Under a header with single spaces, those are
+    /// missing values unless the record is complete without them.
+    pub fn without_padding<'a>(
+        self,
+        record: &'a StringRecord,
+        width: usize,
+        spare: &'a mut StringRecord,
+    ) -> &'a StringRecord {
+        if self.separator != SPACE {
+            return record;
+        }
+        spare.clear();
+        spare.extend(words(record));
+        if self.is_aligned || spare.len() == width { spare } else { record }
+    }
+
+    pub fn advice_on_extra_fields(self) -> &'static str {
+        match self.separator {
+            SPACE => "put quotes round text that holds spaces",
+            _ => "if numbers hold commas, separate fields with ;",
+        }
+    }
+}
+
+fn words(record: &StringRecord) -> impl Iterator<Item = &str> {
+    record.iter().flat_map(|field| field.split('\t')).filter(|word| !word.is_empty())
+}
+
+/// A field without padding, and without the quotes that padding hides from the CSV parser.
+pub fn bare(field: &str) -> &str {
+    let field = field.trim();
+    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
+}

@@ -1,0 +1,37 @@
+//! An index of evenly spaced numbers, which pandas does not write as a column but only describes.
+
+use anyhow::{Result, ensure};
+use parquet::file::metadata::FileMetaData;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::super::memory::collect;
+use super::super::values::Data;
+
+#[derive(Deserialize)]
+pub struct RangeIndex {
+    pub name: String,
+    start: i64,
+    stop: i64,
+    step: i64,
+}
+
+impl RangeIndex {
+    /// One without a name only counts the rows.
+    pub fn find(metadata: &FileMetaData) -> Option<Self> {
+        let entry = metadata.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
+        let description: Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+        Self::deserialize(description.get("index_columns")?.get(0)?).ok()
+    }
+
+    pub fn values(&self, rows: usize) -> Result<Data> {
+        let [start, stop, step] = [self.start, self.stop, self.step].map(i128::from);
+        let length = (stop - start + step - step.signum()).checked_div(step).map(|length| length.max(0));
+        ensure!(
+            length == Some(rows as i128),
+            "pandas stored {} as a range that does not fit the file's {rows} rows: write it as a column, with index=True",
+            self.name
+        );
+        Ok(Data::Signed(collect(rows, (0..rows as i128).map(|row| (start + row * step) as i64))?))
+    }
+}
