@@ -70,6 +70,11 @@ impl Clusters {
         self.len() == 0
     }
 
+    /// Whether they are a time frame's, and so have times.
+    pub fn is_frame(&self) -> bool {
+        self.start_us.is_some()
+    }
+
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.geometry
     }

@@ -9,6 +9,8 @@ pub struct Tracks {
     pub(crate) tracks: Vec<Track>,
     pub(crate) hit_ids: Vec<u32>,
     pub(crate) labels: Vec<Label>,
+    /// How often a time frame was cut.
+    pub(crate) cuts: usize,
 }
 
 /// The track that a cluster is put down to.
@@ -44,6 +46,11 @@ impl Tracks {
     /// Whether there are no tracks.
     pub fn is_empty(&self) -> bool {
         self.tracks.is_empty()
+    }
+
+    /// The number of pieces in which the event was reconstructed: 1, unless it is a time frame that was cut to fit.
+    pub fn pieces(&self) -> usize {
+        self.cuts + 1
     }
 
     /// Each track with the `hit_id`s of its clusters, from the innermost row outward.

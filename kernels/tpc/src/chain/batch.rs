@@ -78,9 +78,9 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Whether it is a piece of a frame that has others.
-    pub fn is_cut(&self) -> bool {
-        !self.events[0].is_whole()
+    /// The piece that it is, if that is one of several of a frame.
+    pub fn cut_piece(&self) -> Option<&Piece<'a>> {
+        self.events.first().filter(|piece| !piece.is_whole())
     }
 
     /// Divides some sectors into groups of about `most` clusters, or of one sector.
@@ -142,13 +142,11 @@ impl<'a> Batch<'a> {
             } else if event.is_whole() {
                 lane.copy(from.slice(own)?, to)?;
             } else {
+                // The lane would keep what it stages until the whole frame is done.
                 let from = from.read()?;
-                lane.send(to, |values| {
-                    values
-                        .iter_mut()
-                        .zip(event.runs(rows).flat_map(|run| &from[run]))
-                        .for_each(|(to, from)| *to = *from)
-                })?;
+                let mut values = Vec::with_capacity(own.len());
+                event.runs(rows).for_each(|run| values.extend_from_slice(&from[run]));
+                Stream::upload(lane, &values, to)?;
             }
         }
         Ok(())

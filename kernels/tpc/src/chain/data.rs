@@ -13,6 +13,7 @@ use crate::input::check_count;
 use crate::merger::list::{LiveArgs, Z_BITS};
 use crate::occupancy::{TimeBins, Widening};
 use crate::sector::grid::EXTRA_BINS_PER_ROW;
+use crate::sector::start_hits::Seed;
 use crate::tracklet::Tracklet;
 use crate::{Error, Geometry};
 
@@ -96,6 +97,8 @@ pub struct Found<'r> {
     pub conditions: Conditions,
     pub parts: Vec<Part>,
     pub hits: Hits<'r>,
+    /// What each tracklet grew from, with its lane's own number for the hit.
+    pub seeds: Array<'r, Seed>,
     pub tracklets: Array<'r, Tracklet>,
     pub paths: Array<'r, u32>,
     /// Sorting by these puts the live tracklets first in `order`, by sector and z.
@@ -169,6 +172,7 @@ impl<'r> Found<'r> {
                 time_bins: batch.time_bins,
                 widenings: step.array("hits.widenings", 0)?,
             },
+            seeds: step.array("tracklets.seeds", tracklets.end)?,
             tracklets: step.array("tracklets", tracklets.end)?,
             paths: step.array("tracklets.paths", tracklets.end * MAX_ROWS)?,
             keys: step.array("tracklets.keys", tracklets.end)?,

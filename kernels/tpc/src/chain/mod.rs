@@ -4,12 +4,13 @@ mod batch;
 mod data;
 mod fit;
 mod merge;
+mod rank;
 mod room;
 mod sector;
 mod unpack;
 
 use isokern::Entry;
-use isokern_chain::{Chain, LaunchSizes, Result, Run, Step};
+use isokern_chain::{Chain, LaunchSizes, Result, Run, Size, Step};
 
 use self::batch::Batch;
 use self::data::{Found, Merged};
@@ -71,6 +72,12 @@ impl Tracker {
         Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions })
     }
 
+    /// A time frame with more clusters than this is cut into pieces, under a runner's memory limit or none.
+    pub fn max_uncut_clusters(memory_limit: Option<Size>) -> usize {
+        let fitting = |limit: Size| limit.0.saturating_sub(OTHER_BYTES) / BYTES_PER_CLUSTER;
+        memory_limit.map_or(MAX_PIECE, fitting).min(MAX_PIECE)
+    }
+
     fn find_in_sectors<'r>(&self, run: &'r Run, batch: &Batch) -> Result<Found<'r>> {
         let step = run.step(SECTOR)?;
         let mut found = Found::new(self, run, &step, batch)?;
@@ -78,8 +85,8 @@ impl Tracker {
             let mut sectors = self.build_row_grids(lane, batch, &mut found)?;
             for round in self.rounds(lane) {
                 let links = sectors.link_neighbours(round)?;
-                let seeds = sectors.find_start_hits(round, &links)?;
-                sectors.construct_tracklets(round, &links, &seeds)?;
+                sectors.find_start_hits(round, &links)?;
+                sectors.construct_tracklets(round, &links)?;
                 sectors.select_tracklets(round)?;
             }
             sectors.hand_over()
@@ -178,19 +185,17 @@ impl Chain for Tracker {
 
     async fn run(&self, run: &Run, clusters: &Clusters) -> Result<Tracks> {
         self.check_geometry(clusters)?;
-        let most = run
-            .memory_limit()
-            .map_or(MAX_PIECE, |limit| limit.0.saturating_sub(OTHER_BYTES) / BYTES_PER_CLUSTER);
-        let pieces = Piece::cut(clusters, most.min(MAX_PIECE), self.settings.frames.seam_us)?;
+        let most = Self::max_uncut_clusters(run.memory_limit());
+        let pieces = Piece::cut(clusters, most, self.settings.frames.seam_us)?;
         if pieces.len() == 1 {
             return Ok(self.reconstruct(run, &pieces).await?.remove(0).tracks);
         }
         let mut stitcher = Stitcher::new(self.settings.tracks.max_shared_fraction);
         for (index, piece) in pieces.iter().enumerate() {
-            let Output { tracks, spans_us } =
+            let Output { tracks, spans_us, ranks } =
                 self.reconstruct(run, std::slice::from_ref(piece)).await?.remove(0);
             let next_us = pieces.get(index + 1).map_or(f32::MAX, |next| next.span_us[0]);
-            stitcher.add(&tracks, &spans_us, piece.reports_us.clone(), next_us);
+            stitcher.add(&tracks, &spans_us, &ranks, piece.reports_us.clone(), next_us);
         }
         Ok(stitcher.finish())
     }

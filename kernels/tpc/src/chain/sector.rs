@@ -18,7 +18,7 @@ use crate::sector::grid::{BuildRowGrids, NewHitsArgs};
 use crate::sector::neighbours::{NeighboursCleaner, NeighboursFinder};
 use crate::sector::renumber::{Offsets, Renumber};
 use crate::sector::selector::{BID, KEEP, TrackletSelector};
-use crate::sector::start_hits::{Seed, StartHitsFinder, StartHitsSorter};
+use crate::sector::start_hits::{StartHitsFinder, StartHitsSorter};
 
 pub fn kernels() -> Vec<Entry> {
     vec![
@@ -170,23 +170,24 @@ impl<'a> Sectors<'a, '_> {
         Ok(Links { down, up })
     }
 
-    pub fn find_start_hits(&mut self, round: Round, Links { down, up }: &Links) -> Result<Array<'a, Seed>> {
+    pub fn find_start_hits(&mut self, round: Round, Links { down, up }: &Links) -> Result<()> {
         let (lane, part) = (self.lane, &self.part);
-        let (mut lists, mut seeds) = (lane.scratch(part.hits.len())?, lane.scratch(part.tracklets.len())?);
+        let mut lists = lane.scratch(part.hits.len())?;
         let (mut counts, mut ends) = (lane.scratch(round.rows())?, lane.scratch(round.rows())?);
         let (grids, totals) =
             (part.grids(&self.found.hits, &self.planes)?, self.found.counts.slice_mut(part.totals.clone())?);
         launch!(lane, StartHitsFinder, Grid::auto(), (round, grids, down, up, &mut lists, &mut counts))?;
         lane.state::<Scratch>().on(lane).inclusive_scan(Sum, &counts, &mut ends)?;
-        launch!(lane, StartHitsSorter, Grid::auto(), (round, grids, &lists, &ends, &mut seeds, totals))?;
+        let seeds = self.found.seeds.slice_mut(part.tracklets.clone())?;
+        launch!(lane, StartHitsSorter, Grid::auto(), (round, grids, &lists, &ends, seeds, totals))?;
         self.dump("start_hits", round, "lists", lists.view())?;
         self.dump("start_hits", round, "counts", counts.view())?;
-        self.dump("seeds", round, "seeds", seeds.view())?;
-        Ok(seeds)
+        self.dump("seeds", round, "seeds", self.found.seeds.slice(part.tracklets.clone())?)
     }
 
-    pub fn construct_tracklets(&mut self, round: Round, links: &Links, seeds: &Array<Seed>) -> Result<()> {
+    pub fn construct_tracklets(&mut self, round: Round, links: &Links) -> Result<()> {
         let Self { lane, found, part, .. } = self;
+        let seeds = found.seeds.slice(part.tracklets.clone())?;
         let mut passes = lane.scratch(if lane.dumps("passes") { seeds.len() } else { 0 })?;
         let totals = found.counts.slice(part.totals.clone())?;
         launch!(

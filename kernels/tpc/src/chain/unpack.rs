@@ -1,21 +1,25 @@
 //! The way of a batch's results to the host, and into the tracks of each event.
 
+use isokern::prelude::Stream;
 use isokern_chain::{Array, Lane, Result};
 
 use super::data::Counts;
 use super::fit::{Legs, Packed};
 use super::room::Room;
-use super::{Batch, Found};
+use super::{Batch, Found, rank};
 use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
 use crate::fit::output::Fitted;
+use crate::frame::Rank;
 use crate::looper::Leg;
 use crate::{Geometry, Label, Role, Track, Tracks};
 
-/// An event's tracks and, for a piece of a frame, the times of each one's first and last cluster.
+/// An event's tracks and, for a piece of a frame, what is needed to join them to the other pieces'.
 #[derive(Default)]
 pub struct Output {
     pub tracks: Tracks,
+    /// The times of each track's first and last cluster.
     pub spans_us: Vec<[f32; 2]>,
+    pub ranks: Vec<Rank>,
 }
 
 pub async fn download(
@@ -26,25 +30,49 @@ pub async fn download(
     room: Room,
     (packed, legs, claims): (&Packed<'_>, &Legs<'_>, &Option<Array<'_, u64>>),
 ) -> Result<Vec<Output>> {
-    let mut fitted = lane.download(packed.tracks.slice(..counts.tracks)?)?;
-    let mut legs = lane.download(legs.legs.slice(..counts.tracks)?)?;
-    let mut hit_ids = lane.download(packed.hit_ids.slice(..counts.track_hits)?)?;
+    let fitted = packed.tracks.slice(..counts.tracks)?;
+    let legs = legs.legs.slice(..counts.tracks)?;
+    let hit_ids = packed.hit_ids.slice(..counts.track_hits)?;
+    let hits = batch.clusters(&(0..batch.sectors()));
+    let claims = claims.as_ref().map(|claims| claims.slice(hits.clone())).transpose()?;
+    let ids = found.hits.ids.slice(hits)?;
+
+    if let Some(piece) = batch.cut_piece() {
+        // The lane would keep what it stages until the whole frame is done.
+        let stream: &Stream = lane;
+        let fitted = stream.download(fitted)?;
+        let ids = stream.download(ids)?;
+        let mut outputs =
+            share_out(batch, room, &fitted, &stream.download(legs)?, &stream.download(hit_ids)?);
+        if let Some(claims) = claims {
+            add_labels(batch, &mut outputs, &stream.download(claims)?, &ids);
+        }
+        outputs[0].spans_us = fitted.iter().map(span_us).collect();
+        outputs[0].ranks = rank::of_tracks(stream, piece, found, &fitted, &ids)?;
+        return Ok(outputs);
+    }
+
+    let mut fitted = lane.download(fitted)?;
+    let mut legs = lane.download(legs)?;
+    let mut hit_ids = lane.download(hit_ids)?;
     let mut outputs =
         share_out(batch, room, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
-
     if let Some(claims) = claims {
-        let hits = batch.clusters(&(0..batch.sectors()));
-        let (mut claims, mut ids) =
-            (lane.download(claims.slice(hits.clone())?)?, lane.download(found.hits.ids.slice(hits)?)?);
-        let (claims, ids, mut first_track) = (claims.read().await?, ids.read().await?, 0);
-        for (event, Output { tracks, .. }) in outputs.iter_mut().enumerate() {
-            let own = batch.clusters(&(event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS));
-            tracks.labels.extend(own.filter_map(|hit| label(ids[hit], claims[hit], first_track)));
-            tracks.settle_labels();
-            first_track += tracks.len();
-        }
+        let mut claims = lane.download(claims)?;
+        let mut ids = lane.download(ids)?;
+        add_labels(batch, &mut outputs, &claims.read().await?, &ids.read().await?);
     }
     Ok(outputs)
+}
+
+fn add_labels(batch: &Batch, outputs: &mut [Output], claims: &[u64], ids: &[u32]) {
+    let mut first_track = 0;
+    for (event, Output { tracks, .. }) in outputs.iter_mut().enumerate() {
+        let own = batch.clusters(&(event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS));
+        tracks.labels.extend(own.filter_map(|hit| label(ids[hit], claims[hit], first_track)));
+        tracks.settle_labels();
+        first_track += tracks.len();
+    }
 }
 
 fn label(hit_id: u32, claim: u64, first_track: usize) -> Option<Label> {
@@ -80,9 +108,9 @@ fn share_out(
             tracks: Tracks {
                 tracks,
                 hit_ids: room.hit_ids.fill(0..hits, |index| own_ids[index]),
-                labels: Vec::new(),
+                ..Tracks::default()
             },
-            spans_us: if batch.is_cut() { fitted[own].iter().map(span_us).collect() } else { Vec::new() },
+            ..Output::default()
         }
     };
     (0..batch.events() as u32).map(of_event).collect()

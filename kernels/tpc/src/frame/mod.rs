@@ -9,10 +9,11 @@ mod stitch;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use stitch::Stitcher;
+pub use stitch::{Rank, Stitcher};
 
 use crate::detector::{DRIFT_US, Sector};
-use crate::sector::grid::RawCluster;
+use crate::hits::RowGrid;
+use crate::sector::grid::{RawCluster, bins_per_cm};
 use crate::{Clusters, Result};
 
 /// A triggered event's clusters lie within two drift lengths of the electrode.
@@ -48,6 +49,23 @@ impl<'a> Piece<'a> {
         rows.map(|row| {
             firsts[row] as usize..(firsts[row] + self.row_starts[row + 1] - self.row_starts[row]) as usize
         })
+    }
+
+    /// The bin that one of its clusters has in the grid of the whole frame's row. `positions` are all the frame's.
+    pub fn bin_in_frame(&self, positions: &[RawCluster], row: usize, hit_id: u32) -> usize {
+        let mut own = self.runs(row..row + 1).flat_map(|run| &positions[run]);
+        let cluster = own.find(|cluster| cluster.hit_id == hit_id).expect("each hit is a cluster of its row");
+        let starts = &self.clusters.row_starts;
+        let whole = &positions[starts[row] as usize..starts[row + 1] as usize];
+        let first_z = whole[0].z;
+        let last_z = whole[whole.len() - 1].z;
+        let grid = RowGrid {
+            z_min: first_z.min(last_z),
+            bins_per_cm: bins_per_cm(whole.len(), (last_z - first_z).abs()),
+            hits: whole.len() as u32,
+            ..RowGrid::empty(0, 0)
+        };
+        grid.bin(cluster.z)
     }
 
     pub fn whole(clusters: &'a Clusters) -> Result<Self> {

@@ -5,25 +5,46 @@ use std::ops::Range;
 
 use crate::{Label, Tracks};
 
+/// What puts the tracks of an uncut frame in order: their tracklets' keys, and then the order of their seeds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub key: u32,
+    pub round: usize,
+    /// Among the rows of all sectors.
+    pub row: usize,
+    pub bin: usize,
+    pub hit_id: u32,
+}
+
 pub struct Stitcher {
     /// A track with more than this share of its clusters on one of an earlier piece is that track.
     max_shared_fraction: f32,
     whole: Tracks,
+    /// One for each track.
+    ranks: Vec<Rank>,
     /// The track of each cluster that a later piece may meet again.
     taken: HashMap<u32, u32>,
 }
 
 impl Stitcher {
     pub fn new(max_shared_fraction: f32) -> Self {
-        Self { max_shared_fraction, whole: Tracks::default(), taken: HashMap::new() }
+        Self { max_shared_fraction, whole: Tracks::default(), ranks: Vec::new(), taken: HashMap::new() }
     }
 
     /// Adds the next piece's tracks. `spans_us` are the times of each one's first and last cluster, and the next
     /// piece has no cluster before `next_us`.
-    pub fn add(&mut self, piece: &Tracks, spans_us: &[[f32; 2]], reports_us: Range<f32>, next_us: f32) {
-        let Self { max_shared_fraction, whole, taken } = self;
+    pub fn add(
+        &mut self,
+        piece: &Tracks,
+        spans_us: &[[f32; 2]],
+        ranks: &[Rank],
+        reports_us: Range<f32>,
+        next_us: f32,
+    ) {
+        let Self { max_shared_fraction, whole, taken, .. } = self;
+        whole.cuts += usize::from(next_us < f32::MAX);
         let (first_new, mut places) = (whole.len(), Vec::with_capacity(piece.len()));
-        for ((track, hit_ids), &[start, end]) in piece.iter().zip(spans_us) {
+        for (((track, hit_ids), &[start, end]), &rank) in piece.iter().zip(spans_us).zip(ranks) {
             let known: Vec<_> = hit_ids.iter().filter_map(|id| taken.get(id).copied()).collect();
             if known.len() as f32 > *max_shared_fraction * hit_ids.len() as f32 {
                 places.push(Some(known[known.len() / 2]));
@@ -31,6 +52,7 @@ impl Stitcher {
                 let place = whole.len() as u32;
                 let own: Vec<_> = hit_ids.iter().copied().filter(|id| !taken.contains_key(id)).collect();
                 taken.extend(own.iter().filter(|_| end >= next_us).map(|&id| (id, place)));
+                self.ranks.push(rank);
                 whole.tracks.push(*track);
                 whole.tracks[place as usize].clusters = own.len() as u32;
                 whole.hit_ids.extend(own);
@@ -58,8 +80,25 @@ impl Stitcher {
         whole.labels.extend(piece.labels.iter().filter_map(renumber));
     }
 
+    /// The tracks of all pieces, in the order of an uncut frame's.
     pub fn finish(mut self) -> Tracks {
-        self.whole.settle_labels();
-        self.whole
+        let mut order = Vec::from_iter(0..self.whole.len());
+        order.sort_by_key(|&old| self.ranks[old]);
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&old, place)| places[old] = place);
+
+        let mut labels = std::mem::take(&mut self.whole.labels);
+        labels.iter_mut().for_each(|label| label.track = places[label.track as usize]);
+        let mut sorted = Tracks { labels, cuts: self.whole.cuts, ..Tracks::default() };
+        sorted.hit_ids.reserve_exact(self.whole.hit_ids.len());
+        let unsorted = Vec::from_iter(self.whole.iter());
+        for old in order {
+            let (&(mut track), hit_ids) = unsorted[old];
+            track.first_leg = places[track.first_leg as usize];
+            sorted.tracks.push(track);
+            sorted.hit_ids.extend(hit_ids);
+        }
+        sorted.settle_labels();
+        sorted
     }
 }

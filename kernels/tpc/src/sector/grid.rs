@@ -134,11 +134,17 @@ fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, empty: RowGrid)
     let z_max = t.block_reduce(high, |a, b| a.max(b));
     RowGrid {
         z_min,
-        bins_per_cm: clusters.len() as f32 / (z_max - z_min).max(MIN_EXTENT_CM),
+        bins_per_cm: bins_per_cm(clusters.len(), z_max - z_min),
         hits: clusters.len() as u32,
         max_offset: t.block_reduce(offset, |a, b| a.max(b)),
         ..empty
     }
+}
+
+/// For a row with this many clusters, over this length in z.
+#[device]
+pub fn bins_per_cm(clusters: usize, extent_cm: f32) -> f32 {
+    clusters as f32 / extent_cm.max(MIN_EXTENT_CM)
 }
 
 #[device]

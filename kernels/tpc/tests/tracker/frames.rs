@@ -72,10 +72,12 @@ fn a_frame_that_is_cut_to_fit_loses_and_doubles_no_track() {
             .with(|s| s.labels.enabled = true)
             .configured(Config::new().memory_limit(limit).streams(2));
         let mut runner = setup.runner();
-        (runner.run(&setup.prepare(&event.clusters).unwrap()).unwrap().output, runner.memory()[0].peak)
+        (runner.run(&setup.prepare(&event.clusters).unwrap()).unwrap().output, runner.memory()[0])
     };
-    let ((whole, needed), (cut, peak)) = (run(None), run(Some(limit)));
-    assert!(needed.0 > 4 * limit.0 && peak <= limit, "{needed}, then {peak}");
+    let ((whole, needed), (cut, used)) = (run(None), run(Some(limit)));
+    assert!(needed.peak.0 > 4 * limit.0 && used.peak <= limit, "{needed}, then {used}");
+    assert!(used.pinned < needed.pinned, "{needed}, then {used}");
+    assert!(whole.pieces() == 1 && cut.pieces() > 4);
 
     assert_eq!(cut.len(), whole.len());
     // Each piece scales its errors to its own residuals, which can change a doubtful cluster.
@@ -85,6 +87,8 @@ fn a_frame_that_is_cut_to_fit_loses_and_doubles_no_track() {
     );
     assert!(100 * same > 95 * whole.len(), "{same} of {}", whole.len());
     assert_eq!(hit_ids.len(), hit_ids.iter().collect::<HashSet<_>>().len());
+    let in_place = cut.iter().zip(whole.iter()).filter(|((_, a), (_, b))| a.iter().any(|id| b.contains(id)));
+    assert_eq!(in_place.count(), whole.len());
     let [before, after] = [&whole, &cut].map(|tracks| score(&event, tracks));
     assert_eq!((after.efficiency, after.clone_rate), (before.efficiency, before.clone_rate));
 
