@@ -22,6 +22,9 @@ const EVENTS: [(&str, &str); 4] = [
     ("pbpb-frame", "--collisions 20 --rate 50 --centrality 30"),
 ];
 
+/// The field of those events, and of any that are given in their place.
+const BZ_KG: &str = "5";
+
 /// O2's time and the target, in ms on an H100 or on this many threads of its host.
 struct Case {
     event: &'static str,
@@ -138,12 +141,12 @@ pub fn simulate(flags: &str, folder: &Path) -> Result<PathBuf> {
 
 pub fn reconstruct(backend: &str, hits: &Path, out: &Path) -> Result<Command> {
     let mut command = isotrack()?;
-    command
-        .arg("reconstruct")
-        .arg(std::path::absolute(hits)?)
-        .arg("--out")
-        .arg(out)
-        .args(["--backend", backend]);
+    command.arg("reconstruct").arg(std::path::absolute(hits)?).arg("--out").arg(out).args([
+        "--backend",
+        backend,
+        "--bz",
+        BZ_KG,
+    ]);
     Ok(command)
 }
 

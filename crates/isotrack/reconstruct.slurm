@@ -5,6 +5,7 @@
 #
 # isotrack must be on the PATH, built with `--features mpi` against the cluster's MPI library.
 # Add your partition and account here, or on sbatch's command line.
+# srun starts MPI in the site's default way. To choose another, set SLURM_MPI_TYPE to one that `srun --mpi=list` shows.
 #
 #SBATCH --job-name=isotrack
 #SBATCH --nodes=2
@@ -16,5 +17,5 @@
 set -euo pipefail
 
 # A rank that dies would leave the others waiting, so its exit ends them all.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+srun --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" \
     isotrack reconstruct --resume --threads "$SLURM_CPUS_PER_TASK" "$@"

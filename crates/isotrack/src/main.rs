@@ -3,10 +3,12 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod field;
 mod format;
 mod guard;
 mod input;
 mod log;
+mod memory;
 mod options;
 mod output;
 mod report;
@@ -64,7 +66,7 @@ fn main() -> ExitCode {
         Some(Command::Report(arguments)) => commands::report::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),
         Some(Command::Settings(options)) => {
-            options.settings().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))
+            options.choices().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))
         }
         Some(Command::Compare(arguments)) => compare::run(arguments, out),
         Some(Command::Tune(arguments)) => tune::run(arguments, out),

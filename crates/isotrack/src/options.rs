@@ -4,15 +4,14 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use isokern::{Device, DeviceArgs};
 use isokern_tpc::{Geometry, Settings};
 
+use crate::field::Bz;
 use crate::input::{Layout, is_alice_tree};
 use crate::log::say;
 use crate::team::own_gpu;
-
-/// Far above any solenoid round a TPC; a larger value is probably in gauss.
-const MAX_FIELD_KG: f64 = 100.0;
 
 /// Where to run.
 #[derive(clap::Args)]
@@ -73,9 +72,6 @@ impl DeviceOptions {
 /// The detector that records the clusters.
 #[derive(clap::Args)]
 pub struct DetectorOptions {
-    /// The nominal field along z in kG, with its sign; 0 for none
-    #[arg(long, value_name = "KG", default_value_t = 5.0, allow_negative_numbers = true, value_parser = field)]
-    pub bz: f32,
     /// The field's shape [default: uniform]
     #[arg(long)]
     pub field: Option<Field>,
@@ -97,6 +93,12 @@ impl DetectorOptions {
     }
 }
 
+/// For the line that gives a result.
+pub fn describe_detector(bz_kg: f32, is_mapped: bool, geometry: &Geometry) -> String {
+    let shape = if is_mapped { " (mapped)" } else { "" };
+    format!("bz {bz_kg} kG{shape} and geometry {}", geometry.name())
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Field {
     /// The same everywhere
@@ -108,33 +110,57 @@ pub enum Field {
 /// What the tracker is to do.
 #[derive(clap::Args)]
 pub struct TrackerOptions {
+    /// The nominal field along z in kG, with its sign: -5, or -0.5T; 0 for none. It is needed unless the settings have
+    /// bz, or the file has a column bz_kg
+    #[arg(long, value_name = "KG", allow_hyphen_values = true)]
+    bz: Option<Bz>,
     #[command(flatten)]
     pub detector: DetectorOptions,
     /// A TOML file of settings that replace the defaults; `isotrack settings` prints them all
     #[arg(long, value_name = "FILE")]
-    settings: Option<PathBuf>,
+    pub settings: Option<PathBuf>,
     /// Also write the table labels, which puts unfitted clusters down to tracks too
     #[arg(long)]
     labels: bool,
 }
 
-impl TrackerOptions {
-    /// Flags beat the file.
-    pub fn settings(&self) -> Result<Settings> {
-        let (geometry, field) = (&self.detector.geometry(), self.detector.field);
-        let read = |path: &PathBuf| -> Result<_> {
-            Ok(Settings::from_toml(geometry, &crate::input::read_text(path)?)?)
-        };
-        let given = self.settings.as_ref().map(|path| read(path).with_context(|| path.display().to_string()));
-        let mut settings = given.transpose()?.unwrap_or_else(|| Settings::new(geometry));
-        settings.field.map = field.map_or(settings.field.map, |field| field == Field::Map);
-        settings.labels.enabled |= self.labels;
-        Ok(settings)
+/// What the flags and the file of settings come to.
+pub struct Choices {
+    /// `None` leaves it to each file of clusters.
+    pub bz: Option<Bz>,
+    pub settings: Settings,
+}
+
+impl Choices {
+    pub fn to_toml(&self) -> String {
+        Bz::to_toml(self.bz) + &self.settings.to_toml()
     }
 }
 
-fn field(text: &str) -> Result<f32, String> {
-    number_in(-MAX_FIELD_KG..=MAX_FIELD_KG)(text).map(|bz| bz as f32)
+impl TrackerOptions {
+    /// Flags beat the file.
+    pub fn choices(&self) -> Result<Choices> {
+        let geometry = &self.detector.geometry();
+        let read = |path: &Path| -> Result<_> {
+            let (bz, rest) = Bz::split_from(&crate::input::read_text(path)?)?;
+            Ok(Choices { bz, settings: Settings::from_toml(geometry, &rest)? })
+        };
+        let Choices { bz, mut settings } = match &self.settings {
+            Some(path) => read(path).with_context(|| path.display().to_string())?,
+            None => Choices { bz: None, settings: Settings::new(geometry) },
+        };
+        settings.field.map = self.detector.field.map_or(settings.field.map, |field| field == Field::Map);
+        settings.labels.enabled |= self.labels;
+        Ok(Choices { bz: self.bz.or(bz), settings })
+    }
+}
+
+/// A parser of flags that name a file or folder to write.
+pub fn output_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path == Path::new("-") {
+        true => Err("this cannot go to standard output: give a path, or ./- for that very name"),
+        false => Ok(path),
+    })
 }
 
 /// A parser of flags that take a number within limits.

@@ -64,7 +64,7 @@ class Interop(unittest.TestCase):
 
     def test_they_read_what_we_write(self):
         for kind in "csv", "parquet", "root":
-            isotrack(f"reconstruct event/hits.csv --out {kind} --format {kind} --bz 0 --labels").check_returncode()
+            isotrack(f"reconstruct event/hits.csv --out {kind} --format {kind} --bz 0kG --labels").check_returncode()
         for name in "tracks", "assignments", "labels":
             expected = pd.read_csv(f"csv/{name}.csv")
             self.assertGreater(len(expected), 10)

@@ -9,7 +9,7 @@ use isokern_tpc::quality::{Figures, Found, score_simulated};
 use isokern_tpc::simulation::{self, System, simulate};
 use isokern_tpc::{Clusters, Geometry, Settings, Tracker};
 
-use crate::options::DeviceOptions;
+use crate::options::{DeviceOptions, describe_detector};
 use crate::timing::Timing;
 
 const BZ_KG: f32 = 5.0;
@@ -31,7 +31,13 @@ pub fn run(options: &DeviceOptions, out: &mut impl Write) -> Result<()> {
     let mut runner = Runner::new(tracker, &device, &Config::new().profile(true))?;
     let mut finished = runner.run(&clusters)?;
     let timing = Timing::repeat(&mut runner, &clusters, &mut finished, NonZeroUsize::MIN)?;
-    writeln!(out, "Reconstructed {} tracks.\n\n{}", finished.output.len(), finished.profile)?;
+    let detector = describe_detector(BZ_KG, false, &geometry);
+    writeln!(
+        out,
+        "Reconstructed {} tracks, with {detector}.\n\n{}",
+        finished.output.len(),
+        finished.profile
+    )?;
     writeln!(out, "{:44}{:12.3}", "total, with transfers", timing.median_ms)?;
 
     print_quality(&score_simulated(&event.truth(), &Found::from(&finished.output))?, out)?;

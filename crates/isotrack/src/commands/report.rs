@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::output::Folder;
+use crate::options::output_path;
+use crate::output::{Document, Kind, Lock, REPORT_FILE, Sources};
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -20,15 +21,20 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     hits: Option<PathBuf>,
     /// The page [default: OUT_DIR/report.html]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_path())]
     out: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("report.html"));
+    let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join(REPORT_FILE));
     ensure!(!path.is_dir(), "{} is a folder, but --out takes the page's file", path.display());
+    // A run that replaced the tracks meanwhile would be left with a page about the old ones.
+    let is_beside_tracks = path == arguments.folder.join(REPORT_FILE) && arguments.folder.is_dir();
+    let _lock = is_beside_tracks.then(|| Lock::take(&arguments.folder)).transpose()?;
+    let sources = Sources::new(arguments.hits.as_deref());
+    let page = Document::at(&path, Kind::Report, &sources)?;
     let report = Report::read(&arguments.folder, arguments.hits.as_deref(), arguments.truth.as_deref())?;
-    Folder::write_file(&path, |file| Ok(file.write_all(report.page()?.as_bytes())?))?;
+    page.write(&report.page()?)?;
     report.notes.iter().for_each(|note| eprintln!("warning: {note}"));
     writeln!(out, "the report is in {}", path.display())?;
     Ok(())

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use isokern_tpc::simulation::{Settings, System, simulate};
 
+use crate::field::Bz;
 use crate::format::Format;
-use crate::options::{DetectorOptions, Field, number_in};
-use crate::output::{Folder, write_event};
+use crate::options::{DetectorOptions, Field, describe_detector, number_in, output_path};
+use crate::output::{Folder, Lock, Set, Sources, write_event};
 
 const DEFAULT_CENTRALITY_PERCENT: f64 = 2.5;
 
@@ -33,7 +34,7 @@ impl Beams {
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The folder for the tables hits, truth and particles
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = output_path())]
     out: PathBuf,
     /// The format of the tables
     #[arg(long, default_value = "csv")]
@@ -53,6 +54,9 @@ pub struct Arguments {
     /// The same seed and flags give the same event
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// The nominal field along z in kG, with its sign; 0 for none. The table hits records it
+    #[arg(long, value_name = "KG", default_value = "5", allow_hyphen_values = true)]
+    bz: Bz,
     #[command(flatten)]
     detector: DetectorOptions,
     /// A factor on the yield of decays and photon conversions [default: 1]
@@ -87,7 +91,7 @@ impl Arguments {
             .collisions(self.collisions)
             .seed(self.seed)
             .geometry(self.detector.geometry())
-            .bz_kg(self.detector.bz)
+            .bz_kg(self.bz.kg)
             .field_map(self.detector.field == Some(Field::Map));
         let settings = self.rate.into_iter().fold(settings, Settings::rate_khz);
         let settings = self.smearing.into_iter().fold(settings, Settings::smearing);
@@ -100,10 +104,22 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let settings = arguments.settings()?;
-    let folder = Folder::create(&arguments.out)?;
+    let _lock = Lock::take(&arguments.out)?;
+    let sources = Sources::default();
+    let folder = Folder::new(&arguments.out, Set::Event, &sources);
+    folder.check(&[])?;
     let event = simulate(&settings);
-    write_event(&folder, &event, arguments.format)?;
+    write_event(&folder, &event, arguments.bz.kg, arguments.format)?;
     let (clusters, particles) = (event.clusters.len(), event.particles.len());
-    writeln!(out, "{clusters} clusters from {particles} particles, written to {}", arguments.out.display())?;
+    let detector = describe_detector(
+        arguments.bz.kg,
+        arguments.detector.field == Some(Field::Map),
+        &arguments.detector.geometry(),
+    );
+    writeln!(
+        out,
+        "{clusters} clusters from {particles} particles, with {detector}, written to {}",
+        arguments.out.display()
+    )?;
     Ok(())
 }

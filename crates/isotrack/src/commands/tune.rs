@@ -9,16 +9,19 @@ use isokern_chain::{Config, LaunchSizes, Tuner};
 use isokern_tpc::Tracker;
 
 use crate::input::{ClusterFile, Layout, read_text};
-use crate::options::{DeviceOptions, TrackerOptions};
-use crate::output::Folder;
+use crate::options::{DeviceOptions, TrackerOptions, output_path};
+use crate::output::{Document, Kind, Sources};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A file of clusters like those that you will reconstruct; of several events, the first is taken
     hits: PathBuf,
-    /// The table of launch sizes to write. If it exists, its sizes are the ones to beat, and its other rows are kept
-    #[arg(long, value_name = "FILE", default_value = "launch-sizes.toml")]
+    /// The table of launch sizes to write. If tune wrote it before, its sizes are the ones to beat, and its other rows are kept
+    #[arg(long, value_name = "FILE", default_value = "launch-sizes.toml", value_parser = output_path())]
     out: PathBuf,
+    /// A table to start from in place of that one, such as one that you wrote or edited
+    #[arg(long, value_name = "FILE")]
+    launch_sizes: Option<PathBuf>,
     /// The threads per block to try [default: 1, 2, 4, ... 32 warps]
     #[arg(long, value_name = "THREADS", value_delimiter = ',')]
     blocks: Option<Vec<usize>>,
@@ -41,7 +44,14 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let Arguments { hits, out: table, tracker, layout, .. } = &*arguments;
     let (geometry, devices) = (&tracker.detector.geometry(), arguments.device.open()?);
     ensure!(devices.len() == 1, "tune takes one --backend at a time");
-    let known = stored(table).with_context(|| table.display().to_string())?;
+    let start = arguments.launch_sizes.as_deref();
+    let sources =
+        Sources::new([Some(hits.as_path()), tracker.settings.as_deref(), start].into_iter().flatten());
+    let document = Document::at(table, Kind::LaunchSizes, &sources)?;
+    let known = match start.or(document.exists()?.then_some(table)) {
+        Some(path) => stored(path).with_context(|| path.display().to_string())?,
+        None => LaunchSizes::default(),
+    };
     let mut tuner = Tuner::new().config(Config::new().launch_sizes(known)).repeats(arguments.repeat.get());
     if let Some(blocks) = arguments.blocks.clone() {
         tuner = tuner.blocks(blocks);
@@ -49,13 +59,17 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     if let Some(blocks) = arguments.blocks_per_processor.clone() {
         tuner = tuner.blocks_per_processor(blocks);
     }
-    let chain = Tracker::new(geometry, tracker.detector.bz, &tracker.settings()?)?;
-    let clusters = ClusterFile::read(hits, geometry, layout)?.group(0, &devices)?;
+    let choices = tracker.choices()?;
+    let file = ClusterFile::read(hits, geometry, layout)?;
+    file.check_field(choices.bz)?;
+    let chain = Tracker::new(geometry, file.field(0, choices.bz)?.kg, &choices.settings)?;
+    let clusters = file.group(0, &devices)?;
+    drop(file);
     let tuned = tuner.run(chain, &devices[0], &clusters, |expected, found| expected == found)?;
-    Folder::write_file(table, |file| Ok(write!(file, "{}", tuned.sizes)?))?;
+    document.write(&tuned.sizes.to_string())?;
     Ok(writeln!(out, "{tuned}\n\nUse them with: isotrack reconstruct --launch-sizes {}", table.display())?)
 }
 
 fn stored(table: &Path) -> Result<LaunchSizes> {
-    if table.try_exists()? { Ok(read_text(table)?.parse()?) } else { Ok(LaunchSizes::default()) }
+    Ok(read_text(table)?.parse()?)
 }

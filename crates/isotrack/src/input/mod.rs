@@ -8,7 +8,7 @@ pub mod scoring;
 mod table;
 mod text;
 
-pub use clusters::{ClusterFile, Layout, is_alice_tree};
+pub use clusters::{ClusterFile, Layout, is_alice_tree, to_global};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;
 #[allow(unused_imports)]

@@ -39,7 +39,6 @@ impl Origin {
     }
 
     /// The event's clusters, as the tracker got them.
-    #[allow(dead_code)]
     pub fn clusters(&self) -> Result<Vec<Cluster>> {
         let path = self
             .input_path
@@ -49,9 +48,9 @@ impl Origin {
         let file = ClusterFile::read(path, &geometry, &self.layout)?;
         let Some(event) = &self.event else {
             ensure!(file.events() == 1, "{} now holds {} events", path.display(), file.events());
-            return Ok(file.clusters(0));
+            return file.clusters(0);
         };
         let index = (0..file.events()).find(|&index| file.event_name(index).as_ref() == Some(event));
-        Ok(file.clusters(index.with_context(|| format!("{} has no event {event}", path.display()))?))
+        file.clusters(index.with_context(|| format!("{} has no event {event}", path.display()))?)
     }
 }

@@ -2,21 +2,24 @@
 
 use anyhow::Result;
 use isokern_tpc::simulation::Event;
+use serde_json::json;
 
-use super::Folder;
 use super::table::{Data, Table};
+use super::{FORMAT_VERSION, Folder};
 use crate::format::Format;
 
-/// Writes `hits`, `truth` and, last, `particles`. Particle ids count from 1, as 0 means noise.
-pub fn write_event(folder: &Folder, event: &Event, format: Format) -> Result<()> {
-    folder.clear(&[], &["particles", "truth", "hits"])?;
-    for table in [hits, truth, particles] {
-        folder.write_table(table(event), format)?;
-    }
-    Ok(())
+/// Writes `hits`, `truth`, `particles` and, last, their record. Particle ids count from 1, as 0 means noise.
+pub fn write_event(folder: &Folder, event: &Event, bz_kg: f32, format: Format) -> Result<()> {
+    let about = json!({"format_version": FORMAT_VERSION, "isotrack_version": env!("CARGO_PKG_VERSION")});
+    folder.replace(&about, |draft| {
+        draft.write_table(hits(event, bz_kg), format)?;
+        draft.write_table(truth(event), format)?;
+        draft.write_table(particles(event), format)
+    })
 }
 
-fn hits(event: &Event) -> Table {
+/// The field is a column, because that survives any format, copy or selection of rows.
+fn hits(event: &Event, bz_kg: f32) -> Table {
     let all = || event.clusters.iter();
     let depth = match all().any(|hit| hit.time.is_some()) {
         true => ("time", all().map(|hit| hit.time).collect()),
@@ -30,6 +33,7 @@ fn hits(event: &Event) -> Table {
         ("y", all().map(|hit| hit.y).collect()),
         depth,
         ("charge", all().map(|hit| hit.charge).collect()),
+        ("bz_kg", all().map(|_| bz_kg).collect()),
     ];
     Table::new("hits", columns)
 }

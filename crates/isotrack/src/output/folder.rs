@@ -1,99 +1,121 @@
-//! A folder of results, in which a kill or a full disk leaves nothing that looks complete.
+//! A folder's set of results, which is replaced as a whole or not at all.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
-use super::table::Table;
-use crate::format::Format;
+use super::draft::{self, Draft};
+use super::{Kind, REPORT_FILE, Record, Set, Sources, document};
 
-const DRAFT_SUFFIX: &str = ".partial";
+/// Whoever changes it must hold its [`Lock`](super::Lock).
+pub struct Folder<'a> {
+    path: PathBuf,
+    set: Set,
+    sources: &'a Sources,
+}
 
-pub struct Folder(PathBuf);
-
-impl Folder {
-    /// Makes the folder if need be, and leaves its contents alone.
-    pub fn create(path: &Path) -> Result<Self> {
-        fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))?;
-        Ok(Self(path.to_owned()))
+impl<'a> Folder<'a> {
+    pub fn new(path: &Path, set: Set, sources: &'a Sources) -> Self {
+        Self { path: path.to_owned(), set, sources }
     }
 
-    /// Removes what an earlier run has left: these files, then these tables in any format, and their drafts.
-    /// Old and new files are thus never seen together.
-    pub fn clear(&self, files: &[&str], tables: &[&str]) -> Result<()> {
-        let tables = tables.iter().flat_map(|table| Format::ALL.map(|format| format.file_name(table)));
-        let names = Vec::from_iter(files.iter().map(|&name| name.to_owned()).chain(tables));
-        let is_draft = |file: &String| {
-            let rest = file.strip_prefix('.').and_then(|rest| rest.strip_suffix(DRAFT_SUFFIX));
-            rest.is_some_and(|rest| names.iter().any(|name| rest.starts_with(name)))
-        };
-        let present = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        let drafts = present.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_draft);
-        for path in names.iter().cloned().chain(drafts).map(|name| self.0.join(name)) {
-            if let Err(error) = fs::remove_file(&path)
-                && error.kind() != ErrorKind::NotFound
-            {
-                return Err(error).with_context(|| format!("cannot replace {}", path.display()));
+    /// That of its files, and any that an interrupted run has left.
+    pub fn records(&self) -> Vec<Record> {
+        let own = Record::read(&self.path.join(self.set.record_file()), self.set);
+        let drafts = draft::all_in(&self.path, self.set);
+        own.into_iter().chain(drafts.iter().flat_map(|draft| draft::records_in(draft, self.set))).collect()
+    }
+
+    /// Fails if anything has one of the set's names, but is not isotrack's to remove. Plain files with the
+    /// `deferred` names are left for [`replace`](Self::replace) to judge.
+    pub fn check(&self, deferred: &[String]) -> Result<()> {
+        self.old_files(|name, _| deferred.iter().any(|it| it == name)).map(drop)
+    }
+
+    /// The set's files, with their record first. A table that no record lists must be `excused`.
+    fn old_files(&self, excused: impl Fn(&str, &Path) -> bool) -> Result<Vec<String>> {
+        let records = self.records();
+        let record_file = self.set.record_file();
+        let present = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        let present = present.filter_map(|entry| entry.file_name().into_string().ok());
+        let tables = present.filter(|name| self.set.takes_table(name));
+        let mut old = Vec::new();
+        for name in [record_file.clone()].into_iter().chain(self.set.names()).chain(tables) {
+            let path = self.path.join(&name);
+            let is_own = || match name.as_str() {
+                REPORT_FILE => document::is_own(&path, Kind::Report),
+                name if name == record_file => Record::read(&path, self.set).is_some(),
+                name => records.iter().any(|record| record.lists(name, &path)) || excused(name, &path),
+            };
+            if self.sources.may_replace(&path, is_own)? {
+                old.push(name);
             }
         }
-        Ok(())
+        Ok(old)
     }
 
-    /// Gives the file's name and size.
-    pub(super) fn write_table(&self, table: Table, format: Format) -> Result<(String, u64)> {
-        let (name, mut size) = (format.file_name(table.name), 0);
-        self.write(&name, |file| {
-            table.write(format, file)?;
-            size = file.metadata()?.len();
-            Ok(())
-        })?;
-        Ok((name, size))
+    /// Replaces the set by the files that `fill` makes. Their record also gets the keys of `about`.
+    pub fn replace(&self, about: &impl Serialize, fill: impl FnOnce(&Draft) -> Result<()>) -> Result<()> {
+        let draft = Draft::new(&self.path, self.set)?;
+        fill(&draft)?;
+        let new = draft.record(about)?;
+        // Nothing is lost with a file that equals its successor.
+        let old = self.old_files(|name, path| new.has(name, path))?;
+        draft.exchange(&old, Some(&new))
     }
 
-    pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.write(name, |file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(value)?)?))
-    }
-
-    /// Writes one file anywhere, and makes its folder if need be.
-    pub fn write_file(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        let name = path.file_name().with_context(|| format!("{} does not name a file", path.display()))?;
-        Self::create(path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")))?
-            .write(name, fill)
-    }
-
-    fn write(&self, name: impl AsRef<Path>, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        let path = self.0.join(&name);
-        let prefix = format!(".{}.", name.as_ref().display());
-        let attempt = || -> Result<()> {
-            // Opened here, because `tempfile` would make the file readable by its owner alone.
-            let mut draft = tempfile::Builder::new()
-                .prefix(&prefix)
-                .suffix(DRAFT_SUFFIX)
-                .make_in(&self.0, |path| File::create_new(path))?;
-            fill(draft.as_file_mut())?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path)?;
-            Ok(())
-        };
-        attempt().with_context(|| format!("cannot write {}", path.display()))
+    /// Removes the set, and leaves whatever else is there.
+    pub fn clear(&self) -> Result<()> {
+        let old = self.old_files(|_, _| false)?;
+        Draft::new(&self.path, self.set)?.exchange(&old, None)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
+    fn write(folder: &Folder, text: &str) -> Result<()> {
+        let fill = |draft: &Draft| Ok(fs::write(draft.path().join("tracks.csv"), text)?);
+        folder.replace(&json!({}), fill)
+    }
+
     #[test]
-    fn a_failed_write_leaves_no_file() {
+    fn a_failed_write_leaves_the_old_files_and_no_other() {
         let scratch = tempfile::tempdir().unwrap();
-        let error = Folder::create(scratch.path()).unwrap().write("tracks.csv", |file| {
-            writeln!(file, "track_id")?;
-            anyhow::bail!("no space left")
-        });
-        assert!(format!("{:#}", error.unwrap_err()).ends_with("tracks.csv: no space left"));
-        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
+        let sources = Sources::default();
+        let folder = Folder::new(scratch.path(), Set::Tracks, &sources);
+        write(&folder, "old").unwrap();
+        assert!(folder.replace(&json!({}), |_| anyhow::bail!("no space left")).is_err());
+        assert_eq!(fs::read_to_string(scratch.path().join("tracks.csv")).unwrap(), "old");
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn files_are_still_known_after_an_exchange_has_broken_off() {
+        // A file that is not there breaks it off: among the removals, or among the arrivals.
+        for (old, left) in
+            [(&["summary.json", "absent"][..], "old"), (&["summary.json", "tracks.csv"], "new")]
+        {
+            let scratch = tempfile::tempdir().unwrap();
+            let sources = Sources::default();
+            let folder = Folder::new(scratch.path(), Set::Tracks, &sources);
+            write(&folder, "old").unwrap();
+
+            let draft = Draft::new(scratch.path(), Set::Tracks).unwrap();
+            fs::write(draft.path().join("tracks.csv"), "new").unwrap();
+            let mut new = draft.record(&json!({})).unwrap();
+            new.files.insert("unwritten".into(), 0);
+            assert!(draft.exchange(&Vec::from_iter(old.iter().map(|&it| it.into())), Some(&new)).is_err());
+            assert_eq!(fs::read_to_string(scratch.path().join("tracks.csv")).unwrap(), left);
+            assert!(!scratch.path().join("summary.json").exists());
+
+            write(&folder, "third").unwrap();
+            assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 2);
+        }
     }
 }

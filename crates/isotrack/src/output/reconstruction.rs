@@ -1,12 +1,10 @@
 //! The files of a reconstruction.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use isokern_tpc::{Role, Track, Tracks};
 
 use super::table::{Data, Table};
-use super::{Folder, Summary, summary};
+use super::{Folder, Summary};
 
 const COVARIANCE: [&str; 15] = [
     "cov_yy", "cov_zy", "cov_zz", "cov_sy", "cov_sz", "cov_ss", "cov_ty", "cov_tz", "cov_ts", "cov_tt",
@@ -15,13 +13,12 @@ const COVARIANCE: [&str; 15] = [
 
 /// Writes `tracks`, `assignments`, any `labels` and, last, `summary.json`; without a fit, only the last.
 pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
-    folder.clear(&[summary::FILE], &["labels", "assignments", "tracks"])?;
     let request = &summary.request;
     let count = if summary.tracks.is_none() { 0 } else { 2 + usize::from(request.settings.labels.enabled) };
-    let write = |table: &fn(&Tracks) -> Table| folder.write_table(table(tracks), request.format);
-    let files: Result<BTreeMap<_, _>> =
-        [parameters, assignments, labels][..count].iter().map(write).collect();
-    summary.write(folder, &files?)
+    let tables: [fn(&Tracks) -> Table; 3] = [parameters, assignments, labels];
+    folder.replace(summary, |draft| {
+        tables[..count].iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
+    })
 }
 
 fn parameters(tracks: &Tracks) -> Table {

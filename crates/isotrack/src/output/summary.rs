@@ -4,18 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
-use isokern_tpc::Settings;
-use serde::Serialize;
+use isokern_chain::Size;
+use isokern_tpc::{Settings, Tracker};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Folder;
 use super::table::FORMAT_VERSION;
+use super::{Provenance, Set};
 use crate::format::Format;
 use crate::input::Origin;
 use crate::timing::Timing;
-
-pub const FILE: &str = "summary.json";
 
 /// All that decides the bytes of the tables.
 #[derive(Serialize)]
@@ -25,22 +23,28 @@ pub struct Request<'a> {
     #[serde(flatten)]
     origin: &'a Origin,
     pub format: Format,
-    bz: f32,
+    /// `None` if it is to come from a file that has not been read.
+    pub bz: Option<f32>,
     /// `None` for all.
-    only_steps: Option<&'a [String]>,
+    pub only_steps: Option<&'a [String]>,
+    /// In bytes. It counts only where it cuts a time frame.
+    pub memory_limit: Option<usize>,
     pub settings: &'a Settings,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(
-        origin: &'a Origin,
-        format: Format,
-        bz: f32,
-        only_steps: Option<&'a [String]>,
-        settings: &'a Settings,
-    ) -> Self {
-        let isotrack_version = env!("CARGO_PKG_VERSION");
-        Self { format_version: FORMAT_VERSION, isotrack_version, origin, format, bz, only_steps, settings }
+    /// For all steps, with no limit and no field yet.
+    pub fn new(origin: &'a Origin, format: Format, settings: &'a Settings) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            isotrack_version: env!("CARGO_PKG_VERSION"),
+            origin,
+            format,
+            bz: None,
+            only_steps: None,
+            memory_limit: None,
+            settings,
+        }
     }
 }
 
@@ -56,6 +60,11 @@ pub struct Summary<'a> {
     pub clusters: usize,
     /// None if the fit was left out.
     pub tracks: Option<usize>,
+    pub is_frame: bool,
+    /// More than one if a time frame was cut to fit.
+    pub pieces: usize,
+    /// Whether the field was the file's own.
+    pub bz_from_file: bool,
     pub reruns: usize,
     pub recoveries: &'a [String],
     /// For the whole file.
@@ -67,32 +76,45 @@ pub struct Summary<'a> {
     pub timing: &'a Timing,
     #[serde(flatten)]
     pub request: Request<'a>,
-}
-
-#[derive(Serialize)]
-struct WithFiles<'a> {
-    files: &'a BTreeMap<String, u64>,
     #[serde(flatten)]
-    summary: &'a Summary<'a>,
+    pub provenance: &'a Provenance,
 }
 
-impl Summary<'_> {
-    /// `files` are those of the tables, with their sizes.
-    pub(super) fn write(&self, folder: &Folder, files: &BTreeMap<String, u64>) -> Result<()> {
-        folder.write_json(FILE, &WithFiles { files, summary: self })
+/// What is needed of a summary, besides its request, to tell whether another request would give the same tables.
+#[derive(Deserialize)]
+struct Done {
+    files: BTreeMap<String, u64>,
+    clusters: usize,
+    is_frame: bool,
+    pieces: usize,
+    memory_limit: Option<usize>,
+    bz_from_file: bool,
+}
+
+impl Done {
+    fn is_cut_as_under(&self, limit: Option<usize>) -> bool {
+        let would_be_whole = !self.is_frame || self.clusters <= Tracker::max_uncut_clusters(limit.map(Size));
+        self.memory_limit == limit || (self.pieces == 1 && would_be_whole)
     }
 }
 
 /// Whether a folder holds all that this request would write.
 pub fn is_complete(folder: &Path, request: &Request) -> bool {
     let check = || -> Option<bool> {
-        let found: Map<String, Value> = serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok()?;
+        let path = Some(folder.join(Set::Tracks.record_file())).filter(|path| path.is_file())?;
+        let text = fs::read(path).ok()?;
+        let found: Map<String, Value> = serde_json::from_slice(&text).ok()?;
+        let done: Done = serde_json::from_slice(&text).ok()?;
         // Through text, so that floats are rounded as they were in the file.
         let wanted: Map<String, Value> = serde_json::from_slice(&serde_json::to_vec(request).ok()?).ok()?;
-        let is_same = |(key, value): (&String, _)| found.get(key) == Some(value);
+        let is_same = |(key, value): (&String, &Value)| match key.as_str() {
+            "bz" if request.bz.is_none() => done.bz_from_file,
+            "memory_limit" => done.is_cut_as_under(request.memory_limit),
+            _ => found.get(key) == Some(value),
+        };
         let is_whole =
-            |(name, size): (&String, &Value)| folder.join(name).metadata().is_ok_and(|it| *size == it.len());
-        Some(wanted.iter().all(is_same) && found.get("files")?.as_object()?.iter().all(is_whole))
+            |(name, &size): (&String, &u64)| folder.join(name).metadata().is_ok_and(|it| it.len() == size);
+        Some(wanted.iter().all(is_same) && done.files.iter().all(is_whole))
     };
     request.origin.input_path.is_some() && check() == Some(true)
 }

@@ -2,10 +2,12 @@
 
 mod dispatcher;
 mod gpu;
+mod launch;
 #[cfg(feature = "mpi")]
 mod mpi;
 
-use std::hash::Hash;
+use std::fmt;
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::ops::AddAssign;
 
 use anyhow::{Result, ensure};
@@ -15,8 +17,21 @@ use self::dispatcher::Answer;
 pub use self::dispatcher::{Dispatcher, Ticket};
 pub use self::gpu::own_gpu;
 
-/// Where Open MPI, MPICH and Slurm put the number of processes that they have started.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+/// Tells one run's results from another's. All its processes have the same.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct RunId(u64);
+
+impl RunId {
+    pub fn random() -> Self {
+        Self(RandomState::new().hash_one(std::process::id()))
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
 
 /// Hands out each event once.
 pub trait Queue {
@@ -69,25 +84,31 @@ impl Tally {
     }
 }
 
-/// Has `work` take the dispatcher's events, together with any other ranks, whose `plan` must be the same. One
-/// process gets the tally of all, and the others get `None`.
+/// Has `work` take the dispatcher's events, together with any other ranks, whose `plan` must be the same.
+///
+/// One process first calls `prepare`, with the number of any ranks, and at the end gets the tally of all. The others
+/// get `None`.
 #[cfg_attr(not(feature = "mpi"), allow(unused_variables))]
 pub fn share(
     mut dispatcher: Dispatcher,
     plan: &impl Hash,
-    work: impl FnOnce(&mut dyn Queue, Option<Rank>) -> Result<Tally>,
+    prepare: impl FnOnce(Option<usize>) -> Result<RunId>,
+    work: impl FnOnce(&mut dyn Queue, Option<Rank>, RunId) -> Result<Tally>,
 ) -> Result<Option<Tally>> {
-    let size = SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
-    if let Some(size @ 2..) = size {
+    if let Some(size) = launch::size(|name| std::env::var(name).ok(), std::process::id()) {
         #[cfg(feature = "mpi")]
-        return mpi::share(dispatcher, size, plan, work);
+        let advice = match mpi::join()? {
+            Some(universe) => return mpi::share(&universe, dispatcher, plan, prepare, work),
+            None => {
+                "MPI does not connect them; give srun one of the --mpi types that `srun --mpi=list` shows"
+            }
+        };
         #[cfg(not(feature = "mpi"))]
-        crate::log::say!(
-            "warning: this is one of {size} processes, but it will do every event itself: \
-             to share them, build isotrack with --features mpi"
-        );
+        let advice = "to share the events, build isotrack with --features mpi";
+        // The lock on the output keeps the others from doing the same at once.
+        crate::log::say!("warning: this seems to be one of {size} processes, but it works alone: {advice}");
     }
-    let tally = work(&mut dispatcher, None)?;
+    let tally = work(&mut dispatcher, None, prepare(None)?)?;
     check_drained(&dispatcher).map(|()| Some(tally))
 }
 

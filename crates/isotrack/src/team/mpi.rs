@@ -9,12 +9,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mpi::Threading;
+use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Dispatcher, Queue, Rank, Tally, Ticket, check_drained};
+use super::{Answer, Dispatcher, Queue, Rank, RunId, Tally, Ticket, check_drained};
 use crate::log::say;
 
 /// MPI's own waits spin, which would take a core from the tracker.
@@ -36,28 +37,45 @@ enum Message {
     Finish(Option<Tally>),
 }
 
-pub fn share(
-    dispatcher: Dispatcher,
-    launched: usize,
-    plan: &impl Hash,
-    work: impl FnOnce(&mut dyn Queue, Option<Rank>) -> Result<Tally>,
-) -> Result<Option<Tally>> {
+/// `None` if MPI knows of no other process.
+pub fn join() -> Result<Option<Universe>> {
     let (universe, threading) =
         mpi::initialize_with_threading(Threading::Serialized).context("MPI was started twice")?;
+    if universe.world().size() == 1 {
+        return Ok(None);
+    }
     ensure!(threading >= Threading::Serialized, "this MPI library cannot be called from a second thread");
+    Ok(Some(universe))
+}
+
+pub fn share(
+    universe: &Universe,
+    dispatcher: Dispatcher,
+    plan: &impl Hash,
+    prepare: impl FnOnce(Option<usize>) -> Result<RunId>,
+    work: impl FnOnce(&mut dyn Queue, Option<Rank>, RunId) -> Result<Tally>,
+) -> Result<Option<Tally>> {
     let world = universe.world();
     let size = world.size() as usize;
-    ensure!(
-        size > 1,
-        "{launched} processes were started, but MPI does not connect them: with srun, try --mpi=pmix"
-    );
     check_same_plan(&world, plan)?;
+    let run_id = if world.rank() == ROOT {
+        let _exit = ExitOnPanic;
+        let prepared = prepare(Some(size));
+        (1..world.size()).for_each(|rank| send(rank, &prepared.as_ref().ok()));
+        prepared?
+    } else {
+        // If the first rank has failed, it says why.
+        let (_, Some(run_id)) = receive() else { return Ok(None) };
+        run_id
+    };
     let rank =
         Rank { global: world.rank() as usize, local: world.split_shared(world.rank()).rank() as usize };
     let work = |queue: &mut dyn Queue| {
         let _exit = ExitOnPanic;
         // Told at once, as no rank can exit before the others have finished.
-        work(queue, Some(rank)).inspect_err(|error| say!("error: rank {}: {error:#}", rank.global)).ok()
+        work(queue, Some(rank), run_id)
+            .inspect_err(|error| say!("error: rank {}: {error:#}", rank.global))
+            .ok()
     };
 
     if world.rank() != ROOT {

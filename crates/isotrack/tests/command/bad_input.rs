@@ -9,7 +9,10 @@ const GOOD: &str = "7,3,0,85.2,1.5,20.0";
 fn assert_refused(contents: impl AsRef<[u8]>, parts: &[&str]) {
     let scratch = Scratch::new();
     scratch.write("hits.csv", contents);
-    assert_error(scratch.run("reconstruct hits.csv --out out"), &[&["error: hits.csv"], parts].concat());
+    assert_error(
+        scratch.run("reconstruct hits.csv --out out --bz 5"),
+        &[&["error: hits.csv"], parts].concat(),
+    );
     assert!(!scratch.path("out").exists());
 }
 

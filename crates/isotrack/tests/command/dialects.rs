@@ -73,7 +73,7 @@ fn spelling_and_order_do_not_change_the_tracks() {
 fn a_last_line_without_a_break_is_read_with_a_warning() {
     let scratch = Scratch::new();
     scratch.write("hits.csv", "hit_id,sector,row,x,y,z\n0,0,0,85.2,1.0,2");
-    let warning = stderr(scratch.run("reconstruct hits.csv --out out").success());
+    let warning = stderr(scratch.run("reconstruct hits.csv --out out --bz 5").success());
     assert!(warning.contains("hits.csv") && warning.contains("truncated"), "{warning}");
     assert_eq!(scratch.summary()["clusters"], 1);
 }

@@ -30,7 +30,7 @@ fn a_bad_event_stops_no_other_and_no_name_leads_out_of_the_folder() {
     let lines = ["../up", "7", "7.0", "12"].map(|event| format!("{event},1,3,0,85.2,1.5,20.0\n"));
     scratch.write("all.csv", "event,hit_id,sector,row,x,y,z\n".to_owned() + &lines.concat());
     let parts = ["all.csv, line 4: hit_id 1 is used twice, first in line 3", "1 of 3 events failed"];
-    assert_error(scratch.run("reconstruct all.csv --out out"), &parts);
+    assert_error(scratch.run("reconstruct all.csv --out out --bz 5"), &parts);
     let summaries = scratch.files("out").into_keys().filter(|name| name.ends_with(".json"));
     assert!(summaries.eq(["event-..%2Fup/summary.json", "event-12/summary.json"]));
 }
@@ -49,7 +49,7 @@ fn resuming_redoes_only_what_is_missing_or_stale() {
     assert_eq!(redone("--threads 1"), [""; 0]);
 
     fs::remove_file(scratch.path("events/out/1/hits/summary.json")).unwrap();
-    scratch.write("events/out/all/event-2/assignments.csv", "hit_id");
+    fs::remove_file(scratch.path("events/out/all/event-2/assignments.csv")).unwrap();
     scratch.write("events/3/hits.csv", scratch.read("events/3/hits.csv") + "\n");
     assert_eq!(redone("--batch 2"), ["1/hits", "3/hits", "all/event-2"]);
     assert!(scratch.files("events/out") == expected);
@@ -68,7 +68,7 @@ fn a_folder_without_clusters_is_named() {
 /// A limit on the size of files kills the process in the middle of a write or, with the signal ignored, fails it.
 #[cfg(unix)]
 #[test]
-fn a_kill_or_a_full_disk_leaves_nothing_that_looks_complete() {
+fn a_kill_or_a_full_disk_leaves_the_old_results_whole() {
     let scratch = Scratch::with_event(SMALL);
     for format in ["csv", "parquet", "root"] {
         let arguments = format!("reconstruct event/hits.csv --out out --backend cpu --format {format}");
@@ -79,9 +79,11 @@ fn a_kill_or_a_full_disk_leaves_nothing_that_looks_complete() {
             shell.args(["-c", &format!("{trap} ulimit -c 0; ulimit -f 4; exec \"$0\" {arguments}")]);
             shell.arg(crate::support::binary()).current_dir(scratch.path("")).env("TMPDIR", scratch.path(""));
             assert_eq!(shell.output().unwrap().status.code(), code, "{format}");
-            assert!(scratch.files("out").keys().all(|name| code.is_none() && name.ends_with(".partial")));
+            let mut left = scratch.files("out");
+            left.retain(|name, _| code.is_some() || !name.starts_with(".isotrack"));
+            assert!(left == expected, "{format}: {:?}", left.keys());
         }
-        scratch.run(&format!("{arguments} --resume")).success();
+        scratch.run(&arguments).success();
         assert!(scratch.files("out") == expected);
     }
 }

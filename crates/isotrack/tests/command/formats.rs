@@ -37,7 +37,7 @@ fn every_format_gives_the_same_tracks_and_scores() {
 fn an_event_without_clusters_is_written_and_read_in_every_format() {
     for format in BINARY {
         let scratch = Scratch::with_event(&format!("--collisions 0 --format {format}"));
-        scratch.run(&format!("reconstruct event/hits.{format} --out out --format {format}")).success();
+        scratch.run(&format!("reconstruct event/hits.{format} --out out --format {format} --bz 5")).success();
         assert_eq!(scratch.summary()["clusters"], 0);
         assert_eq!(scratch.score("event out")["findable"], 0);
     }
@@ -62,8 +62,9 @@ fn a_truncated_or_damaged_file_is_named() {
 
 /// The numbers of a simulated event's clusters.
 fn rows(text: &str) -> Vec<[f64; 7]> {
-    let parse =
-        |line: &str| Vec::from_iter(line.split(',').map(|field| field.parse().unwrap())).try_into().unwrap();
+    let parse = |line: &str| {
+        Vec::from_iter(line.split(',').take(7).map(|field| field.parse().unwrap())).try_into().unwrap()
+    };
     text.lines().skip(1).map(parse).collect()
 }
 
@@ -117,7 +118,7 @@ fn a_tree_of_vectors_has_an_event_in_each_entry() {
         );
     }
     write_tree(&scratch, tree);
-    scratch.run("reconstruct clusters.root --out tree").success();
+    scratch.run("reconstruct clusters.root --out tree --bz 5").success();
     scratch.run("reconstruct events --out text").success();
     assert!(scratch.files("tree").into_values().eq(scratch.files("text").into_values()));
     assert!(scratch.path("tree/event-1/tracks.csv").exists());

@@ -3,7 +3,7 @@
 use crate::support::{BUSY, SMALL, Scratch, assert_error, map_lines, stderr};
 
 /// The simulated event's table with a new header, and new lines made from its numbers.
-fn rewrite(scratch: &Scratch, header: &str, line: impl Fn([f64; 7]) -> String) {
+pub fn rewrite(scratch: &Scratch, header: &str, line: impl Fn([f64; 7]) -> String) {
     let table = map_lines(&scratch.read("event/hits.csv"), |number, fields| match number {
         1 => header.into(),
         _ => line(std::array::from_fn(|at| fields[at].parse().unwrap())),
@@ -61,7 +61,7 @@ fn clusters_without_ids_are_numbered_from_zero() {
     scratch.write("with.csv", table("hit_id"));
     scratch.write("without.csv", table("id"));
     assert!(scratch.reconstruct("with.csv", "") == scratch.reconstruct("without.csv", ""));
-    assert!(stderr(scratch.run("reconstruct without.csv --out out")).contains("--column hit_id=id"));
+    assert!(stderr(scratch.run("reconstruct without.csv --out out --bz 5")).contains("--column hit_id=id"));
 }
 
 #[test]

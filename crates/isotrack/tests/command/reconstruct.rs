@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::support::{BUSY, SMALL, Scratch, assert_error, isotrack, stdout};
+use crate::support::{BUSY, SMALL, Scratch, isotrack, stdout};
 
 #[test]
 fn particles_are_found_in_both_geometries_and_any_field() {
@@ -61,16 +61,6 @@ fn an_event_without_clusters_has_no_tracks() {
     scratch.write("hits.csv", "hit_id,sector,row,x,y,z\n");
     let [tracks, assignments] = scratch.reconstruct("hits.csv", "");
     assert_eq!((tracks.lines().count(), assignments.as_str()), (1, "hit_id,track_id\n"));
-}
-
-#[test]
-fn a_run_that_fails_while_writing_leaves_no_summary() {
-    let scratch = Scratch::with_event(SMALL);
-    scratch.reconstruct("event/hits.csv", "");
-    fs::remove_file(scratch.path("out/tracks.csv")).unwrap();
-    fs::create_dir(scratch.path("out/tracks.csv")).unwrap();
-    assert_error(scratch.run("reconstruct event/hits.csv --out out"), &["tracks.csv"]);
-    assert!(!scratch.path("out/summary.json").exists());
 }
 
 #[test]

@@ -169,7 +169,7 @@ fn a_file_s_name_stays_text() {
 fn an_event_without_clusters_has_a_page() {
     let scratch = Scratch::new();
     scratch.write("none.csv", "hit_id,sector,row,x,y,z\n");
-    scratch.run("reconstruct none.csv --out out").success();
+    scratch.run("reconstruct none.csv --out out --bz 5").success();
     scratch.run("report out --out pages/none.html").success().stderr("");
     assert!(scratch.read("pages/none.html").contains(r#""tracks":[],"clusters":"""#));
 }
@@ -186,6 +186,7 @@ fn what_is_not_a_whole_output_is_refused_by_its_cause() {
     let tracks = scratch.read("out/tracks.csv");
     scratch.write("out/tracks.csv", tracks.split_inclusive('\n').take(3).collect::<String>());
     assert_error(scratch.run("report out"), &["has 2 tracks, but the summary says"]);
+    scratch.write("out/tracks.csv", tracks);
     scratch.run("reconstruct event/hits.csv --out out --steps sector").success();
     assert_error(scratch.run("report out"), &["without the step `fit`"]);
     scratch.write("out/summary.json", r#"{"format_version": 99}"#);

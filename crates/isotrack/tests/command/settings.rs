@@ -28,7 +28,7 @@ fn an_unknown_key_is_refused_with_the_nearest() {
 #[test]
 fn a_frame_in_a_mapped_field_is_reconstructed_and_labelled() {
     let scratch = Scratch::with_event(&format!("{BUSY} --collisions 3 --rate 50 --field map"));
-    assert!(scratch.read("event/hits.csv").starts_with("hit_id,sector,row,x,y,time,charge\n"));
+    assert!(scratch.read("event/hits.csv").starts_with("hit_id,sector,row,x,y,time,charge,bz_kg\n"));
     let [uniform, mapped] = ["", "--field map --labels"].map(|flags| {
         scratch.reconstruct("event/hits.csv", flags);
         scratch.score("event out")

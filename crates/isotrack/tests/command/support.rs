@@ -67,9 +67,10 @@ impl Scratch {
         self.command(arguments).assert()
     }
 
-    /// Reconstructs a file into `out/`, and gives the text of both tables.
+    /// Reconstructs a file into `out/`, in 5 kG unless the flags say otherwise, and gives the text of both tables.
     pub fn reconstruct(&self, hits: &str, flags: &str) -> [String; 2] {
-        self.run(&format!("reconstruct {hits} --out out {flags}")).success();
+        let field = if flags.contains("--bz") { "" } else { "--bz 5" };
+        self.run(&format!("reconstruct {hits} --out out {field} {flags}")).success();
         ["out/tracks.csv", "out/assignments.csv"].map(|name| self.read(name))
     }
 
@@ -82,7 +83,7 @@ impl Scratch {
             lines.extend(hits.lines().skip(1).map(|line| format!("{line},{seed}\n")));
         }
         lines.sort();
-        "hit_id,sector,row,x,y,z,charge,event\n".to_owned() + &lines.concat()
+        "hit_id,sector,row,x,y,z,charge,bz_kg,event\n".to_owned() + &lines.concat()
     }
 
     /// The bytes of every file in and below a folder, by its path there. Summaries hold times, and are left empty.

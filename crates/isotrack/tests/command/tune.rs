@@ -7,7 +7,8 @@ const TUNE: &str = "tune event/hits.csv --out sizes.toml --blocks 2 --blocks-per
 #[test]
 fn tuned_sizes_are_stored_beside_other_architectures_and_change_no_track() {
     let scratch = Scratch::with_event(SMALL);
-    scratch.write("sizes.toml", "[gfx1]\nFitTracks = { block = 64 }\n");
+    scratch.write("mine.toml", "# Measured\n[gfx1]\nFitTracks = { block = 64 }\n");
+    scratch.run(&format!("{TUNE} --launch-sizes mine.toml")).success();
     let report = stdout(scratch.run(TUNE).success());
     assert!(report.contains("FitTracks") && !report.contains("rejected"), "{report}");
     let sizes = scratch.read("sizes.toml");
@@ -17,9 +18,10 @@ fn tuned_sizes_are_stored_beside_other_architectures_and_change_no_track() {
 }
 
 #[test]
-fn a_file_that_is_no_table_of_sizes_is_left_alone() {
+fn a_table_with_comments_of_the_user_s_is_left_alone() {
     let scratch = Scratch::new();
-    scratch.write("sizes.toml", "notes");
-    assert_error(scratch.run(TUNE), &["sizes.toml", "bad launch sizes"]);
-    assert_eq!(scratch.read("sizes.toml"), "notes");
+    let table = "# Measured\n[gfx1]\nFitTracks = { block = 64 }\n";
+    scratch.write("sizes.toml", table);
+    assert_error(scratch.run(TUNE), &["sizes.toml is in the way"]);
+    assert_eq!(scratch.read("sizes.toml"), table);
 }

@@ -1,7 +1,7 @@
 //! The flags of `reconstruct`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, Fault, Size};
@@ -9,7 +9,7 @@ use isokern_tpc::Settings;
 
 use crate::format::Format;
 use crate::input::{Layout, Origin};
-use crate::options::{DeviceOptions, TrackerOptions};
+use crate::options::{DeviceOptions, TrackerOptions, output_path};
 use crate::output::Request;
 
 /// The dump from which the picture of occupancy is drawn.
@@ -21,13 +21,15 @@ pub struct Arguments {
     /// or - for standard input
     #[arg(required = true)]
     pub hits: Vec<PathBuf>,
-    /// The folder for tracks, assignments and summary.json; several events get a folder each in it
-    #[arg(long, value_name = "DIR")]
+    /// The folder for tracks, assignments and summary.json; several events get a folder each in it. The results of
+    /// an earlier run into it are replaced
+    #[arg(long, value_name = "DIR", value_parser = output_path())]
     pub out: PathBuf,
     /// The format of the tables that are written
     #[arg(long, default_value = "csv")]
-    format: Format,
-    /// Skip each event that is already complete in DIR, from the same file and with the same settings
+    pub format: Format,
+    /// Skip each event that is already complete in DIR, from the same file and with the same settings, and keep
+    /// the results of other files
     #[arg(long)]
     pub resume: bool,
     #[command(flatten)]
@@ -101,16 +103,16 @@ pub struct InspectOptions {
     #[arg(long)]
     pub timings: bool,
     /// Write a timeline of the streams, which Perfetto opens
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_path())]
     pub trace: Option<PathBuf>,
     /// Write intermediate results, for `isotrack compare`
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = output_path())]
     pub dump: Option<PathBuf>,
     /// The results to dump, such as links,seeds
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "all", requires = "dump")]
     dump_only: Vec<String>,
     /// Draw how busy the lanes of each warp are in the tracklet constructor, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_path())]
     pub occupancy: Option<PathBuf>,
 }
 
@@ -123,8 +125,23 @@ impl Arguments {
         self.chain.steps.as_ref().is_none_or(|steps| steps.iter().any(|step| step.trim() == "fit"))
     }
 
-    pub fn request<'a>(&'a self, origin: &'a Origin, settings: &'a Settings) -> Request<'a> {
-        Request::new(origin, self.format, self.tracker.detector.bz, self.chain.steps.as_deref(), settings)
+    pub fn request<'a>(&'a self, origin: &'a Origin, bz: Option<f32>, settings: &'a Settings) -> Request<'a> {
+        let mut request = Request::new(origin, self.format, settings);
+        request.bz = bz;
+        request.only_steps = self.chain.steps.as_deref();
+        request.memory_limit = self.faults.memory_limit.map(|limit| limit.0);
+        request
+    }
+
+    /// The files that are read, besides those of clusters.
+    pub fn other_inputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.tracker.settings, &self.chain.launch_sizes].into_iter().flatten().map(PathBuf::as_path)
+    }
+
+    /// Each of several ranks writes its own.
+    pub fn trace_of(&self, rank: Option<usize>) -> Option<PathBuf> {
+        let path = self.inspect.trace.as_ref()?;
+        Some(rank.map_or(path.clone(), |rank| path.with_added_extension(rank.to_string())))
     }
 
     /// Whether the profiles of all events are to be kept.

@@ -6,21 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, ensure};
 use isokern::Device;
-use isokern_tpc::{Clusters, Geometry, Settings};
+use isokern_tpc::Clusters;
 
-use super::Arguments;
-use super::names::{Input, event_folder};
+use super::plan::Plan;
+use super::sanity::Points;
 use crate::input::{ClusterFile, Origin};
-use crate::output::{Folder, is_complete};
 use crate::team::{Queue, Ticket};
-
-/// What is the same for every event of a run.
-pub struct Plan<'a> {
-    pub arguments: &'a Arguments,
-    pub inputs: Vec<Input>,
-    pub geometry: Geometry,
-    pub settings: Settings,
-}
 
 /// An event that has been read.
 pub struct Event<'a> {
@@ -29,6 +20,9 @@ pub struct Event<'a> {
     /// Within the folders for outputs and dumps.
     pub folder: PathBuf,
     pub clusters: Clusters,
+    pub bz_kg: f32,
+    /// Kept if the field is said to be 0, to see whether that is true.
+    pub points: Option<Points>,
     /// The time that its whole file took.
     pub read: Duration,
     pub group: Duration,
@@ -105,34 +99,41 @@ impl<'a> Feed<'a> {
 
     /// `None` for a file of one event that is complete, which need not be read.
     fn open(&self, index: usize) -> Result<Option<Held<'a>>> {
-        let Plan { arguments, inputs, geometry, .. } = self.plan;
-        let origin = Origin::of(&inputs[index].path, geometry, &arguments.layout);
-        if self.may_skip(&inputs[index].folder, &origin) {
+        let Plan { arguments, inputs, geometry, choices, .. } = self.plan;
+        let origin = self.plan.origin(&inputs[index]);
+        if self.plan.may_skip(&inputs[index].folder, &origin) {
             return Ok(None);
         }
         let start = Instant::now();
         let file = ClusterFile::read(&inputs[index].path, geometry, &arguments.layout)?;
         arguments.check_event_count(file.events())?;
+        file.check_field(choices.bz)?;
         Ok(Some(Held { index, file, origin, read: start.elapsed() }))
     }
 
     fn prepare(&self, held: &Held, event: usize, devices: &[Device]) -> Result<Option<Event<'a>>> {
-        let Input { path, folder } = &self.plan.inputs[held.index];
-        ensure!(event < held.file.events(), "{} has changed during the run", path.display());
+        let input = &self.plan.inputs[held.index];
+        ensure!(event < held.file.events(), "{} has changed during the run", input.path.display());
         let origin = Origin { event: held.file.event_name(event), ..held.origin.clone() };
-        let folder = origin.event.as_ref().map_or(folder.clone(), |name| folder.join(event_folder(name)));
-        if self.may_skip(&folder, &origin) {
+        let folder = input.folder_of(origin.event.as_deref());
+        if self.plan.may_skip(&folder, &origin) {
             return Ok(None);
         }
+        let bz = held.file.field(event, self.plan.choices.bz)?;
         let start = Instant::now();
         let clusters = held.file.group(event, devices)?;
         let group = start.elapsed();
-        Folder::create(&self.plan.arguments.out)?;
-        Ok(Some(Event { input: path, origin, folder, clusters, read: held.read, group }))
-    }
-
-    fn may_skip(&self, folder: &Path, origin: &Origin) -> bool {
-        let Plan { arguments, settings, .. } = self.plan;
-        arguments.resume && is_complete(&arguments.out.join(folder), &arguments.request(origin, settings))
+        let is_in_doubt = bz.kg == 0.0 && !bz.has_unit;
+        let points = if is_in_doubt { Some(Points::new(&held.file.clusters(event)?)) } else { None };
+        Ok(Some(Event {
+            input: &input.path,
+            origin,
+            folder,
+            clusters,
+            bz_kg: bz.kg,
+            points,
+            read: held.read,
+            group,
+        }))
     }
 }

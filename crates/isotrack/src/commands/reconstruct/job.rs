@@ -10,11 +10,13 @@ use isokern_chain::{Config, Finished, MemoryUse, Profile, Runner};
 use isokern_tpc::{Tracker, Tracks};
 
 use super::bar::Bar;
-use super::feed::{Event, Feed, Plan, Turn};
+use super::feed::{Event, Feed, Turn};
+use super::plan::Plan;
 use super::report;
 use super::restart::Progress;
 use crate::input::{is_standard_input, standard_input};
 use crate::log::say;
+use crate::output::Lock;
 use crate::team::{Queue, Rank, Tally, Ticket};
 use crate::timing::Timing;
 
@@ -61,7 +63,7 @@ pub fn work(
         job.reconstruct(&mut feed, usize::MAX, &devices, &config)?;
     }
     drop(job.bar);
-    report::write_profile(arguments, job.rank, &job.profile, &job.memory, job.out)?;
+    report::write_profile(plan, job.rank, &job.profile, &job.memory, job.out)?;
     Ok(job.progress.tally)
 }
 
@@ -92,10 +94,14 @@ impl<W: Write> Job<'_, W> {
         devices: &[Device],
         config: &Config,
     ) -> Result<()> {
-        let Plan { arguments, geometry, settings, .. } = self.plan;
-        let tracker = Tracker::new(geometry, arguments.tracker.detector.bz, settings)?;
-        let mut runner = Runner::on_devices(tracker, devices, config)?;
-        let mut turns = std::iter::from_fn(|| feed.next(devices)).take(turns).fuse();
+        let Plan { arguments, geometry, choices, .. } = self.plan;
+        let runner_for = |bz_kg| -> Result<_> {
+            Ok(Runner::on_devices(Tracker::new(geometry, bz_kg, &choices.settings)?, devices, config)?)
+        };
+        // Even if the field is left to the files, this refuses bad flags before one is read.
+        let mut bz_kg = choices.bz.map_or(0.0, |bz| bz.kg);
+        let mut runner = runner_for(bz_kg)?;
+        let mut turns = std::iter::from_fn(|| feed.next(devices)).take(turns).fuse().peekable();
 
         // Until there is an event to run, nothing is under way, and verdicts need not wait.
         while let Some((turn, event)) = turns.next() {
@@ -106,13 +112,20 @@ impl<W: Write> Job<'_, W> {
                     continue;
                 }
             };
+            if event.bz_kg != bz_kg {
+                bz_kg = event.bz_kg;
+                runner = runner_for(bz_kg)?;
+            }
             if let Some(times) = arguments.repeat {
                 let outcome = runner.run(&event.clusters).map_err(Error::from).and_then(|mut finished| {
                     Ok((Timing::repeat(&mut runner, &event.clusters, &mut finished, times)?, finished))
                 });
                 self.conclude(turn, outcome.map(|(timing, finished)| Some((event, timing, finished))))?;
             } else {
-                self.stream(&mut runner, [(turn, Ok(Some(event)))].into_iter().chain(&mut turns))?;
+                let in_same_field = std::iter::from_fn(|| {
+                    turns.next_if(|(_, next)| !matches!(next, Ok(Some(next)) if next.bz_kg != bz_kg))
+                });
+                self.stream(&mut runner, [(turn, Ok(Some(event)))].into_iter().chain(in_same_field))?;
             }
         }
         self.memory = runner.memory();
@@ -150,7 +163,7 @@ impl<W: Write> Job<'_, W> {
 
     /// Writes an event, or reports its failure. That ends the run only if it is the only event.
     fn conclude(&mut self, turn: Turn, outcome: Outcome) -> Result<()> {
-        let Plan { arguments, inputs, settings, .. } = self.plan;
+        let Plan { arguments, inputs, .. } = self.plan;
         let spoiled =
             outcome.as_ref().err().filter(|it| is_spoiled(it)).map(|it| it.root_cause().to_string());
         if let Some(cause) = &spoiled {
@@ -169,7 +182,8 @@ impl<W: Write> Job<'_, W> {
         let written = outcome.and_then(|outcome| {
             let Some((event, timing, mut finished)) = outcome else { return Ok(None) };
             finished.recoveries.splice(..0, earlier);
-            let line = report::write_event(arguments, settings, self.rank, &event, &finished, &timing)?;
+            let run_id = self.progress.run_id.expect("the run has begun");
+            let line = report::write_event(self.plan, run_id, self.rank, &event, &finished, &timing)?;
             if arguments.shows_profile() {
                 self.profile.merge(finished.profile);
             }
@@ -199,6 +213,7 @@ impl<W: Write> Job<'_, W> {
         self.progress.recoveries.extend(recovery);
         let _ = self.out.flush();
         let reads_input = self.plan.inputs[self.progress.next..].iter().any(|it| is_standard_input(&it.path));
+        self.plan.locks.borrow().iter().for_each(Lock::hand_over);
         match self.progress.restart(reads_input.then(standard_input).transpose()?)? {}
     }
 }

@@ -2,38 +2,56 @@
 
 mod arguments;
 mod bar;
+mod destination;
 mod feed;
 mod job;
 mod names;
+mod plan;
 mod report;
 mod restart;
+mod sanity;
 
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 
 pub use self::arguments::Arguments;
-use self::feed::Plan;
+use self::plan::Plan;
 use self::restart::Progress;
-use crate::team::{self, Dispatcher};
+use crate::team::{self, Dispatcher, RunId};
 
 pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     arguments.device.limit_file_threads()?;
     let inputs = names::inputs(&arguments.hits)?;
     arguments.tracker.detector.suit(&inputs[0].path, &arguments.layout);
-    let (settings, config, inherited) =
-        (arguments.tracker.settings()?, arguments.config(inputs.len())?, Progress::inherited()?);
+    let plan = Plan::new(arguments, inputs)?;
+    let config = arguments.config(plan.inputs.len())?;
+    let inherited = Progress::inherited()?;
     // An injected fault has had its effect, and would otherwise strike every fresh process.
     let config = if inherited.is_some() { config.inject(None) } else { config };
     let progress = inherited.unwrap_or_default();
-    let plan = Plan { arguments, inputs, geometry: arguments.tracker.detector.geometry(), settings };
+    let run_id = progress.run_id.unwrap_or_else(RunId::random);
 
     let dispatcher = Dispatcher::new(progress.ticket(), plan.inputs.len());
-    let common = (&plan.inputs, &arguments.out, plan.settings.to_toml());
-    let work = |queue: &mut dyn team::Queue, rank| job::work(&plan, config, progress, queue, rank, out);
-    let Some(tally) = team::share(dispatcher, &common, work)? else { return Ok(()) };
+    let common = (&plan.inputs, &arguments.out, plan.choices.to_toml());
+    let mut earlier = Vec::new();
+    let prepare = |ranks| {
+        earlier = destination::claim(&plan, ranks)?;
+        Ok(run_id)
+    };
+    let work = |queue: &mut dyn team::Queue, rank, run_id| {
+        job::work(&plan, config, Progress { run_id: Some(run_id), ..progress }, queue, rank, out)
+    };
+    let Some(tally) = team::share(dispatcher, &common, prepare, work)? else { return Ok(()) };
     if tally.skipped > 0 {
         let _ = writeln!(out, "{} of {} events were complete already", tally.skipped, tally.events());
+    }
+    // A run that has made nothing takes nothing away.
+    if tally.failures < tally.events() {
+        let removed = destination::remove_stale(&plan, &earlier, run_id)?;
+        if removed > 0 {
+            let _ = writeln!(out, "removed an earlier run's results for {removed} other events");
+        }
     }
     ensure!(tally.failures == 0, "{} of {} events failed", tally.failures, tally.events());
     Ok(())

@@ -7,12 +7,21 @@ use anyhow::{Result, bail};
 
 use crate::input::{EXTENSIONS, is_standard_input, list_files};
 
+pub const EVENT_PREFIX: &str = "event-";
+
 /// A file of clusters.
 #[derive(Hash)]
 pub struct Input {
     pub path: PathBuf,
     /// Where its output goes, within the folder of all. It is empty for a file that was named alone.
     pub folder: PathBuf,
+}
+
+impl Input {
+    /// Where the output of its only event goes, or that of one of its several.
+    pub fn folder_of(&self, event: Option<&str>) -> PathBuf {
+        event.map_or(self.folder.clone(), |name| self.folder.join(event_folder(name)))
+    }
 }
 
 /// The files that are named, and those in the folders that are. Each one's output goes to its own path, without its
@@ -53,12 +62,12 @@ pub fn inputs(named: &[PathBuf]) -> Result<Vec<Input>> {
 }
 
 /// The folder of one of a file's several events. Bytes that mean something in a path are spelled as in a URL.
-pub fn event_folder(name: &str) -> String {
+fn event_folder(name: &str) -> String {
     let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    format!("event-{}", String::from_iter(name.bytes().map(spell)))
+    format!("{EVENT_PREFIX}{}", String::from_iter(name.bytes().map(spell)))
 }
 
 /// The whole path, but with no root and no `..`, which would lead out of the output folder.

@@ -1,35 +1,56 @@
 //! What is written and printed about each event, and about them all.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use isokern_chain::{Finished, MemoryUse, Profile};
-use isokern_tpc::{Settings, Tracks};
+use isokern_tpc::Tracks;
+use serde::Serialize;
 
-use super::arguments::{Arguments, PASSES};
+use super::arguments::PASSES;
+use super::destination::Place;
 use super::feed::Event;
-use crate::output::{Folder, Summary, write_reconstruction};
+use super::plan::Plan;
+use super::sanity;
+use crate::input::Origin;
+use crate::options::describe_detector;
+use crate::output::{Document, Kind, Provenance, Set, Summary, write_reconstruction};
+use crate::team::RunId;
 use crate::timing::{Timing, milliseconds};
 
 /// The CPU has no warps, so its picture is for those of NVIDIA's GPUs.
 const USUAL_WARP_SIZE: usize = 32;
 
-/// Writes an event's files, and gives the line to print about it.
+/// What a dump's record says of it.
+#[derive(Serialize)]
+struct AboutDump<'a> {
+    #[serde(flatten)]
+    origin: &'a Origin,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+}
+
+/// Writes an event's files, unless its tracks show a mistake, and gives the line to print about it.
 pub fn write_event(
-    arguments: &Arguments,
-    settings: &Settings,
+    plan: &Plan,
+    run_id: RunId,
     rank: Option<usize>,
     event: &Event,
     finished: &Finished<Tracks>,
     timing: &Timing,
 ) -> Result<String> {
-    let (clusters, device) = (event.clusters.len(), &finished.device);
-    let within = |folder: &Path| folder.iter().chain(&event.folder).collect::<std::path::PathBuf>();
+    check(event, &finished.output).map_err(|error| event.blame(error))?;
+    let Plan { arguments, choices, .. } = plan;
+    let clusters = event.clusters.len();
+    let device = &finished.device;
+    let pieces = finished.output.pieces();
     let tracks = arguments.includes_fit().then_some(finished.output.len());
+    let provenance =
+        &Provenance { run_id: run_id.to_string(), folder: event.folder.to_str().map(String::from) };
     let summary = Summary {
         input: &event.input.to_string_lossy(),
-        request: arguments.request(&event.origin, settings),
+        request: arguments.request(&event.origin, Some(event.bz_kg), &choices.settings),
+        provenance,
         read_ms: milliseconds(event.read),
         group_ms: milliseconds(event.group),
         rank,
@@ -38,36 +59,61 @@ pub fn write_event(
         processors: device.processors,
         clusters,
         tracks,
+        is_frame: event.clusters.is_frame(),
+        pieces,
+        bz_from_file: choices.bz.is_none(),
         reruns: finished.reruns,
         recoveries: &finished.recoveries,
         steps: finished.profile.steps().into_iter().map(|(step, time)| (step, milliseconds(time))).collect(),
         timing,
     };
-    let folder = within(&arguments.out);
-    write_reconstruction(&Folder::create(&folder)?, &finished.output, &summary)?;
-    if let Some(dumps) = &arguments.inspect.dump {
-        finished.dump.write(&within(dumps)).context("cannot write the dump")?;
+    let place = Place { set: Set::Tracks, root: &arguments.out, within: event.folder.clone() };
+    let lock = place.lock()?;
+    write_reconstruction(&place.folder(plan), &finished.output, &summary)?;
+    drop(lock);
+    if let Some(root) = &arguments.inspect.dump {
+        let place = Place { set: Set::Dump, root, within: event.folder.clone() };
+        let _lock = place.lock()?;
+        let about = AboutDump { origin: &event.origin, provenance };
+        place
+            .folder(plan)
+            .replace(&about, |draft| finished.dump.write(draft.path()).context("cannot write the dump"))?;
     }
     if let Some(path) = &arguments.inspect.occupancy {
         let picture = finished.dump.occupancy_svg(PASSES, device.warp_size.max(USUAL_WARP_SIZE));
-        Folder::write_file(path, |file| {
-            Ok(file.write_all(picture.context("no passes were counted")?.as_bytes())?)
-        })?;
+        Document::at(path, Kind::Occupancy, &plan.sources)?
+            .write(&picture.context("no passes were counted")?)?;
     }
+
     let found = tracks.map_or("no fit of".into(), |tracks| format!("{tracks} tracks from"));
-    Ok(format!("{found} {clusters} clusters in {:.2} ms, written to {}", timing.median_ms, folder.display()))
+    let cut = if pieces > 1 { format!(", cut into {pieces} pieces,") } else { String::new() };
+    let detector = describe_detector(event.bz_kg, choices.settings.field.map, &plan.geometry);
+    Ok(format!(
+        "{found} {clusters} clusters{cut} in {:.2} ms, with {detector}, written to {}",
+        timing.median_ms,
+        place.path().display()
+    ))
+}
+
+fn check(event: &Event, tracks: &Tracks) -> Result<()> {
+    if let Some(points) = &event.points {
+        points.check_straight(tracks)?;
+    }
+    if event.clusters.is_frame() { Ok(()) } else { sanity::check_vertices(tracks) }
 }
 
 pub fn write_profile(
-    arguments: &Arguments,
+    plan: &Plan,
     rank: Option<usize>,
     profile: &Profile,
     memory: &[MemoryUse],
     out: &mut impl Write,
 ) -> Result<()> {
-    if let Some(path) = &arguments.inspect.trace {
-        let path = rank.map_or(path.clone(), |rank| path.with_added_extension(rank.to_string()));
-        Folder::write_file(&path, |file| Ok(profile.write_trace(BufWriter::new(file))?))?;
+    let arguments = plan.arguments;
+    if let Some(path) = arguments.trace_of(rank) {
+        let mut trace = Vec::new();
+        profile.write_trace(&mut trace)?;
+        Document::at(&path, Kind::Trace, &plan.sources)?.write(&String::from_utf8(trace)?)?;
     }
     if arguments.inspect.timings {
         writeln!(out, "\n{profile}")?;

@@ -7,13 +7,15 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::team::{Tally, Ticket};
+use crate::team::{RunId, Tally, Ticket};
 
 const VARIABLE: &str = "ISOTRACK_RESTART";
 
 /// How far the earlier processes have got.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
+    /// `None` until the run has begun.
+    pub run_id: Option<RunId>,
     /// The file of the first event that has no verdict yet.
     pub next: usize,
     /// Which of that file's events it is.

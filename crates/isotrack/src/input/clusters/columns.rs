@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use isokern_tpc::Cluster;
 
 use super::alice::Alice;
+use super::events::EventColumns;
 use super::frame;
 use super::layout::{Layout, ROLES, Unit};
 use crate::input::table::{Column, Row, Table};
@@ -12,6 +13,22 @@ use crate::log::say;
 const ADVICE: &str = "must have x, y, and z or time: name others with --column, as in --column x=pos_x";
 /// Headings that probably stand for `hit_id`.
 const IDS: [&str; 3] = ["id", "hit", "cluster_id"];
+/// Those that probably stand for `charge`, as [`plain_name`] gives them.
+const CHARGES: [&str; 13] = [
+    "q",
+    "qtot",
+    "qtotal",
+    "totq",
+    "qsum",
+    "qmax",
+    "amp",
+    "amplitude",
+    "signal",
+    "edep",
+    "de",
+    "energy",
+    "eloss",
+];
 
 pub struct Columns {
     hit_id: Option<Column>,
@@ -20,9 +37,10 @@ pub struct Columns {
     /// x, y, and z or time, each with how many of its unit make a centimetre or a microsecond.
     position: [(Column, f64); 3],
     charge: Option<Column>,
-    pub event: Option<Column>,
+    pub bz_kg: Option<Column>,
+    pub events: EventColumns,
     alice: Option<Alice>,
-    is_timed: bool,
+    pub is_timed: bool,
     is_global: bool,
 }
 
@@ -32,15 +50,43 @@ pub fn wanted(layout: &Layout) -> Vec<&str> {
     headings.filter(|heading| !heading.is_empty()).collect()
 }
 
+/// The column that the flags give a role, or else any with the `usual` heading.
+pub fn find_named(table: &Table, layout: &Layout, role: &'static str, usual: &str) -> Result<Option<Column>> {
+    match layout.mapped(role) {
+        Some("") => Ok(None),
+        Some(heading) => (table.column(role, heading)?.map(Some))
+            .ok_or_else(|| table.lacks(heading, &format!("--column asks for that one as {role}"))),
+        None => table.column(role, usual),
+    }
+}
+
+/// A heading's letters and digits in lower case, without its unit, or the object that it is a member of.
+pub fn plain_name(heading: &str) -> String {
+    let name = heading.split(['[', '(']).next().unwrap_or_default().trim_end_matches(['.', ' ']);
+    let member = name.rsplit('.').next().unwrap_or_default();
+    member.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
+}
+
+fn warn_of_unused_charge(table: &Table, layout: &Layout) {
+    let is_likely = |name: &str| {
+        let is_listed =
+            [Some(name), name.strip_prefix(['f', 'm'])].iter().flatten().any(|it| CHARGES.contains(it));
+        is_listed || name.contains("charge") || name.contains("adc")
+    };
+    let mut free = table.headings().iter().map(|it| &it.text).filter(|heading| !layout.is_taken(heading));
+    if let Some(heading) = free.find(|heading| is_likely(&plain_name(heading))) {
+        let name = table.name();
+        say!(
+            "warning: {name} has no charge, so there is no dE/dx: if {heading} is that, give --column charge={heading}"
+        );
+    }
+}
+
 impl Columns {
     pub fn find(table: &Table, layout: &Layout) -> Result<Self> {
         let alice = Alice::find(table)?;
-        let optional = |role: &'static str| match layout.mapped(role) {
-            Some("") => Ok(None),
-            Some(heading) => (table.column(role, heading)?.map(Some))
-                .ok_or_else(|| table.lacks(heading, &format!("--column asks for that one as {role}"))),
-            None => table.column(role, if alice.is_some() { Alice::heading(role) } else { role }),
-        };
+        let optional =
+            |role| find_named(table, layout, role, if alice.is_some() { Alice::heading(role) } else { role });
         let length = |role| -> Result<_> {
             let column = optional(role)?.ok_or_else(|| table.lacks(role, ADVICE))?;
             Ok((column, scale(table, column, layout.length_unit)?))
@@ -66,14 +112,18 @@ impl Columns {
             let name = table.name();
             say!("warning: {name} has no hit_id, so clusters are numbered from 0: try --column hit_id={id}");
         }
-        let entry = table.entry_column("event", x.0).filter(|_| layout.mapped("event").is_none());
+        let charge = optional("charge")?;
+        if charge.is_none() && layout.mapped("charge").is_none() {
+            warn_of_unused_charge(table, layout);
+        }
         Ok(Self {
             hit_id,
             sector,
             row: optional("row")?,
             position: [x, y, depth],
-            charge: optional("charge")?,
-            event: optional("event")?.or(entry),
+            charge,
+            bz_kg: optional("bz_kg")?,
+            events: EventColumns::find(table, layout, table.entry_column("event", x.0), time.is_some())?,
             alice,
             is_timed: time.is_some(),
             is_global: layout.global || sector.is_none(),
@@ -81,9 +131,10 @@ impl Columns {
     }
 
     pub fn all(&self) -> Vec<Column> {
-        let optional = [self.hit_id, self.sector, self.row, self.charge, self.event].into_iter().flatten();
+        let optional = [self.hit_id, self.sector, self.row, self.charge, self.bz_kg].into_iter().flatten();
+        let events = self.events.keys.iter().chain(&self.events.doubtful).copied();
         let alice = self.alice.into_iter().flat_map(|alice| [alice.detector, alice.module]);
-        self.position.iter().map(|&(column, _)| column).chain(optional).chain(alice).collect()
+        self.position.iter().map(|&(column, _)| column).chain(optional).chain(events).chain(alice).collect()
     }
 
     pub fn has_ids(&self) -> bool {
@@ -116,10 +167,8 @@ impl Columns {
             true => Cluster::at_time(hit_id, sector, pad_row, [x, y], depth),
             false => Cluster::new(hit_id, sector, pad_row, [x, y, depth as f32]),
         };
-        Ok(Some(match self.charge.filter(|&column| !row.is_empty(column)) {
-            Some(column) => cluster.with_charge(row.real(column)? as f32),
-            None => cluster,
-        }))
+        let charge = self.charge.map(|column| row.optional_real(column)).transpose()?.flatten();
+        Ok(Some(charge.map_or(cluster, |charge| cluster.with_charge(charge as f32))))
     }
 }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// What a column can mean.
-pub const ROLES: [&str; 9] = ["hit_id", "sector", "row", "x", "y", "z", "time", "charge", "event"];
+pub const ROLES: [&str; 11] =
+    ["hit_id", "sector", "row", "x", "y", "z", "time", "charge", "event", "run", "bz_kg"];
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Input")]
@@ -31,9 +32,13 @@ impl Layout {
     /// What the flags call a column, if they mention it. Empty means that it is left out, as it also is if
     /// its heading is put to another use.
     pub fn mapped(&self, role: &str) -> Option<&str> {
-        let is_taken = self.columns.iter().any(|(_, heading)| heading.eq_ignore_ascii_case(role));
         let own = self.columns.iter().rfind(|(own, _)| own == role);
-        own.map(|(_, heading)| heading.as_str()).or(is_taken.then_some(""))
+        own.map(|(_, heading)| heading.as_str()).or(self.is_taken(role).then_some(""))
+    }
+
+    /// Whether the flags put a heading to some use.
+    pub fn is_taken(&self, heading: &str) -> bool {
+        self.columns.iter().any(|(_, own)| own.eq_ignore_ascii_case(heading))
     }
 }
 

@@ -1,45 +1,40 @@
 //! The file of clusters that `reconstruct` takes.
 
 mod alice;
+mod checks;
 mod columns;
+mod events;
 mod frame;
 mod layout;
+mod part;
 mod plausibility;
 mod rows;
+mod sides;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Once;
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Context, Error, Result, ensure};
 use isokern::Device;
 use isokern_tpc::{Cluster, ClusterFault, Clusters, Geometry};
 use rayon::prelude::*;
 
 pub use self::alice::is_alice_tree;
 use self::columns::Columns;
+use self::events::EventId;
+pub use self::frame::to_global;
 pub use self::layout::Layout;
-use self::plausibility::Doubt;
-use super::table::{Place, Row, Table};
+use self::part::{Part, Piece};
+use super::table::{Place, Table};
+use crate::field::{self, Bz};
 use crate::log::say;
+use crate::memory::check_room;
 
-/// This many clusters tell which geometry a file has.
-const SAMPLE: usize = 4096;
 /// Copying fewer clusters than this is not worth another thread.
 const MIN_COPY: usize = 1024;
-
-/// A value of the `event` column. Numbers come first, and in their own order.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum EventId {
-    Number(u64),
-    Name(String),
-}
-
-/// The clusters that an event has in one run of rows.
-#[derive(Default)]
-struct Piece {
-    clusters: Vec<Cluster>,
-    places: Vec<Place>,
-}
+/// Checking and grouping a cluster takes less than this, besides a copy of it.
+const GROUPING_BYTES: usize = 40;
 
 /// The events of a file, with the table that they came from, so that a fault can be traced to its line.
 pub struct ClusterFile<'a> {
@@ -47,76 +42,96 @@ pub struct ClusterFile<'a> {
     columns: Columns,
     /// At least one.
     events: Vec<(EventId, Vec<Piece>)>,
+    /// One for each event, if there are several.
+    names: Vec<String>,
     geometry: &'a Geometry,
+    told_of_other_field: Once,
 }
 
 impl<'a> ClusterFile<'a> {
     pub fn read(path: &Path, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
         let table = Table::open(path, &columns::wanted(layout), layout.tree.as_deref())?;
         let columns = Columns::find(&table, layout)?;
+        let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns))?;
         let mut events = BTreeMap::<_, Vec<_>>::new();
-        for (id, piece) in
-            table.fold(&columns.all(), |part, row| add(part, row, &columns))?.into_iter().flatten()
-        {
+        for (id, piece) in parts.into_iter().flat_map(|part| part.pieces) {
             events.entry(id).or_default().push(piece);
         }
         if events.is_empty() {
-            events.insert(EventId::Number(0), Vec::new());
+            events.insert(EventId::new(), Vec::new());
         }
-        let file = Self { table, columns, events: events.into_iter().collect(), geometry };
+        let names = if events.len() > 1 {
+            columns.events.names(&Vec::from_iter(events.keys()))
+        } else {
+            Some(Vec::new())
+        };
+        let names = names.with_context(|| {
+            format!(
+                "{}: two events would get one name: give each its own in a column called event",
+                table.name()
+            )
+        })?;
+        let events = events.into_iter().collect();
+        let file = Self { table, columns, events, names, geometry, told_of_other_field: Once::new() };
         file.check()?;
         Ok(file)
     }
 
-    /// Looks for what would spoil every event.
-    fn check(&self) -> Result<()> {
-        let (name, has_sectors) = (self.table.name(), self.columns.has_sectors());
-        let unnamed = self.events.iter().find(|(id, _)| *id == EventId::Name(String::new()));
-        if let Some((_, pieces)) = unnamed.filter(|_| self.events() > 1) {
-            return Err(self
-                .table
-                .error_at(place_in(pieces.iter(), 0), "event is empty, but other rows have one"));
-        }
-        let pieces = self.events.iter().flat_map(|(_, pieces)| pieces);
-        let clusters = pieces.clone().flat_map(|piece| &piece.clusters);
-        let fault = match self.columns.has_rows() {
-            true => plausibility::with_rows(clusters.clone(), self.geometry, has_sectors),
-            false => plausibility::outside_rows(clusters.clone(), self.geometry),
-        };
-        if let Some((index, cause)) = fault {
-            return Err(self.table.error_at(place_in(pieces, index), cause));
-        }
-        if !self.columns.has_rows() {
-            let count: usize = pieces.map(|piece| piece.clusters.len()).sum();
-            let sample = Vec::from_iter(clusters.step_by(count / SAMPLE + 1).copied());
-            match plausibility::without_rows(&sample, self.geometry, has_sectors) {
-                Some(Doubt::Error(cause)) => bail!("{name}: {cause}"),
-                Some(Doubt::Warning(cause)) => say!("warning: {name}: {cause}"),
-                None => {}
-            }
-        }
-        if self.table.lacks_last_line_break() {
-            say!("warning: {name} does not end in a line break, so it may be truncated");
-        }
+    /// Fails if no field is given, and the file has none for any event.
+    pub fn check_field(&self, given: Option<Bz>) -> Result<()> {
+        let name = self.table.name();
+        ensure!(
+            given.is_some() || self.columns.bz_kg.is_some(),
+            "{name} does not record the field: {}",
+            field::HOW_TO_GIVE
+        );
         Ok(())
+    }
+
+    /// The field that is given, or else the one that the file has for an event.
+    pub fn field(&self, event: usize, given: Option<Bz>) -> Result<Bz> {
+        let mut values = self.events[event].1.iter().flat_map(|piece| &piece.fields_kg);
+        let first = values.next();
+        let name = self.table.name();
+        if let Some(given) = given {
+            if let Some(&(Some(own), _)) = first.filter(|(own, _)| *own != Some(given.kg)) {
+                let tell = || {
+                    say!("warning: {name} records a field of {own} kG, but {} kG is used, as given", given.kg)
+                };
+                self.told_of_other_field.call_once(tell);
+            }
+            return Ok(given);
+        }
+        let &(own, place) = first
+            .with_context(|| format!("{name} has no row that records the field: {}", field::HOW_TO_GIVE))?;
+        let refuse =
+            |place, cause: String| self.table.error_at(place, format!("{cause}: {}", field::HOW_TO_GIVE));
+        let kg = own.filter(|kg| kg.abs() <= field::MAX_KG);
+        let kg = kg.ok_or_else(|| refuse(place, format!("bz_kg must be from -{0} to {0}", field::MAX_KG)))?;
+        match values.find(|(other, _)| *other != own) {
+            Some(&(_, place)) => {
+                Err(refuse(place, format!("bz_kg is not {kg}, as it is in the event's first row")))
+            }
+            None => Ok(Bz { kg, has_unit: true }),
+        }
     }
 
     pub fn events(&self) -> usize {
         self.events.len()
     }
 
-    /// An event's value in the `event` column, if the file has several.
+    /// What tells an event from the others, if the file has several.
     pub fn event_name(&self, event: usize) -> Option<String> {
-        self.events.get(event).filter(|_| self.events() > 1).map(|(id, _)| match id {
-            EventId::Number(number) => number.to_string(),
-            EventId::Name(name) => name.clone(),
-        })
+        self.names.get(event).cloned()
     }
 
     /// An event's clusters in the order of the file, with the ids and rows that it lacks.
-    pub fn clusters(&self, event: usize) -> Vec<Cluster> {
+    pub fn clusters(&self, event: usize) -> Result<Vec<Cluster>> {
         let pieces = &self.events[event].1;
-        let mut clusters = Vec::with_capacity(pieces.iter().map(|piece| piece.clusters.len()).sum());
+        let count: usize = pieces.iter().map(|piece| piece.clusters.len()).sum();
+        check_room(count * (size_of::<Cluster>() + GROUPING_BYTES))
+            .with_context(|| self.table.name().to_owned())?;
+        let mut clusters = Vec::with_capacity(count);
         for piece in pieces {
             clusters.par_extend(piece.clusters.par_iter().with_min_len(MIN_COPY));
         }
@@ -126,12 +141,12 @@ impl<'a> ClusterFile<'a> {
         if !self.columns.has_rows() {
             rows::assign(&mut clusters, self.geometry);
         }
-        clusters
+        Ok(clusters)
     }
 
     /// Checks each cluster of an event, and groups them for the tracker in memory that the first working device pins.
     pub fn group(&self, event: usize, devices: &[Device]) -> Result<Clusters> {
-        let clusters = self.clusters(event);
+        let clusters = self.clusters(event)?;
         let pin = |device| Clusters::new(device, self.geometry, &clusters);
         let mut grouped = pin(&devices[0]);
         for device in &devices[1..] {
@@ -155,20 +170,6 @@ impl<'a> ClusterFile<'a> {
         }
         self.table.error_at(place(index), fault)
     }
-}
-
-fn add(part: &mut BTreeMap<EventId, Piece>, row: Row, columns: &Columns) -> Result<()> {
-    let id = match columns.event.map(|column| (column, row.count(column))) {
-        None => EventId::Number(0),
-        Some((_, Some(number))) => EventId::Number(number),
-        Some((column, None)) => EventId::Name(row.name(column)?),
-    };
-    if let Some(cluster) = columns.cluster(row)? {
-        let piece = part.entry(id).or_default();
-        piece.clusters.push(cluster);
-        piece.places.push(row.place);
-    }
-    Ok(())
 }
 
 fn place_in<'a>(pieces: impl Iterator<Item = &'a Piece>, index: usize) -> Place {

@@ -91,6 +91,10 @@ impl Table {
         }
     }
 
+    pub fn headings(&self) -> &[Heading] {
+        &self.headings
+    }
+
     pub fn heading(&self, column: Column) -> &Heading {
         &self.headings[column.index]
     }

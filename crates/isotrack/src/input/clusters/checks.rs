@@ -1,0 +1,132 @@
+//! Looks for what would spoil every event of a file.
+
+use anyhow::{Result, bail};
+
+use super::part::Piece;
+use super::plausibility::{self, Doubt};
+use super::{ClusterFile, place_in, sides};
+use crate::log::say;
+
+/// This many clusters tell which geometry a file has.
+const SAMPLE: usize = 4096;
+/// A column does not number events if it has a new value for fewer clusters than this.
+const MIN_CLUSTERS_PER_EVENT: usize = 10;
+/// More negative charges than this number and this share are no accident.
+const MAX_NEGATIVE_CHARGES: usize = 10;
+const MAX_NEGATIVE_SHARE: f64 = 0.25;
+
+impl ClusterFile<'_> {
+    pub(super) fn check(&self) -> Result<()> {
+        self.check_event_ids()?;
+        self.check_rows()?;
+        self.check_sides()?;
+        self.check_doubtful_columns()?;
+        self.check_charges()?;
+        if self.table.lacks_last_line_break() {
+            self.warn("the file does not end in a line break, so it may be truncated");
+        }
+        Ok(())
+    }
+
+    fn warn(&self, cause: &str) {
+        say!("warning: {}: {cause}", self.table.name());
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
+        self.events.iter().flat_map(|(_, pieces)| pieces)
+    }
+
+    fn check_event_ids(&self) -> Result<()> {
+        for key in 0..self.events[0].0.len() {
+            let (empty, filled): (Vec<_>, Vec<_>) =
+                self.events.iter().partition(|(id, _)| id[key].is_empty());
+            if let (Some((_, pieces)), false) = (empty.first(), filled.is_empty()) {
+                let heading = &self.table.heading(self.columns.events.keys[key]).text;
+                let cause = format!("{heading} is empty, but other rows have one");
+                return Err(self.table.error_at(place_in(pieces.iter(), 0), cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_rows(&self) -> Result<()> {
+        let has_sectors = self.columns.has_sectors();
+        let clusters = self.pieces().flat_map(|piece| &piece.clusters);
+        let fault = match self.columns.has_rows() {
+            true => plausibility::with_rows(clusters.clone(), self.geometry, has_sectors),
+            false => plausibility::outside_rows(clusters.clone(), self.geometry),
+        };
+        if let Some((index, cause)) = fault {
+            return Err(self.table.error_at(place_in(self.pieces(), index), cause));
+        }
+        if !self.columns.has_rows() {
+            let count: usize = self.pieces().map(|piece| piece.clusters.len()).sum();
+            let sample = Vec::from_iter(clusters.step_by(count / SAMPLE + 1).copied());
+            match plausibility::without_rows(&sample, self.geometry, has_sectors) {
+                Some(Doubt::Error(cause)) => bail!("{}: {cause}", self.table.name()),
+                Some(Doubt::Warning(cause)) => self.warn(&cause),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check_sides(&self) -> Result<()> {
+        let clusters = self.pieces().flat_map(|piece| &piece.clusters);
+        if !self.columns.has_sectors() {
+            sides::doubt(clusters).into_iter().for_each(|cause| self.warn(cause));
+        } else if !self.columns.is_timed
+            && let Some(cause) = sides::contradiction(clusters)
+        {
+            bail!("{}: {cause}", self.table.name());
+        }
+        Ok(())
+    }
+
+    fn check_doubtful_columns(&self) -> Result<()> {
+        let columns = &self.columns.events.doubtful;
+        for (index, &column) in columns.iter().enumerate() {
+            for (_, pieces) in &self.events {
+                let cells = pieces.iter().flat_map(|piece| &piece.doubtful);
+                let mut values = Vec::from_iter(cells.skip(index).step_by(columns.len()));
+                let clusters = values.len();
+                values.sort_unstable();
+                values.dedup();
+                if (2..=clusters / MIN_CLUSTERS_PER_EVENT).contains(&values.len()) {
+                    let heading = &self.table.heading(column).text;
+                    let keys = self.columns.events.keys.iter().map(|&key| &self.table.heading(key).text);
+                    let usual = keys
+                        .into_iter()
+                        .find(|it| !it.to_lowercase().contains("run"))
+                        .cloned()
+                        .unwrap_or_default();
+                    bail!(
+                        "{}: the column {heading} has {} values in what would be one event: give --column event={heading} \
+                         if it tells events apart, or --column event={usual} if it does not",
+                        self.table.name(),
+                        values.len()
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_charges(&self) -> Result<()> {
+        let negative: usize = self.pieces().map(|piece| piece.negative_charges).sum();
+        let all: usize = self.pieces().map(|piece| piece.clusters.len()).sum();
+        if negative > MAX_NEGATIVE_CHARGES && negative as f64 > MAX_NEGATIVE_SHARE * all as f64 {
+            bail!(
+                "{}: {negative} of {all} charges are negative, so they are not the clusters' ADC counts: \
+                 name those with --column charge=NAME, or do without by --column charge=",
+                self.table.name()
+            );
+        }
+        if negative > 0 {
+            self.warn(&format!(
+                "charge is negative for {negative} of {all} clusters, which dE/dx leaves out"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Whether the sign of z agrees with the side of the chamber that each cluster's sector reads out.
+
+use isokern_tpc::{Cluster, Geometry};
+
+/// Fewer clusters than this may be those of one stray track.
+const MIN_EVIDENCE: usize = 30;
+/// In real events, up to a tenth of a side's clusters lie across the electrode, and none much further than this.
+const MAX_ACROSS_CM: f32 = 40.0;
+/// A side is wrong if this share of its clusters is across the electrode, and their mean is this far across.
+const WRONG_SHARE: f64 = 0.75;
+const WRONG_MEAN_CM: f64 = 15.0;
+/// If the other side has no cluster, this share far across the electrode means that the sectors do not tell the sides.
+const FOLDED_SHARE: f64 = 0.15;
+/// Any collision with this many clusters has some on both sides.
+const MIN_FOR_BOTH_SIDES: usize = 1000;
+/// Between the inner and the outer chambers.
+const MIDDLE_CM: f32 = 135.0;
+
+const RULE: &str = "z must be measured from the central electrode, and be positive in sectors 0 to 17 and negative in 18 to 35";
+
+#[derive(Clone, Copy, Default)]
+struct Side {
+    clusters: usize,
+    across: usize,
+    far_across: usize,
+    /// The sum of the distances from the electrode into this side.
+    heights_cm: f64,
+}
+
+impl Side {
+    fn is_wrong(&self) -> bool {
+        let all = self.clusters as f64;
+        self.clusters >= MIN_EVIDENCE
+            && self.across as f64 > WRONG_SHARE * all
+            && self.heights_cm < -WRONG_MEAN_CM * all
+    }
+
+    fn holds_both(&self) -> bool {
+        self.far_across >= MIN_EVIDENCE && self.far_across as f64 > FOLDED_SHARE * self.clusters as f64
+    }
+}
+
+/// Of positive z, and of negative z.
+fn sides<'a>(clusters: impl Iterator<Item = &'a Cluster>) -> [Side; 2] {
+    let mut sides = [Side::default(); 2];
+    for cluster in clusters {
+        let is_negative = cluster.sector as usize >= Geometry::SECTORS / 2;
+        let height = if is_negative { -cluster.z } else { cluster.z };
+        let side = &mut sides[usize::from(is_negative)];
+        side.clusters += 1;
+        side.across += usize::from(height < 0.0);
+        side.far_across += usize::from(height < -MAX_ACROSS_CM);
+        side.heights_cm += f64::from(height);
+    }
+    sides
+}
+
+/// Tracks fan out from the middle of the chamber, so the outer rows' clusters are further from the electrode.
+fn shrinks_outward<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> bool {
+    let mean = |is_outer: bool| {
+        let own = clusters.clone().filter(|it| (it.x > MIDDLE_CM) == is_outer);
+        own.clone().map(|it| f64::from(it.z.abs())).sum::<f64>() / own.count() as f64
+    };
+    mean(true) < mean(false)
+}
+
+/// Why the z of a triggered event's clusters cannot be right for their sectors.
+pub fn contradiction<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> Option<String> {
+    let [positive, negative] = sides(clusters.clone());
+    let is_unused = |side: Side| side.clusters < MIN_EVIDENCE;
+    let cause = match [positive.is_wrong(), negative.is_wrong()] {
+        [true, true] => {
+            "z has the wrong sign in all sectors, so it is flipped, or the sectors' sides are swapped"
+        }
+        [true, false] if is_unused(negative) => {
+            "z is negative in sectors 0 to 17, so it is flipped, or the sectors' sides are swapped"
+        }
+        [true, false] => "z is negative on both sides, so it has lost its sign",
+        [false, true] if is_unused(positive) => {
+            "z is positive in sectors 18 to 35, so it is flipped, unsigned or a drift distance"
+        }
+        [false, true] if shrinks_outward(clusters) => {
+            "z is positive on both sides and falls along the tracks, so it is a drift distance, or else unsigned"
+        }
+        [false, true] => "z is positive on both sides, so it is unsigned, or else a drift distance",
+        _ if negative.clusters == 0 && positive.holds_both() => {
+            "z has both signs, but all sectors are below 18, so they do not tell the sides apart"
+        }
+        _ => return None,
+    };
+    Some(format!("{cause}: {RULE}"))
+}
+
+/// For clusters whose sectors were worked out from z, and so cannot contradict it.
+pub fn doubt<'a>(clusters: impl Iterator<Item = &'a Cluster>) -> Option<&'static str> {
+    let [positive, negative] = sides(clusters);
+    (positive.clusters >= MIN_FOR_BOTH_SIDES && negative.clusters == 0).then_some(
+        "no z is negative: unless the file holds one side alone, z has lost its sign or is a drift distance",
+    )
+}

@@ -1,0 +1,139 @@
+//! A hidden folder in which a set of files is made, before it takes the old set's place.
+//!
+//! While the two change places, the draft holds the records of both. So after a kill at any moment, the next run can
+//! still tell which files are isotrack's.
+
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::record::Listing;
+use super::seal::checksum;
+use super::table::Table;
+use super::{Record, Set};
+use crate::format::Format;
+
+const PREFIX: &str = ".isotrack-";
+const SUFFIX: &str = ".partial";
+const NEW_RECORD: &str = "new-record";
+const OLD_RECORD: &str = "old-record";
+
+pub struct Draft {
+    path: PathBuf,
+    set: Set,
+    /// Whether files have begun to move, so that a failure must leave it where it is.
+    is_needed: bool,
+}
+
+#[derive(Serialize)]
+struct Listed<'a, T> {
+    #[serde(flatten)]
+    listing: &'a Listing,
+    #[serde(flatten)]
+    about: &'a T,
+}
+
+/// It ends in a checksum of its start, which no stranger's name does.
+fn name(set: Set, number: &str) -> String {
+    format!("{PREFIX}{number}-{}{SUFFIX}", checksum(&[set.kind().name().as_bytes(), number.as_bytes()]))
+}
+
+/// The drafts that a folder holds of a set.
+pub(super) fn all_in(folder: &Path, set: Set) -> Vec<PathBuf> {
+    let is_draft = |entry: &fs::DirEntry| {
+        let own = entry.file_name().into_string().ok()?;
+        let (number, _) = own.strip_prefix(PREFIX)?.split_once('-')?;
+        Some(own == name(set, number) && entry.file_type().ok()?.is_dir())
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| is_draft(entry) == Some(true)).map(|entry| entry.path()).collect()
+}
+
+pub(super) fn records_in(draft: &Path, set: Set) -> Vec<Record> {
+    [NEW_RECORD, OLD_RECORD].iter().filter_map(|name| Record::read(&draft.join(name), set)).collect()
+}
+
+impl Draft {
+    /// The caller must have locked the folder.
+    pub(super) fn new(folder: &Path, set: Set) -> Result<Self> {
+        for abandoned in all_in(folder, set).iter().filter(|draft| records_in(draft, set).is_empty()) {
+            _ = fs::remove_dir_all(abandoned);
+        }
+        let path = folder.join(name(set, &format!("{:x}", RandomState::new().hash_one(folder))));
+        fs::create_dir(&path).with_context(|| format!("cannot write in {}", folder.display()))?;
+        Ok(Self { path, set, is_needed: false })
+    }
+
+    /// Every file that is put here belongs to the set.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn destination(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
+    }
+
+    pub(super) fn write_table(&self, table: Table, format: Format) -> Result<()> {
+        let name = format.file_name(table.name);
+        let write = || table.write(format, &mut File::create_new(self.path.join(&name))?);
+        write().with_context(|| format!("cannot write {}", self.destination(&name).display()))
+    }
+
+    /// Puts its files on the disk, and then their record, which also has the keys of `about`.
+    pub(super) fn record(&self, about: &impl Serialize) -> Result<Listing> {
+        let write = || -> Result<_> {
+            let mut listing = Listing::default();
+            for entry in fs::read_dir(&self.path)?.collect::<Result<Vec<_>, _>>()? {
+                let file = File::options().read(true).write(true).open(entry.path())?;
+                file.sync_all()?;
+                listing.add(entry.file_name().to_string_lossy().into(), file)?;
+            }
+            let text = serde_json::to_string_pretty(&Listed { listing: &listing, about })?;
+            let mut file = File::create_new(self.path.join(NEW_RECORD))?;
+            file.write_all(self.set.kind().seal(&text).as_bytes())?;
+            file.sync_all()?;
+            Ok(listing)
+        };
+        write()
+            .with_context(|| format!("cannot write {}", self.destination(&self.set.record_file()).display()))
+    }
+
+    /// Takes away the old files of these names, in this order, and puts any recorded ones in their place.
+    pub(super) fn exchange(mut self, old: &[String], new: Option<&Listing>) -> Result<()> {
+        self.is_needed = true;
+        let record = self.set.record_file();
+        let failure = |path: &Path| format!("cannot replace {}", path.display());
+        for name in old {
+            let path = self.destination(name);
+            let gone = if *name == record {
+                fs::rename(&path, self.path.join(OLD_RECORD))
+            } else {
+                fs::remove_file(&path)
+            };
+            gone.with_context(|| failure(&path))?;
+        }
+        if let Some(new) = new {
+            let files = new.files.keys().map(|name| (name.as_str(), name));
+            for (from, to) in files.chain([(NEW_RECORD, &record)]) {
+                let path = self.destination(to);
+                fs::rename(self.path.join(from), &path).with_context(|| failure(&path))?;
+            }
+        }
+        for draft in all_in(&self.destination("."), self.set) {
+            _ = fs::remove_dir_all(draft);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        if !self.is_needed {
+            _ = fs::remove_dir_all(&self.path);
+        }
+    }
+}

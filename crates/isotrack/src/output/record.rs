@@ -1,0 +1,143 @@
+//! The document that lists a folder's files, and so shows that they are isotrack's.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Kind;
+use super::seal::{self, checksum_of};
+use crate::format::Format;
+
+pub const REPORT_FILE: &str = "report.html";
+const DUMP_INDEX: &str = "index.txt";
+/// No record is larger.
+const MAX_BYTES: u64 = 16 << 20;
+/// A summary of the first release has no seal, and this many keys.
+const UNSEALED_KEYS: usize = 29;
+
+/// Files that are written together, and replace each other together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Set {
+    Tracks,
+    Event,
+    Dump,
+}
+
+impl Set {
+    pub(super) fn kind(self) -> Kind {
+        match self {
+            Self::Tracks => Kind::Summary,
+            Self::Event => Kind::Simulation,
+            Self::Dump => Kind::Dump,
+        }
+    }
+
+    pub fn record_file(self) -> String {
+        format!("{}.json", self.kind().name())
+    }
+
+    /// The names, besides its record's, that it takes in a folder. A dump also takes those of its tables.
+    pub(super) fn names(self) -> Vec<String> {
+        let in_any_format = |tables: [&'static str; 3]| {
+            tables.into_iter().flat_map(|table| Format::ALL.map(|format| format.file_name(table)))
+        };
+        match self {
+            Self::Tracks => {
+                in_any_format(["tracks", "assignments", "labels"]).chain([REPORT_FILE.into()]).collect()
+            }
+            Self::Event => in_any_format(["hits", "truth", "particles"]).collect(),
+            Self::Dump => vec![DUMP_INDEX.into()],
+        }
+    }
+
+    /// Whether a file of this name would be replaced or removed.
+    pub fn takes(self, name: &str) -> bool {
+        name == self.record_file() || self.names().iter().any(|own| own == name) || self.takes_table(name)
+    }
+
+    /// Those of a dump are like `007-sector-links.csv`.
+    pub(super) fn takes_table(self, name: &str) -> bool {
+        let parts = name.strip_suffix(".csv").map(|stem| Vec::from_iter(stem.split('-')));
+        let is_table = matches!(parts.as_deref(), Some([number, "sector" | "merge" | "fit", _]) if number.parse::<u32>().is_ok());
+        self == Self::Dump && is_table
+    }
+}
+
+/// Which run of `reconstruct` wrote a folder, and where.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    pub run_id: String,
+    /// Within that run's `--out` or `--dump`.
+    pub folder: Option<String>,
+}
+
+/// The sizes and checksums of files, by their names.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Listing {
+    pub files: BTreeMap<String, u64>,
+    #[serde(default)]
+    checksums: BTreeMap<String, String>,
+}
+
+impl Listing {
+    pub fn add(&mut self, name: String, file: File) -> Result<()> {
+        self.files.insert(name.clone(), file.metadata()?.len());
+        self.checksums.insert(name, checksum_of(file)?);
+        Ok(())
+    }
+
+    fn has_size_of(&self, name: &str, path: &Path) -> bool {
+        path.metadata().is_ok_and(|it| self.files.get(name) == Some(&it.len()))
+    }
+
+    pub fn has(&self, name: &str, path: &Path) -> bool {
+        let is_same =
+            |listed: &String| File::open(path).and_then(checksum_of).is_ok_and(|found| found == *listed);
+        self.has_size_of(name, path) && self.checksums.get(name).is_some_and(is_same)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Record {
+    #[serde(flatten)]
+    listing: Listing,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+    /// Where a summary's clusters came from.
+    pub input_path: Option<PathBuf>,
+    pub event: Option<String>,
+    /// When it was written, if it has no seal and no checksums.
+    #[serde(skip)]
+    unsealed_at: Option<SystemTime>,
+}
+
+impl Record {
+    /// `None` unless the file is such a record, as isotrack wrote it.
+    pub(super) fn read(path: &Path, set: Set) -> Option<Self> {
+        let metadata = path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
+        let keys: Map<String, Value> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        let is_first_release = set == Set::Tracks
+            && keys.len() == UNSEALED_KEYS
+            && keys.contains_key("isotrack_version")
+            && !keys.contains_key(seal::KEY);
+        let record: Self = serde_json::from_value(keys.into()).ok()?;
+        if is_first_release {
+            return Some(Self { unsealed_at: Some(metadata.modified().ok()?), ..record });
+        }
+        set.kind().is_sealed(path).then_some(record)
+    }
+
+    /// Whether a file is the one that it lists under this name.
+    pub(super) fn lists(&self, name: &str, path: &Path) -> bool {
+        let Some(written) = self.unsealed_at else { return self.listing.has(name, path) };
+        // The summary came last, so a table that is newer has been changed.
+        let is_older = path.metadata().and_then(|it| it.modified()).is_ok_and(|changed| changed <= written);
+        self.listing.has_size_of(name, path) && is_older
+    }
+}
