@@ -1,10 +1,14 @@
 //! Tells whether there is memory for more, before the lack of it ends the process.
 
 use std::fs;
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+/// Less is not worth asking about.
+const MIN_CHECKED_BYTES: usize = 1 << 20;
+/// A reader looks ahead by this much.
+const STEP_BYTES: usize = 16 << 20;
 
 /// The most that Linux lets this process hold: the machine's memory, or a job's or container's share.
 static CEILING_BYTES: LazyLock<Option<usize>> = LazyLock::new(|| {
@@ -27,16 +31,43 @@ fn figure(file: &str, label: &str) -> Option<usize> {
     kib.parse::<usize>().ok()?.checked_mul(1024)
 }
 
-pub const TOO_LARGE: &str =
-    "the clusters are too many for the memory that is left: split the file, or allow more memory";
+/// Whether this many more bytes may be used. Linux grants more than that, and kills the process that touches them.
+pub fn is_within_ceiling(bytes: usize) -> bool {
+    let held = || figure("/proc/self/status", "VmRSS:").unwrap_or(0);
+    bytes < MIN_CHECKED_BYTES || CEILING_BYTES.is_none_or(|ceiling| held().saturating_add(bytes) <= ceiling)
+}
 
-/// Fails unless this many more bytes can be had.
-pub fn check_room(bytes: usize) -> Result<()> {
-    let held = figure("/proc/self/status", "VmRSS:").unwrap_or(0);
-    let is_allowed = CEILING_BYTES.is_none_or(|ceiling| held.saturating_add(bytes) <= ceiling);
-    // Only an attempt shows a limit on addresses, as from `ulimit -v`. It touches no page.
-    let mut attempt = Vec::<u8>::new();
-    ensure!(is_allowed && attempt.try_reserve_exact(bytes).is_ok(), TOO_LARGE);
-    std::hint::black_box(attempt);
-    Ok(())
+/// A reader whose bytes are all kept. It fails before they pass the ceiling.
+pub struct Kept<R> {
+    source: R,
+    /// What may still be read before the next look.
+    granted: usize,
+}
+
+impl<R> Kept<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, granted: STEP_BYTES }
+    }
+}
+
+impl<R: Read> Read for Kept<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.granted == 0 {
+            self.granted =
+                is_within_ceiling(2 * STEP_BYTES).then_some(STEP_BYTES).ok_or(ErrorKind::OutOfMemory)?;
+        }
+        let most = buffer.len().min(self.granted);
+        self.source.read(&mut buffer[..most]).inspect(|read| self.granted -= read)
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_held_already_counts_against_the_ceiling() {
+        let ceiling = CEILING_BYTES.unwrap();
+        assert!(is_within_ceiling(STEP_BYTES) && !is_within_ceiling(ceiling));
+    }
 }

@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::table::OutOfMemory;
+use crate::memory::Kept;
 
 /// About a hundred million clusters. The text is held in memory while it is parsed.
 const MAX_GIB: u64 = 4;
@@ -65,7 +66,7 @@ impl Stream {
         text.try_reserve_exact(self.length.try_into()?).map_err(|_| OutOfMemory)?;
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-        let read = decoder.build(self.bytes).take(MAX_BYTES + 1).read_to_string(&mut text);
+        let read = decoder.build(Kept::new(self.bytes)).take(MAX_BYTES + 1).read_to_string(&mut text);
         check_size(read.map_err(|error| explain(error, Some(&text)))? as u64)?;
         text.shrink_to_fit();
         Ok(text)
@@ -81,7 +82,10 @@ pub fn standard_input() -> Result<&'static [u8]> {
     static KEPT: OnceLock<Vec<u8>> = OnceLock::new();
     let mut bytes = Vec::new();
     if KEPT.get().is_none() {
-        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| explain(error, None))?;
+        Kept::new(io::stdin())
+            .take(MAX_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| explain(error, None))?;
         check_size(bytes.len() as u64)?;
     }
     Ok(KEPT.get_or_init(|| bytes))

@@ -26,10 +26,9 @@ use self::events::EventId;
 pub use self::frame::to_global;
 pub use self::layout::Layout;
 use self::part::{Part, Piece};
-use super::table::{Place, Table};
+use super::table::{Place, Table, check_room};
 use crate::field::{self, Bz};
 use crate::log::say;
-use crate::memory::check_room;
 
 /// Copying fewer clusters than this is not worth another thread.
 const MIN_COPY: usize = 1024;

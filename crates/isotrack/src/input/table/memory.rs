@@ -4,6 +4,7 @@ use std::fmt;
 use std::hint::black_box;
 
 use super::Refusal;
+use crate::memory::is_within_ceiling;
 
 /// More than a thread makes of one piece of a table.
 const PIECE_BYTES: usize = 16 << 20;
@@ -32,6 +33,9 @@ pub fn check_room_for_piece(follows_another: bool) -> Result<(), Refusal> {
 }
 
 pub fn with_capacity<T>(count: usize) -> Result<Vec<T>, OutOfMemory> {
+    if !is_within_ceiling(count.saturating_mul(size_of::<T>())) {
+        return Err(OutOfMemory);
+    }
     let mut list = Vec::new();
     list.try_reserve_exact(count).map_err(|_| OutOfMemory)?;
     Ok(list)

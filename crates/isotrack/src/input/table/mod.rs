@@ -19,7 +19,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow};
 
 pub use self::heading::Heading;
-pub use self::memory::OutOfMemory;
+pub use self::memory::{OutOfMemory, check_room};
 use self::parquet::Parquet;
 use self::root::Root;
 pub use self::row::{Column, Place, Row};
