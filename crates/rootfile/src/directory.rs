@@ -67,6 +67,10 @@ pub fn list(source: &Source, header: &Header) -> Result<Vec<Key>> {
     let mut seen = HashSet::new();
     while let Some((prefix, directory)) = pending.pop() {
         let Some(list) = find_key_list(source, directory)? else {
+            // ROOT writes no list for a directory that stayed empty.
+            if !prefix.is_empty() {
+                continue;
+            }
             let cause = "its writer never closed it: open it in ROOT with the option UPDATE to recover it";
             return Err(Error::Truncated(cause.into()));
         };

@@ -5,9 +5,9 @@ use std::io::Cursor;
 use isokern_rootfile::{Array, Error, RootFile, Table, Values};
 
 const ENTRIES: usize = 40;
-const TREES: [&str; 1] = ["trees-6.40.root"];
+const TREES: [&str; 2] = ["trees-6.20.root", "trees-6.40.root"];
 const MAX_VALUES: usize = 10_000_000;
-/// Of `[-64,64,12]` and the like, where every value falls on a step.
+/// Packed floats are exact too, as the values fall on their steps.
 const EXACT: f64 = 0.0;
 
 fn bytes(name: &str) -> Vec<u8> {
@@ -133,7 +133,7 @@ fn objects_give_the_same_columns_split_or_not() {
             assert_numbers(&table, "event.halves event.point.triple", TRIPLE, real, EXACT);
             assert_numbers(
                 &table,
-                "event.counted event.reals event.narrow event.points.x rvec",
+                "event.counted event.reals event.narrow event.points.x event.rvec rvec",
                 LIST,
                 real,
                 EXACT,
@@ -150,7 +150,7 @@ fn objects_give_the_same_columns_split_or_not() {
             assert_texts(&table, "text event.label event.name");
             let texts = (0..ENTRIES).flat_map(|entry| vec![text(entry); length(entry)]);
             assert_eq!(read(&table, "texts").unwrap().values, Values::Text(texts.collect()));
-            assert_unsupported(&table, "event.nested");
+            assert_unsupported(&table, "event.nested event.corners");
         }
         assert_numbers(&open(file, "split"), "clones.x clones.half clones.place.fY", LIST, real, EXACT);
         assert_unsupported(&open(file, "unsplit"), "clones");
@@ -231,4 +231,20 @@ fn a_file_that_was_cut_is_called_truncated() {
     for kept in [0, 10, 500, whole.len() - 1] {
         assert!(matches!(RootFile::new(Cursor::new(whole[..kept].to_vec())), Err(Error::Truncated(_))));
     }
+}
+
+#[test]
+fn the_header_of_a_file_of_over_two_gigabytes_is_read() {
+    const VERSION: usize = 4;
+    /// Of the file's end, its free segments and its classes, from the last to the first.
+    const OFFSETS: [usize; 3] = [37, 16, 12];
+    const PADDING: usize = 80;
+    let mut bytes = bytes("trees-6.40.root");
+    bytes[VERSION..][..4].copy_from_slice(&1_064_000_u32.to_be_bytes());
+    bytes.drain(PADDING..PADDING + 4 * OFFSETS.len());
+    for at in OFFSETS {
+        bytes.splice(at..at, [0; 4]);
+    }
+    let table = RootFile::new(Cursor::new(bytes)).unwrap().table("zlib").unwrap();
+    assert_numbers(&table, "reals", Shape(false, 30), real, EXACT);
 }

@@ -66,8 +66,11 @@ impl Stream {
         text.try_reserve_exact(self.length.try_into()?).map_err(|_| OutOfMemory)?;
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-        let read = decoder.build(Kept::new(self.bytes)).take(MAX_BYTES + 1).read_to_string(&mut text);
-        check_size(read.map_err(|error| explain(error, Some(&text)))? as u64)?;
+        let mut source = decoder.build(Kept::new(self.bytes)).take(MAX_BYTES + 1);
+        let read = source.read_to_string(&mut text);
+        // This comes first, as the limit may cut a letter in two.
+        check_size(MAX_BYTES + 1 - source.limit())?;
+        read.map_err(|error| explain(error, Some(&text)))?;
         text.shrink_to_fit();
         Ok(text)
     }

@@ -25,6 +25,8 @@ pub enum Kind {
     Counted(String, Number),
     Sequence(Box<Kind>),
     Object(String),
+    /// A fixed array of them.
+    Objects(usize, String),
     /// An object without a frame, which a branch knows by the checksum of its class.
     Unframed(String, u32),
     /// A base class, whose members count as the object's own.
@@ -63,10 +65,12 @@ impl Kind {
             FIXED_ARRAY..COUNTED_ARRAY if *length > 0 => {
                 number(FIXED_ARRAY).map(|it| Self::Fixed(*length, it))
             }
+            81 | 82 => Some(Self::Objects(*length, class())),
             85..=87 | 501 => Some(Self::Framed(type_name.clone())),
             300 | 365 | 500 if *length > 0 => Some(Self::Framed(type_name.clone())),
             _ if *length > 0 => None,
             COUNTED_ARRAY..=60 => number(COUNTED_ARRAY).map(|it| Self::Counted(counter.clone(), it)),
+            62 if is_rvec(type_name) => Some(Self::Object(class())),
             // 63 and 68 are pointers that are never null, and are stored as their objects.
             61..=63 | 66..=68 => Some(Self::of_name(&class())),
             64 | 69 => Some(Self::Pointer(type_name.clone())),
@@ -99,6 +103,11 @@ impl Kind {
             _ => Number::of_name(name).map_or_else(|| Self::Object(name.into()), Self::Number),
         }
     }
+}
+
+/// In ROOT 6.20, an `RVec` is not a sequence but an object whose only member is one.
+pub fn is_rvec(class: &str) -> bool {
+    class.starts_with("ROOT::VecOps::RVec<")
 }
 
 /// The first argument of a template that is a sequence.

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 pub use self::classes::{Class, Classes, Member};
 pub use self::frame::Frame;
 use self::frame::{Collection, MEMBERWISE, Pointer, byte_count, skip_tobject};
-pub use self::kind::Kind;
+pub use self::kind::{Kind, is_rvec};
 pub use self::number::Number;
 pub use self::value::{Object, Value};
 use crate::MAX_DEPTH;
@@ -80,6 +80,7 @@ impl<'a> Reader<'a> {
             }
             Kind::Sequence(item) => self.or_skip(|reader| reader.sequence(item))?,
             Kind::Object(class) | Kind::Base(class) => self.object(class)?,
+            Kind::Objects(length, class) => self.repeat(*length, |reader| reader.object(class))?,
             Kind::Unframed(name, checksum) => {
                 self.members(name, self.classes.find(name, |class| class.checksum == *checksum)?)?
             }

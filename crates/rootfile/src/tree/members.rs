@@ -4,7 +4,7 @@ use super::basket::Basket;
 use crate::MAX_DEPTH;
 use crate::column::{Builder, Column, Listing};
 use crate::error::{Result, check_limit, damaged, sound, unsupported};
-use crate::object::{Class, Classes, Frame, Kind, Object, Reader, Value, array_item};
+use crate::object::{Class, Classes, Frame, Kind, Object, Reader, Value, array_item, is_rvec};
 
 // The roles of a branch, which are the values of `TBranchElement::fType`.
 const STREAMS_ITSELF: i64 = -1;
@@ -167,6 +167,9 @@ impl Search<'_> {
             Kind::Object(class) | Kind::Unframed(class, _) | Kind::Base(class) => {
                 self.visit_members(class, name, is_list, depth)
             }
+            Kind::Objects(_, class) => {
+                self.listing.refuse(name, unsupported!("an array of the class {class}"))
+            }
             Kind::Pointer(own) | Kind::Framed(own) | Kind::Unknown(own) => {
                 self.listing.refuse(name, unsupported!("the type {own}"))
             }
@@ -188,7 +191,8 @@ impl Search<'_> {
                 self.visit(&member.kind, name, is_list, depth + 1)?;
             } else {
                 self.path.push(member.name.clone());
-                self.visit(&member.kind, &format!("{name}.{}", member.name), is_list, depth + 1)?;
+                let name = if is_rvec(class) { name } else { &format!("{name}.{}", member.name) };
+                self.visit(&member.kind, name, is_list, depth + 1)?;
                 self.path.pop();
             }
         }

@@ -12,7 +12,7 @@ use self::leaves::{Leaf, LeafReader, Length};
 use self::members::{Content, SPLIT_BASE, Wanted};
 use crate::column::{Array, Builder, Column, Listing, Values, push};
 use crate::error::{Result, check_limit, damaged, sound, unsupported};
-use crate::object::{Classes, Object, Reader, Value};
+use crate::object::{Classes, Object, Reader, Value, is_rvec};
 use crate::source::{Record, Source};
 
 /// A counter may share its branch with arrays that have counters elsewhere, but not without end.
@@ -120,7 +120,10 @@ impl<'a> Survey<'a> {
         check_limit(depth, crate::MAX_DEPTH, "levels of objects")?;
         for (tag, branch) in self.objects(parent.list("fBranches")?)? {
             sound!(self.seen.insert(tag), "a branch is listed twice");
-            let name = branch.text("fName")?;
+            let mut name = branch.text("fName")?;
+            if name.ends_with("fData") && branch.text("fClassName").is_ok_and(|class| is_rvec(&class)) {
+                name = parent.text("fName")?;
+            }
             if !branch.list("fBranches")?.is_empty() {
                 let is_base = branch.signed("fType").is_ok_and(|role| role == SPLIT_BASE);
                 self.visit_branches(branch, if is_base { &name } else { base }, depth + 1)?;

@@ -1,4 +1,4 @@
-// Writes ntuples.root, with ROOT 6.36 or later: root -l -b -q ntuples.C
+// Writes ntuples.root, with ROOT 6.40: root -l -b -q ntuples.C
 // `columns.rs` knows each value from its entry and its place there.
 
 #include <ROOT/RNTupleModel.hxx>
@@ -49,7 +49,7 @@ void WriteFields(TFile &file, const char *name, int compression)
    add("f64", [](int entry) { return Real(entry); }, plain);
    add("half", real, [](auto &field) { field.SetHalfPrecision(); });
    add("cut", real, [](auto &field) { field.SetTruncated(19); });
-   add("quantised", real, [](auto &field) { field.SetQuantized(-64, 64, 13); });
+   add("quantised", real, [](auto &field) { field.SetQuantized(13, {-64, 64}); });
    add("either", real, [](auto &field) { field.SetColumnRepresentatives({{Type::kReal32}, {Type::kReal16}}); });
    add("text", Text, plain);
    add("vector", list, plain);

@@ -1,4 +1,4 @@
-// Writes this folder's files with whichever ROOT runs it: root -l -b -q trees.C+
+// Writes trees-VERSION.root with whichever ROOT runs it: root -l -b -q trees.C+
 // `columns.rs` knows each value from its entry and its place there.
 
 #include <ROOT/RVec.hxx>
@@ -56,6 +56,8 @@ struct Event : Base {
    std::vector<Double32_t> narrow;
    std::vector<std::vector<int>> nested;
    std::vector<Point> points;
+   ROOT::VecOps::RVec<float> rvec;
+   Point corners[2];
    unsigned short last = 0;
 };
 
@@ -94,7 +96,6 @@ List MakeList(int entry, Make make)
       list.push_back(make(entry, item));
    return list;
 }
-
 
 void WriteLeaves(const char *name, int basketBytes, bool withoutOffsets = false)
 {
@@ -199,7 +200,7 @@ void WriteObjects(const char *name, int split)
       for (int item = 0; item < Length(entry); item++)
          new (clones[item]) Hit(hits[item]);
       place.SetY(Real(entry));
-      rvec = MakeList<ROOT::VecOps::RVec<float>>(entry, Real);
+      event.rvec = rvec = MakeList<ROOT::VecOps::RVec<float>>(entry, Real);
       flags.assign(Length(entry), entry % 2);
       texts.assign(Length(entry), Text(entry));
       tree.Fill();
@@ -250,6 +251,7 @@ void trees()
    WriteObjects("split", 99);
    WriteObjects("unsplit", 0);
    TH1F("histogram", "", 1, 0, 1).Write();
+   file.mkdir("empty");
    file.mkdir("outer")->mkdir("inner")->cd();
    WriteNtuple<TNtuple>("floats");
    WriteNtuple<TNtupleD>("doubles");
