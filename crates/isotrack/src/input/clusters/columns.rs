@@ -11,8 +11,8 @@ use crate::input::table::{Column, Row, Table};
 use crate::log::say;
 
 const ADVICE: &str = "must have x, y, and z or time: name others with --column, as in --column x=pos_x";
-/// Headings that probably stand for `hit_id`.
-const IDS: [&str; 3] = ["id", "hit", "cluster_id"];
+/// Headings that probably stand for `hit_id`. uproot gives a data frame's index the last, whatever its name was.
+const IDS: [&str; 4] = ["id", "hit", "cluster_id", "index"];
 /// Those that probably stand for `charge`, as [`plain_name`] gives them.
 const CHARGES: [&str; 13] = [
     "q",
@@ -154,7 +154,7 @@ impl Columns {
         let whole = |column: Option<Column>| column.map(|column| row.whole::<u32>(column)).transpose();
         let (hit_id, sector, pad_row) = match self.alice.map(|alice| alice.address(row)).transpose()? {
             Some(None) => return Ok(None),
-            Some(Some((sector, pad_row))) => (Some(row.place.0 as u32), Some(sector), Some(pad_row)),
+            Some(Some((sector, pad_row))) => (Some(row.place.index()), Some(sector), Some(pad_row)),
             None => (whole(self.hit_id)?, whole(self.sector)?, whole(self.row)?),
         };
         let real = |(column, per_standard)| row.real(column).map(|value| value / per_standard);

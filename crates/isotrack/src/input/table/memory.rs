@@ -32,6 +32,15 @@ pub fn check_room_for_piece(follows_another: bool) -> Result<(), Refusal> {
     check_room(pieces * PIECE_BYTES).map_err(|cause| (None, cause.into()))
 }
 
+/// Up to `most`, how many rows of so many columns this job's share of memory holds, within a factor of two.
+pub fn rows_with_room(most: usize, columns: usize) -> usize {
+    let mut rows = most;
+    while !is_within_ceiling(rows * columns * size_of::<f64>()) {
+        rows /= 2;
+    }
+    rows
+}
+
 pub fn with_capacity<T>(count: usize) -> Result<Vec<T>, OutOfMemory> {
     if !is_within_ceiling(count.saturating_mul(size_of::<T>())) {
         return Err(OutOfMemory);

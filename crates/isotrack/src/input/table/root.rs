@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use isokern_rootfile::{self as rootfile, Array, RootFile};
 use rayon::prelude::*;
 
-use super::memory::{OutOfMemory, check_room, collect, with_capacity};
+use super::memory::{OutOfMemory, check_room, collect, rows_with_room, with_capacity};
 use super::row::Cell;
 use super::values::{self, Data, Loaded, MAX_ROWS, Stored, Values, check_rows};
 use super::{Column, Heading, Place, Refusal, Row, trees};
@@ -97,7 +97,7 @@ impl Root {
         let Some(event) = event.filter(|_| self.has_directories()) else { return Ok(None) };
         let mut homes = HashMap::new();
         for path in &self.paths {
-            let stored = self.in_tree(path, |tree| self.branches[event.index].read(tree))?;
+            let stored = self.in_tree(path, |tree| self.branches[event.index].read(tree, 1))?;
             if let Data::Text(names) = label(&stored.values, "")?.data {
                 homes.try_reserve(names.len()).map_err(|_| OutOfMemory)?;
                 if names.into_iter().any(|name| *homes.entry(name).or_insert(path) != path) {
@@ -126,8 +126,10 @@ impl Root {
             columns.iter().any(|&column| column.index < self.branches.len() && self.has_lists(column));
         let load = |column: &Column| -> Result<Stored> {
             match self.branches.get(column.index) {
-                Some(branch) if ambiguous == Some(column.index) => in_directory(branch.read(tree)?),
-                Some(branch) => branch.read(tree),
+                Some(branch) if ambiguous == Some(column.index) => {
+                    in_directory(branch.read(tree, columns.len())?)
+                }
+                Some(branch) => branch.read(tree, columns.len()),
                 None if has_lists => {
                     let numbers = Data::Unsigned(collect(entries, 0..entries as u64)?).into();
                     if self.has_directories() { in_directory(numbers) } else { Ok(numbers) }
@@ -152,7 +154,8 @@ impl Branch {
         self.element.map_or_else(|| name.clone(), |element| format!("{name}[{element}]"))
     }
 
-    fn read(&self, tree: &rootfile::Table) -> Result<Stored> {
+    /// `columns` are being read at the same time.
+    fn read(&self, tree: &rootfile::Table, columns: usize) -> Result<Stored> {
         let rootfile::Column { name, is_list, width } = &self.column;
         let Some(index) = tree.columns().iter().position(|column| *column == self.column) else {
             bail!("it has no branch {name} like that of the first directory");
@@ -162,9 +165,13 @@ impl Branch {
             !(is_whole_array && *is_list),
             "{name} has {width} values for each cluster: choose one, as in --column x={name}[0]"
         );
-        let max_values = MAX_ROWS as usize * if self.element.is_some() { *width } else { 1 };
+        let allowed = MAX_ROWS as usize * if self.element.is_some() { *width } else { 1 };
+        let max_values = rows_with_room(allowed, columns);
         let Array { values, mut lengths } = match tree.read(index, max_values) {
             Err(rootfile::Error::OutOfMemory) => bail!(OutOfMemory),
+            Err(rootfile::Error::TooLarge { limit, .. }) if limit == max_values && limit < allowed => {
+                bail!(OutOfMemory)
+            }
             result => result.with_context(|| format!("branch {name}"))?,
         };
         if is_whole_array {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::pandas::RangeIndex;
 use self::schema::Leaf;
-use super::memory::collect;
+use super::memory::{check_room, collect};
 use super::values::{Data, Loaded, Stored, check_rows};
 use super::{Column, Heading};
 use crate::guard::guarded;
@@ -57,6 +57,7 @@ impl Parquet {
 
     /// A column beyond the last heading counts the records.
     pub fn load(&self, columns: &[Column]) -> Result<Loaded> {
+        check_room(self.records * columns.len() * size_of::<f64>())?;
         let load = |&column: &Column| -> Result<Stored> {
             match (self.leaves.get(column.index), &self.index) {
                 (Some(leaf), _) => column::load(&open_reader(&self.file)?, column, leaf),
