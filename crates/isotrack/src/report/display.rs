@@ -66,6 +66,8 @@ pub struct Display {
     tracks: Vec<Track>,
     /// Base64 of little-endian 16-bit x, y and z: the clusters of each track in turn, and then the others.
     clusters: String,
+    /// The ids of the tracks that were thinned out.
+    omitted: Vec<u64>,
     units_per_cm: f32,
     is_frame: bool,
     /// The x of the first and last rows, and the drift length.
@@ -104,7 +106,8 @@ impl Display {
         let points = drawn().flat_map(|(_, points)| points).chain(loose.iter().step_by(step));
         let bytes = points.flatten().flat_map(|cm| ((cm * UNITS_PER_CM).round() as i16).to_le_bytes());
         let clusters = BASE64_STANDARD.encode(bytes.collect::<Vec<_>>());
-        Self { tracks: measured.collect(), clusters, units_per_cm: UNITS_PER_CM, is_frame, chamber }
+        let omitted = tracks.chunks(step).flat_map(|run| &run[1..]).map(|track| track.id).collect();
+        Self { tracks: measured.collect(), omitted, clusters, units_per_cm: UNITS_PER_CM, is_frame, chamber }
     }
 }
 

@@ -4,7 +4,7 @@ const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(include_str!("page/page.css"), include_str!("page/display.css"));
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 14] = [
+const MODULES: [&str; 15] = [
     include_str!("page/dom.js"),
     include_str!("page/colour.js"),
     include_str!("page/scene.js"),
@@ -17,6 +17,7 @@ const MODULES: [&str; 14] = [
     include_str!("page/inspector.js"),
     include_str!("page/display.js"),
     include_str!("page/axes.js"),
+    include_str!("page/readout.js"),
     include_str!("page/cards.js"),
     include_str!("page/main.js"),
 ];

@@ -28,11 +28,28 @@ pub struct Card {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Content {
-    Histogram { x: Axis, y: Axis, series: Vec<Series> },
-    Points { x: Axis, y: Axis, series: Vec<Series> },
-    Density { x: Axis, y: Axis, cells: Vec<Cell> },
-    Times { bars: Vec<(String, f64)> },
-    Table { rows: Vec<(&'static str, String)> },
+    Histogram {
+        x: Axis,
+        y: Axis,
+        series: Vec<Series>,
+    },
+    Points {
+        x: Axis,
+        y: Axis,
+        series: Vec<Series>,
+    },
+    Density {
+        x: Axis,
+        y: Axis,
+        cells: Vec<Cell>,
+    },
+    Times {
+        bars: Vec<(String, f64)>,
+    },
+    /// Each row has a name, a value and what that means.
+    Table {
+        rows: Vec<(&'static str, String, &'static str)>,
+    },
 }
 
 #[derive(Serialize)]

@@ -23,7 +23,7 @@ pub fn section(event: &Path, output: &Path, clusters: usize, notes: &mut Vec<Str
         section
             .notes
             .push("These compare with reference tracks. Plots against pT need a simulation's truth.".into());
-        section.cards.push(table(&score_real([(&read_reference(event)?, &found)])));
+        section.cards.push(table(&score_real([(&read_reference(event)?, &found)]), "reference track", 60));
         return Ok(section);
     }
     let path = find_table(event, "truth").with_context(|| {
@@ -41,7 +41,7 @@ pub fn section(event: &Path, output: &Path, clusters: usize, notes: &mut Vec<Str
     let by_pt = truth.score_by_pt(&found, &EDGES_GEV).with_context(mismatch)?;
     section.cards.push(efficiency(&by_pt));
     section.cards.extend(resolution(&by_pt));
-    section.cards.push(table(&score_simulated(&truth, &found)?));
+    section.cards.push(table(&score_simulated(&truth, &found)?, "primary particle", 90));
     Ok(section)
 }
 
@@ -69,16 +69,16 @@ fn efficiency(by_pt: &[Figures]) -> Card {
     Card::new(
         "Efficiency against pT",
         caption,
-        Content::Points { x: PT, y, series: vec![Series { name: "percent", bins }] },
+        Content::Points { x: PT, y, series: vec![Series { name: "efficiency", bins }] },
     )
 }
 
 /// There is none without a field.
 fn resolution(by_pt: &[Figures]) -> Option<Card> {
     let series = vec![
-        Series { name: "68%", bins: bins(by_pt, |figures| figures.pt_resolution, |_, _| None) },
+        Series { name: "68th percentile", bins: bins(by_pt, |figures| figures.pt_resolution, |_, _| None) },
         Series {
-            name: "95%",
+            name: "95th percentile",
             bins: bins(
                 by_pt,
                 |figures| figures.pt_tail.filter(|_| figures.findable >= MIN_FOR_TAIL),
@@ -92,10 +92,33 @@ fn resolution(by_pt: &[Figures]) -> Option<Card> {
     Some(Card::new("Resolution against pT", caption, Content::Points { x: PT, y, series }))
 }
 
-fn table(figures: &Figures) -> Card {
+fn table(figures: &Figures, target: &str, pure_percent: u32) -> Card {
     let shares = figures.named().filter_map(|(name, share)| Some((name, format!("{:.2}%", 100.0 * share?))));
-    let rows = std::iter::once(("findable", grouped(figures.findable))).chain(shares).collect();
-    Card::new("Figures of isotrack score", "", Content::Table { rows })
+    let values = std::iter::once(("findable", grouped(figures.findable))).chain(shares);
+    let rows = values.map(|(name, value)| (name, value, meaning(name))).collect();
+    let caption = format!(
+        "A target is a {target} with 70 clusters, |η| < 0.9 and pT > 0.2 GeV. A track counts if it has 30 clusters, \
+         and is pure if {pure_percent}% of them have one owner. A target is found if a pure track holds half of its clusters."
+    );
+    Card::new("Figures of isotrack score", caption, Content::Table { rows })
+}
+
+fn meaning(figure: &str) -> &'static str {
+    match figure {
+        "findable" => "The number of targets",
+        "efficiency" => "The share of targets that were found",
+        "clone_rate" => "Extra pure tracks for each found target",
+        "coverage" => "The mean share of a found target's clusters that are on its best track",
+        "purity" => "The mean share of that track's clusters that are the target's",
+        "pt_resolution" => "The relative error of q/pT that 68% of found targets stay below",
+        "pt_tail" => "The relative error of q/pT that 95% of found targets stay below",
+        "efficiency_secondary" => "The efficiency for particles born away from the beam line",
+        "efficiency_low_pt" => "The share of primaries from 0.1 to 0.2 GeV that have a pure track",
+        "coverage_low_pt" => "The coverage of those slow primaries",
+        "fake_rate" => "Impure tracks, over impure tracks plus particles with a pure one",
+        "shared" => "The share of assigned clusters that are on more than one track",
+        _ => "",
+    }
 }
 
 /// Wilson's interval of one standard deviation, which stays between 0 and 1.
@@ -108,6 +131,11 @@ fn wilson(share: f64, trials: usize) -> [f64; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_figure_is_explained() {
+        assert!(Figures::default().named().all(|(name, _)| !meaning(name).is_empty()));
+    }
 
     #[test]
     fn an_interval_has_width_even_if_all_or_none_were_found() {

@@ -16,7 +16,7 @@ pub fn section(tracks: &[Track]) -> Section {
     if tracks.iter().any(|track| track.q_over_pt.is_none()) {
         section.notes.push("Without a field, tracks have no momentum to plot.".into());
     } else {
-        let sets = [("positive", pt_where(|q| q >= 0.0)), ("negative", pt_where(|q| q < 0.0))];
+        let sets = [("positive", pt_where(|q| q > 0.0)), ("negative", pt_where(|q| q <= 0.0))];
         let axis = Axis::log("pT (GeV)", [0.03, 20.0]).cut(40);
         section.cards.push(Card::histogram("Transverse momentum", axis, true, &sets));
         match energy_loss(tracks) {

@@ -61,6 +61,8 @@ pub struct Track {
     flags: u32,
     first_leg: u64,
     leg: u32,
+    /// How many its particle has, whether or not they are drawn.
+    legs: usize,
 }
 
 impl Track {
@@ -102,6 +104,7 @@ impl Track {
             flags,
             first_leg: first_leg as u64,
             leg: leg as u32,
+            legs: 1,
         })
     }
 
@@ -127,7 +130,14 @@ pub fn read_tracks(folder: &Path, summary: &Summary) -> Result<Vec<Track>> {
         Track::new(columns.each_ref().map(|column| column[row]), summary.bz)
             .with_context(|| format!("{name}, track {}", columns[0][row]))
     };
-    (0..count).map(track).collect()
+    let mut tracks = (0..count).map(track).collect::<Result<Vec<_>>>()?;
+    let mut legs = HashMap::<u64, usize>::new();
+    for track in &tracks {
+        let known = legs.entry(track.first_leg).or_default();
+        *known = usize::max(*known, track.leg as usize + 1);
+    }
+    tracks.iter_mut().for_each(|track| track.legs = legs[&track.first_leg]);
+    Ok(tracks)
 }
 
 /// The `hit_id`s of each track, from the inside outward.

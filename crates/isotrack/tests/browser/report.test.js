@@ -1,7 +1,7 @@
 // Uses the page of `isotrack report` as a reader would.
 
 import assert from "node:assert/strict";
-import { renameSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Camera, Lens } from "../../src/report/page/camera.js";
@@ -132,4 +132,83 @@ test("a page with no field and no clusters works, and shows a file's name as tex
   await page.fill("#track-id", "0");
   assert.equal((await inspected(page)).Momentum, "unknown without a field");
   await settled(page);
+});
+
+test("a pinch zooms, and selects nothing", async (t) => {
+  const page = await open(t, "out");
+  // The resting finger is in the middle, and the gap grows by a half.
+  const { x, y, width, height } = await page.locator("#end canvas").boundingBox();
+  const resting = { id: 0, x: x + width / 2, y: y + height / 2 };
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await touch("touchStart", resting, { ...resting, id: 1, y: resting.y + 64 });
+  await touch("touchMove", resting, { ...resting, id: 1, y: resting.y + 96 });
+  await touch("touchEnd");
+  await settled(page);
+
+  const camera = Object.assign(new Camera("end"), { zoom: 1.5 });
+  const lens = new Lens(camera, width, height);
+  const seen = targets().filter(({ point }) => Math.hypot(point[0], point[1]) * lens.scale < height / 2 - 5);
+  assert.ok(seen.length > 0);
+  assert.deepEqual(await inspected(page), {});
+  for (const { track, point } of seen) {
+    lens.project(point, 0);
+    await page.mouse.click(x + lens.u, y + lens.v);
+    assert.equal(await page.inputValue("#track-id"), String(track.track_id));
+  }
+});
+
+test("bins are read by touch and by keys, with their units", async (t) => {
+  const page = await open(t, "out", 390);
+  const card = (title) => page.locator(".card", { hasText: title });
+  const read = (title) => card(title).locator(".readout").textContent();
+  await card("Transverse momentum").locator("svg").tap();
+  assert.match(
+    await read("Transverse momentum"),
+    /^pT [\d.]+ to [\d.]+ GeV: positive \d+ tracks?, negative \d+ tracks?$/,
+  );
+  await card("dE/dx against").locator("svg").tap();
+  assert.match(await read("dE/dx against"), /^p .* GeV, dE\/dx .* ADC counts per cm: \d+ tracks?$/);
+  await card("Efficiency against").locator("svg").press("ArrowRight");
+  assert.match(await read("Efficiency against"), /^true pT .* GeV: efficiency [\d.]+ % \(.* %\)$/);
+
+  let counted = 0;
+  for (let bin = 0; bin < 36; bin++) {
+    await card("Azimuth").locator("svg").press("ArrowRight");
+    counted += number((await read("Azimuth")).split(" rad: ")[1]);
+  }
+  assert.equal(counted, readCsv("out/tracks.csv").length);
+});
+
+test("a charge has one colour in the display and in the plots", async (t) => {
+  const page = await open(t, "out");
+  await page.selectOption("[name=colour]", "charge");
+  const colours = (await page.locator("#legend i").evaluate((it) => it.style.background)).match(/rgb\(.*?\)/g);
+  assert.equal(await page.textContent("#legend"), "negativepositive");
+  const keyOf = (name) => page.locator(".key", { hasText: name }).locator("i");
+  const colourOf = (name) => keyOf(name).evaluate((it) => getComputedStyle(it).color);
+  assert.deepEqual([await colourOf("negative"), await colourOf("positive")], [colours[0], colours.at(-1)]);
+});
+
+test("a thinned display counts every leg, and says which tracks it lacks", async (t) => {
+  // With this many copies of a looper's four legs, the display keeps every second track.
+  const count = 60_004;
+  const read = (name) => readFileSync(join(scratch, name), "utf8");
+  const [header, line] = read("out/tracks.csv").split("\n");
+  const middle = line.split(",").slice(1, -2);
+  const lines = Array.from({ length: count }, (_, id) => [id, ...middle, id - (id % 4), id % 4].join(","));
+  const summary = { ...JSON.parse(read("out/summary.json")), tracks: count, input: "-", input_path: null };
+  mkdirSync(join(scratch, "many"));
+  writeFileSync(join(scratch, "many/tracks.csv"), `${header}\n${lines.join("\n")}\n`);
+  writeFileSync(join(scratch, "many/assignments.csv"), "hit_id,track_id\n");
+  writeFileSync(join(scratch, "many/summary.json"), JSON.stringify(summary));
+  isotrack("report many");
+
+  const page = await open(t, "many");
+  await page.fill("#track-id", "6");
+  assert.equal((await inspected(page)).Leg, "3 of 4; 2 thinned out of the display");
+  await page.fill("#track-id", "7");
+  assert.match(await page.textContent("#inspector"), /thinned out/);
+  await page.fill("#track-id", String(count));
+  assert.match(await page.textContent("#inspector"), /no such track/);
 });

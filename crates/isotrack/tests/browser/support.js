@@ -38,7 +38,7 @@ export function settled(page) {
 /** The test fails if the page logs or throws anything, or makes a request. */
 export async function open(test, folder, width = 1300) {
   const url = pathToFileURL(join(scratch, folder, "report.html")).href;
-  const page = await browser.newPage({ viewport: { width, height: 900 } });
+  const page = await browser.newPage({ viewport: { width, height: 900 }, hasTouch: true });
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => problems.push(message.text()));

@@ -9,6 +9,10 @@ const RAMP = [
   [255, 120, 50],
   [255, 60, 90],
 ];
+const POSITIVE = RAMP[4];
+const NEGATIVE = RAMP[1];
+/** @type {Record<string, Colour | undefined>} */
+export const CHARGE_COLOURS = { positive: POSITIVE, negative: NEGATIVE };
 const SOFTEST_GEV = 0.1;
 const HARDEST_GEV = 5;
 
@@ -42,8 +46,8 @@ export const SCHEMES = {
     legend: [`${SOFTEST_GEV}`, RAMP, `${HARDEST_GEV} GeV`],
   },
   charge: {
-    of: (track) => RAMP[(track.qOverPt ?? 0) > 0 ? 4 : 1],
-    legend: ["negative", [RAMP[1], RAMP[1], RAMP[4], RAMP[4]], "positive"],
+    of: (track) => ((track.qOverPt ?? 0) > 0 ? POSITIVE : NEGATIVE),
+    legend: ["negative", [NEGATIVE, NEGATIVE, POSITIVE, POSITIVE], "positive"],
   },
   // Multiples of the golden ratio keep neighbours apart. The legs of a looper share a colour.
   track: { of: (track) => ramp((track.firstLeg * 0.618034) % 1) },

@@ -48,7 +48,10 @@ export function showEvent(event) {
   /** @param {Trail | undefined} trail */
   const select = (trail) => {
     scene.select(trail);
-    const otherwise = idField.value === "" ? "" : "This page has no such track.";
+    const absence = event.omitted.includes(idField.valueAsNumber)
+      ? "This track was thinned out of the display. The table of tracks has it."
+      : "The event has no such track.";
+    const otherwise = idField.value === "" ? "" : absence;
     byId("inspector").replaceChildren(trail ? describe(trail.track, scene.selected.length) : otherwise);
     for (const view of views) view.compose();
   };

@@ -47,6 +47,20 @@ function zoom(view, factor, du = 0, dv = 0) {
   view.repaint();
 }
 
+/**
+ * Zooms about the finger that rests, so that the picture follows both.
+ * @param {View} view
+ * @param {PointerEvent} resting
+ * @param {PointerEvent} from
+ * @param {PointerEvent} to
+ */
+function pinch(view, resting, from, to) {
+  /** @type {(finger: PointerEvent) => number} */
+  const gap = (finger) => Math.max(1, Math.hypot(finger.clientX - resting.clientX, finger.clientY - resting.clientY));
+  const { left, top, width, height } = view.canvas.getBoundingClientRect();
+  zoom(view, gap(to) / gap(from), resting.clientX - left - width / 2, resting.clientY - top - height / 2);
+}
+
 /** @param {View} view */
 function addButtons(view) {
   /** @type {(text: string, label: string, onclick: () => void) => HTMLElement} */
@@ -69,22 +83,31 @@ function addButtons(view) {
  */
 export function listen(view, select) {
   const { canvas } = view;
-  /** @type {PointerEvent | undefined} */
-  let last;
+  /** @type {Map<number, PointerEvent>} Where each pointer that is down was last. */
+  const pressed = new Map();
   let hasMoved = false;
   canvas.onpointerdown = (event) => {
-    if (event.button !== 0 || !event.isPrimary) return;
-    [last, hasMoved] = [event, false];
+    if (event.button !== 0) return;
+    if (event.isPrimary) pressed.clear();
+    pressed.set(event.pointerId, event);
+    hasMoved = pressed.size > 1;
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = (event) => {
-    if (last?.pointerId !== event.pointerId) return;
-    const [du, dv] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    const last = pressed.get(event.pointerId);
+    if (!last) return;
+    const du = event.clientX - last.clientX;
+    const dv = event.clientY - last.clientY;
     if (!hasMoved && Math.hypot(du, dv) < SLACK) return;
-    [last, hasMoved] = [event, true];
-    drag(view, du, dv, event.shiftKey);
+    hasMoved = true;
+    pressed.set(event.pointerId, event);
+    const other = [...pressed.values()].find((it) => it !== event);
+    if (other) pinch(view, other, last, event);
+    else drag(view, du, dv, event.shiftKey);
   };
-  canvas.onpointerup = canvas.onpointercancel = () => (last = undefined);
+  canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
+  // One finger may scroll the page, but two belong to the view.
+  canvas.addEventListener("touchmove", (event) => event.touches.length > 1 && event.preventDefault());
   canvas.onclick = (event) => {
     if (!hasMoved) select(view.pick(event.offsetX, event.offsetY));
   };

@@ -23,9 +23,9 @@ function momentumRows(track) {
 
 /**
  * @param {Track} track
- * @param {number} legs how many its particle has
+ * @param {number} drawnLegs how many of its particle's legs the display has
  */
-export function describe(track, legs) {
+export function describe(track, drawnLegs) {
   const flags = FLAGS.filter((_, bit) => track.flags & (2 << bit));
   /** @type {Pair[]} */
   const rows = [
@@ -41,7 +41,8 @@ export function describe(track, legs) {
     ["at x, y, z", `${track.helix.start.map((value) => figure(value)).join(", ")} cm`],
     ["Time", `${track.time.toFixed(1)} µs${track.flags & 1 ? "" : ", estimated"}`],
   ];
-  if (legs > 1) rows.push(["Leg", `${track.leg + 1} of ${legs}`]);
+  const thinned = drawnLegs < track.legs ? `; ${track.legs - drawnLegs} thinned out of the display` : "";
+  if (track.legs > 1) rows.push(["Leg", `${track.leg + 1} of ${track.legs}${thinned}`]);
   if (flags.length > 0) rows.push(["Flags", flags.join(", ")]);
   return html("dl", { class: "rows" }, ...terms(rows));
 }

@@ -15,6 +15,8 @@ interface Report {
 
 interface EventData {
   tracks: Track[];
+  /** The ids of the tracks that were thinned out. */
+  omitted: number[];
   /** Base64 of little-endian 16-bit x, y and z: the clusters of each track in turn, and then the others. */
   clusters: string;
   unitsPerCm: number;
@@ -52,6 +54,8 @@ interface Track {
   flags: number;
   firstLeg: number;
   leg: number;
+  /** How many its particle has, whether or not they are drawn. */
+  legs: number;
 }
 
 interface Axis {
@@ -86,5 +90,5 @@ type Plot = { x: Axis; y: Axis } & (
 type Card = { title: string; caption: string } & (
   | Plot
   | { kind: "times"; bars: [string, number][] }
-  | { kind: "table"; rows: Pair[] }
+  | { kind: "table"; rows: [string, string, string][] }
 );
