@@ -99,3 +99,30 @@ fn ranks_with_different_work_are_refused() {
     let scratch = Scratch::new();
     assert_error(mpirun(&scratch, "$RANK.csv --out out").assert(), &["the ranks differ"]);
 }
+
+#[test]
+fn a_stranger_s_file_stops_every_rank_and_stale_events_are_removed() {
+    let scratch = Scratch::new();
+    let all = scratch.simulate_events(4);
+    scratch.write("all.csv", &all);
+    scratch.write("out/event-3/labels.csv", "mine");
+    assert_error(mpirun(&scratch, "all.csv --out out").assert(), &["labels.csv is in the way"]);
+    assert!(scratch.files("out").len() == 1 && scratch.read("out/event-3/labels.csv") == "mine");
+
+    fs::remove_file(scratch.path("out/event-3/labels.csv")).unwrap();
+    mpirun(&scratch, "all.csv --out out").assert().success();
+    scratch.write("all.csv", String::from_iter(all.split_inclusive('\n').filter(|it| !it.ends_with(",4\n"))));
+    mpirun(&scratch, "all.csv --out out").assert().success();
+    scratch.run("reconstruct all.csv --out alone").success();
+    assert!(scratch.files("out") == scratch.files("alone"));
+}
+
+#[test]
+fn a_process_that_only_inherits_a_step_s_variables_works_alone() {
+    let scratch = Scratch::with_event(support::SMALL);
+    for variables in [&["SLURM_STEP_NUM_TASKS"][..], &["SLURM_STEP_NUM_TASKS", "SLURM_PTY_PORT"]] {
+        let mut command = scratch.command("reconstruct event/hits.csv --out out");
+        let said = support::stderr(command.envs(variables.iter().map(|name| (name, "4"))).assert().success());
+        assert_eq!(said.contains("works alone"), variables.len() == 1, "{said}");
+    }
+}

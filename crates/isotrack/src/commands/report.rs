@@ -1,7 +1,7 @@
 //! `isotrack report`: writes one self-contained HTML page about a reconstruction.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join(REPORT_FILE));
     ensure!(!path.is_dir(), "{} is a folder, but --out takes the page's file", path.display());
     // A run that replaced the tracks meanwhile would be left with a page about the old ones.
-    let is_beside_tracks = path == arguments.folder.join(REPORT_FILE) && arguments.folder.is_dir();
+    let is_beside_tracks = path.parent().is_some_and(|parent| is_same_folder(parent, &arguments.folder));
     let _lock = is_beside_tracks.then(|| Lock::take(&arguments.folder)).transpose()?;
     let sources = Sources::new(arguments.hits.as_deref());
     let page = Document::at(&path, Kind::Report, &sources)?;
@@ -38,4 +38,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     report.notes.iter().for_each(|note| eprintln!("warning: {note}"));
     writeln!(out, "the report is in {}", path.display())?;
     Ok(())
+}
+
+fn is_same_folder(first: &Path, second: &Path) -> bool {
+    let whole = |folder: &Path| folder.join(".").canonicalize().ok();
+    whole(first).is_some_and(|first| Some(first) == whole(second))
 }

@@ -1,10 +1,11 @@
 //! Looks for what would spoil every event of a file.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::part::Piece;
 use super::plausibility::{self, Doubt};
 use super::{ClusterFile, place_in, sides};
+use crate::input::table::check_room;
 use crate::log::say;
 
 /// This many clusters tell which geometry a file has.
@@ -88,8 +89,10 @@ impl ClusterFile<'_> {
         for (index, &column) in columns.iter().enumerate() {
             for (_, pieces) in &self.events {
                 let cells = pieces.iter().flat_map(|piece| &piece.doubtful);
-                let mut values = Vec::from_iter(cells.skip(index).step_by(columns.len()));
-                let clusters = values.len();
+                let clusters: usize = pieces.iter().map(|piece| piece.clusters.len()).sum();
+                check_room(clusters * size_of::<u64>()).with_context(|| self.table.name().to_owned())?;
+                let mut values = Vec::<u64>::with_capacity(clusters);
+                values.extend(cells.skip(index).step_by(columns.len()));
                 values.sort_unstable();
                 values.dedup();
                 if (2..=clusters / MIN_CLUSTERS_PER_EVENT).contains(&values.len()) {

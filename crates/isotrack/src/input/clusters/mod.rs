@@ -34,6 +34,8 @@ use crate::log::say;
 const MIN_COPY: usize = 1024;
 /// Checking and grouping a cluster takes less than this, besides a copy of it.
 const GROUPING_BYTES: usize = 40;
+/// Listing and naming an event takes less than this.
+const LISTING_BYTES: usize = 1 << 10;
 
 /// The events of a file, with the table that they came from, so that a fault can be traced to its line.
 pub struct ClusterFile<'a> {
@@ -52,6 +54,8 @@ impl<'a> ClusterFile<'a> {
         let table = Table::open(path, &columns::wanted(layout), layout.tree.as_deref())?;
         let columns = Columns::find(&table, layout)?;
         let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns))?;
+        let pieces: usize = parts.iter().map(|part| part.pieces.len()).sum();
+        check_room(pieces * LISTING_BYTES).with_context(|| table.name().to_owned())?;
         let mut events = BTreeMap::<_, Vec<_>>::new();
         for (id, piece) in parts.into_iter().flat_map(|part| part.pieces) {
             events.entry(id).or_default().push(piece);

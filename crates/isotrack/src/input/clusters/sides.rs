@@ -55,13 +55,11 @@ fn sides<'a>(clusters: impl Iterator<Item = &'a Cluster>) -> [Side; 2] {
     sides
 }
 
-/// Tracks fan out from the middle of the chamber, so the outer rows' clusters are further from the electrode.
-fn shrinks_outward<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> bool {
-    let mean = |is_outer: bool| {
-        let own = clusters.clone().filter(|it| (it.x > MIDDLE_CM) == is_outer);
-        own.clone().map(|it| f64::from(it.z.abs())).sum::<f64>() / own.count() as f64
-    };
-    mean(true) < mean(false)
+/// Tracks fan out from the middle of the chamber, so the inner rows have most of their clusters near the electrode.
+fn crowds_the_ends<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> bool {
+    let inner = clusters.filter(|it| it.x < MIDDLE_CM);
+    let far = inner.clone().filter(|it| it.z.abs() > 0.5 * Geometry::DRIFT_LENGTH_CM);
+    2 * far.count() > inner.count()
 }
 
 /// Why the z of a triggered event's clusters cannot be right for their sectors.
@@ -79,8 +77,8 @@ pub fn contradiction<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) ->
         [false, true] if is_unused(positive) => {
             "z is positive in sectors 18 to 35, so it is flipped, unsigned or a drift distance"
         }
-        [false, true] if shrinks_outward(clusters) => {
-            "z is positive on both sides and falls along the tracks, so it is a drift distance, or else unsigned"
+        [false, true] if crowds_the_ends(clusters) => {
+            "z is positive on both sides and mostly large, so it is a drift distance, or else unsigned"
         }
         [false, true] => "z is positive on both sides, so it is unsigned, or else a drift distance",
         _ if negative.clusters == 0 && positive.holds_both() => {
