@@ -13,6 +13,9 @@ use crate::shares::Shares;
 /// Enough pieces that uneven work evens out, and few enough that each is a long contiguous run.
 const PIECES_PER_WORKER: usize = 32;
 
+/// A worker notices a failure only between two pieces.
+const MOST_PIECE_THREADS: usize = 1 << 20;
+
 /// Runs a job to its end in the current pool, and gives the failure of a thread if there is one.
 ///
 /// Workers take pieces from the shares and run each block to its end. They never steal other work in the
@@ -26,7 +29,8 @@ pub unsafe fn run(job: Job<'_>) -> Result<Option<KernelFailure>> {
     let workers = rayon::current_num_threads();
     let pieces = if workers == 1 { 1 } else { workers * PIECES_PER_WORKER };
     let blocks = Blocks::new(job, job.shape.blocks.unwrap_or([pieces, 1, 1]))?;
-    let shares = Shares::new(blocks.count(), workers, blocks.count().div_ceil(pieces));
+    let piece = blocks.count().div_ceil(pieces).min(MOST_PIECE_THREADS / blocks.size());
+    let shares = Shares::new(blocks.count(), workers, piece);
 
     let outcome = OnceLock::new();
     let work = |need: Need| {

@@ -182,8 +182,8 @@ impl Driver for Cuda {
     fn elapsed(&self, start: &Self::Event, end: &Self::Event) -> Result<Duration> {
         let mut time = 0.0;
         // SAFETY: both events exist, and the pointer is valid.
-        self.context
-            .call("time two events", || unsafe { cuEventElapsedTime(&mut time, start.raw, end.raw) })?;
+        let measure = || unsafe { cuEventElapsedTime(&mut time, start.raw, end.raw) };
+        self.context.call("time two events", measure)?;
         Ok(milliseconds(time))
     }
 }

@@ -1,6 +1,6 @@
 //! The memory that a thread needs for its own large values.
 
-use crate::{Function, Local, Location, LowerError, Statement, Value, walk};
+use crate::{Function, Local, Location, LowerError, Module, Place, Root, Statement, Value, walk};
 
 /// The most bytes that a thread may hold in large variables at once. A GPU sets this much aside for every thread that
 /// could be running, and neither NVIDIA's nor AMD's are sure to give more.
@@ -14,7 +14,7 @@ const SMALL_BYTES: usize = 256;
 pub struct Footprint {
     /// Its variables, or its largest temporary if that is more, with those of its most demanding callee.
     pub variables: usize,
-    /// Every variable and temporary of every call, as if none shared memory with another.
+    /// Every variable and temporary of every call, as if none shared memory with another, and a copy of each constant for each use.
     pub unoptimised: usize,
 }
 
@@ -24,7 +24,8 @@ fn large(local: &Local) -> usize {
 
 impl Footprint {
     /// That of the last function, which must be within [`MAX_LOCAL_BYTES`].
-    pub(crate) fn of(functions: &[Function]) -> Result<Self, LowerError> {
+    pub(crate) fn of(module: &Module) -> Result<Self, LowerError> {
+        let functions = &module.functions;
         let mut all: Vec<Self> = Vec::new();
         for function in functions {
             let named = function.locals.iter().filter(|local| local.name.is_some());
@@ -33,6 +34,11 @@ impl Footprint {
             let mut unoptimised = function.locals.iter().map(large).fold(0, usize::saturating_add);
             let mut deepest = 0;
             walk(&function.body, &mut |located| {
+                if let Statement::Set(_, Value::Read(place) | Value::Address(place)) = &located.statement
+                    && let Place { root: Root::Static(table), .. } = place
+                {
+                    unoptimised = unoptimised.saturating_add(module.statics[*table].0.size());
+                }
                 if let Statement::Set(_, Value::Call(callee, _)) = located.statement {
                     deepest = all[callee].variables.max(deepest);
                     unoptimised = unoptimised.saturating_add(all[callee].unoptimised);

@@ -30,7 +30,7 @@ impl Program {
         crate::validate::validate(&module)?;
         let effects = Effects::of(&module.functions, module.block_form)?;
         let awareness = Awareness::of(&module);
-        let footprint = Footprint::of(&module.functions)?;
+        let footprint = Footprint::of(&module)?;
         Ok(Self { module, effects, footprint, awareness })
     }
 }

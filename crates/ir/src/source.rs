@@ -54,6 +54,8 @@ pub enum Fact {
     Callee(Callee),
     /// The name of the variant that a constructor makes.
     Variant(&'static str),
+    /// That a path names this unmarked function, which shadows the marked item that was found.
+    Shadowed(&'static str),
     /// The answer to a question about types.
     Holds(bool),
     /// That the type with this name implements `Deref`.

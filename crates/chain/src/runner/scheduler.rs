@@ -17,6 +17,9 @@ const MAX_RERUNS: usize = 32;
 /// A device that fails twice at this many events in a row is not tried again, if the CPU may take over.
 const MAX_FAILED_EVENTS: usize = 3;
 
+/// An input with its result.
+type Delivery<I, O> = (I, Result<Finished<O>>);
+
 /// Events that run together; often just one.
 struct Batch<'a, I, O> {
     inputs: Vec<Rc<I>>,
@@ -64,7 +67,7 @@ pub struct Scheduler<'a, C: Chain, S: Iterator> {
     inputs: S,
     /// In the order of their inputs.
     unfinished: VecDeque<Batch<'a, S::Item, C::Output>>,
-    results: VecDeque<(S::Item, Result<Finished<C::Output>>)>,
+    results: VecDeque<Delivery<S::Item, C::Output>>,
 }
 
 impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Scheduler<'a, C, S> {
@@ -249,7 +252,7 @@ impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Scheduler<'a
 }
 
 impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Iterator for Scheduler<'a, C, S> {
-    type Item = (I, Result<Finished<C::Output>>);
+    type Item = Delivery<I, C::Output>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.results.is_empty() {

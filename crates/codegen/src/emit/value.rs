@@ -7,6 +7,9 @@ use super::function::{Writer, name};
 use super::literal::literal;
 use super::types::{self, member, scalar};
 
+/// NVRTC follows each element of an array that it has seen filled, which takes it minutes for a large one.
+const MOST_INLINE_FILL_BYTES: usize = 4 << 10;
+
 /// The unsigned type, at least as wide as `int`, in which an integer's arithmetic wraps.
 fn word(ty: Scalar) -> &'static str {
     if ty.bits() > 32 { "u64" } else { "u32" }
@@ -67,6 +70,9 @@ impl Writer<'_> {
             Value::Cast(operand) => narrowed(ty.scalar()?, self.operand(*operand)),
             Value::Record(variant, fields) => return Some(self.record(local, *variant, fields)),
             Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
+            Value::Repeat(item) if ty.size() > MOST_INLINE_FILL_BYTES => {
+                return Some(format!("ik_fill({target}, {});", self.operand(*item)));
+            }
             Value::Repeat(item) => {
                 return Some(format!("for (auto& item : {target}.at) item = {};", self.operand(*item)));
             }

@@ -131,3 +131,7 @@ IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 
 // Where values without bits live. Nothing is ever read from there or written there.
 #define IK_NOWHERE 256
+
+template <class T, u64 N, class Item> IK_OUTLINED void ik_fill(ik_array<T, N>& array, const Item& item) {
+    for (auto& element : array.at) element = item;
+}

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::access::Mode;
-use super::failure::{Taint, Taints};
+use super::failure::Taints;
 use super::timeline::Timeline;
 use super::uses::{StreamUses, Uses};
 use super::{Context, lock};
@@ -73,11 +73,8 @@ impl Allocation {
     /// If all uses so far come before a stream's next operation, notes that the contents are no longer needed.
     pub fn recycle(&self, timeline: &Arc<Timeline>) -> bool {
         let Ok(state) = timeline.lock() else { return false };
-        let uses = &mut self.usage().uses;
-        let is_free = uses.pending().iter().all(|other| other.precede(timeline, &state.past));
+        let is_free = self.usage().uses.pending().iter().all(|other| other.precede(timeline, &state.past));
         if is_free {
-            uses.refresh();
-            uses.clean(&EVERY_BYTE);
             self.memory.iter().for_each(|memory| memory.recycle());
         }
         is_free
@@ -114,8 +111,8 @@ impl Allocation {
         let uses = &mut self.usage().uses;
         uses.refresh();
         let mut taints = Taints::default();
-        taints.extend(uses.taints(&EVERY_BYTE).filter(Taint::is_due));
-        taints.report()
+        taints.extend(uses.taints(&EVERY_BYTE));
+        taints.due().report()
     }
 
     pub fn release(&self, mode: Mode) {

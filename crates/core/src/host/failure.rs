@@ -15,6 +15,9 @@ use crate::{Error, Result};
 /// A stream forgets older failures than these, which have all been reported to some thread.
 const MOST_REMEMBERED: usize = 1024;
 
+/// More taints than these on one buffer or stream are merged, so that ignored failures do not slow all later work.
+pub(super) const MOST_TAINTS: usize = 32;
+
 static NOTED: AtomicU64 = AtomicU64::new(0);
 
 /// How many failures this process has noted. While it stays the same, nothing becomes tainted after the fact.
@@ -52,6 +55,15 @@ pub(super) struct Taint {
 }
 
 impl Taint {
+    /// A new one that stands for several, with the error of the first.
+    pub fn merged(taints: &[Taint]) -> Self {
+        let owed = taints.iter().flat_map(|taint| lock(&taint.failure.reports).owed.clone()).collect();
+        let is_reported = taints.iter().all(|taint| lock(&taint.failure.reports).until >= taint.number);
+        let reports = Mutex::new(Reports { until: is_reported.into(), owed });
+        let failure = Failure { error: taints[0].failure.error.clone(), first: 1, last: 1.into(), reports };
+        Self { failure: Arc::new(failure), number: 1 }
+    }
+
     /// The operation that failed.
     pub fn first(&self) -> u64 {
         self.failure.first
@@ -108,6 +120,12 @@ impl Taints {
         self.0.is_empty()
     }
 
+    /// Those that must be reported to this thread.
+    pub fn due(mut self) -> Self {
+        self.0.retain(Taint::is_due);
+        self
+    }
+
     /// All the failures as one error, which the caller must return.
     pub fn report(self) -> Result<()> {
         self.iter().map(Taint::report).reduce(Error::followed_by).map_or(Ok(()), Err)
@@ -120,6 +138,9 @@ impl Extend<Taint> for Taints {
         for taint in taints {
             if !self.0.iter_mut().any(|known| known.absorb(&taint)) {
                 self.0.push(taint);
+            }
+            if self.0.len() > MOST_TAINTS {
+                self.0 = vec![Taint::merged(&self.0)];
             }
         }
     }

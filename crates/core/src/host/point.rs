@@ -3,6 +3,7 @@
 //! Each operation has a number on its stream. A stream remembers how far it has waited for every other one, and the
 //! host how far each has finished. Together these say whether two operations are ordered.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::failure::{Taint, Taints};
@@ -15,10 +16,14 @@ pub(super) struct Past(Option<Arc<Dependencies>>);
 
 #[derive(Clone, Default)]
 struct Dependencies {
-    /// Other streams, each with the number of its last operation that is known to come earlier.
-    after: Vec<(Arc<Timeline>, u64)>,
+    /// Other streams, each with the number of its last operation that is known to come earlier, by [`key`].
+    after: BTreeMap<usize, (Arc<Timeline>, u64)>,
     /// The taints of the memory that the stream has read.
     inherited: Taints,
+}
+
+fn key(timeline: &Arc<Timeline>) -> usize {
+    Arc::as_ptr(timeline).addr()
 }
 
 impl Past {
@@ -29,7 +34,7 @@ impl Past {
 
     #[inline]
     pub fn after(&self) -> impl Iterator<Item = (&Arc<Timeline>, u64)> {
-        self.0.iter().flat_map(|past| &past.after).map(|(timeline, number)| (timeline, *number))
+        self.0.iter().flat_map(|past| past.after.values()).map(|(timeline, number)| (timeline, *number))
     }
 
     fn inherited(&self) -> impl Iterator<Item = &Taint> {
@@ -42,20 +47,21 @@ impl Past {
 
     /// The last operation of another stream that is known to come first.
     pub fn follows(&self, other: &Arc<Timeline>) -> u64 {
-        let waited = self.after().find(|(timeline, _)| Arc::ptr_eq(timeline, other));
-        waited.map_or(0, |(_, number)| number).max(other.finished())
+        self.waited_for(other).unwrap_or(0).max(other.finished())
+    }
+
+    fn waited_for(&self, other: &Arc<Timeline>) -> Option<u64> {
+        self.0.as_ref()?.after.get(&key(other)).map(|(_, number)| *number)
     }
 
     /// Adds a point of another stream than `own`, with all that comes before it.
     pub fn follow(&mut self, point: &Point, own: &Arc<Timeline>) {
         let after = &mut self.edit().after;
         for (other, number) in point.operations().filter(|(other, _)| !Arc::ptr_eq(other, own)) {
-            match after.iter_mut().find(|(known, _)| Arc::ptr_eq(known, other)) {
-                Some((_, last)) => *last = number.max(*last),
-                None => after.push((other.clone(), number)),
-            }
+            let (_, last) = after.entry(key(other)).or_insert_with(|| (other.clone(), number));
+            *last = number.max(*last);
         }
-        after.retain(|(other, number)| other.finished() < *number || other.failures.at(*number).is_some());
+        after.retain(|_, (other, number)| other.finished() < *number || other.failures.at(*number).is_some());
     }
 
     pub fn inherit(&mut self, taints: &Taints) {
@@ -65,12 +71,8 @@ impl Past {
     /// Takes out an earlier past, which has finished and whose failures have been reported.
     pub fn forget(&mut self, earlier: &Past) {
         let Dependencies { after, inherited } = self.edit();
-        let is_in_earlier = |other: &Arc<Timeline>, number: u64| {
-            earlier.after().any(|(known, last)| Arc::ptr_eq(known, other) && number <= last)
-        };
-        after.retain(|(other, number)| !is_in_earlier(other, *number));
-        let unreported = std::mem::take(inherited);
-        inherited.extend(unreported.iter().filter(|taint| taint.is_due()).cloned());
+        after.retain(|_, (other, number)| earlier.waited_for(other).is_none_or(|last| last < *number));
+        *inherited = std::mem::take(inherited).due();
         if after.is_empty() && inherited.is_empty() {
             self.0 = None;
         }

@@ -88,9 +88,11 @@ impl Stream {
         bytes: usize,
     ) -> Result<()> {
         let origin = Origin { work: Work::Copy, location: Location::caller() };
-        // SAFETY: the caller's promise. `enqueue` has checked the accesses and noted them, and their memory outlives them.
-        let copy =
-            |queue: &mut dyn Queue| if bytes == 0 { Ok(()) } else { unsafe { queue.copy(from, to, bytes) } };
+        let copy = |queue: &mut dyn Queue| match bytes {
+            0 => Ok(()),
+            // SAFETY: the caller's promise. `enqueue` has checked and noted the accesses, whose memory outlives them.
+            _ => unsafe { queue.copy(from, to, bytes) },
+        };
         self.enqueue(state, &origin, None, accesses, copy)
     }
 
@@ -105,7 +107,13 @@ impl Stream {
     #[track_caller]
     pub fn submit_capturing(&self, launch: &Launch) -> Result<String> {
         let mut all = String::new();
-        self.submit_with(launch, &mut |text| all += &text.text).map(|_| all)
+        let event = self.submit_with(launch, &mut |text| all += &text.text)?;
+        // The text is a result, and may show what a failed kernel of another stream has written.
+        if let Some(point) = event.point.filter(|point| !point.past.is_empty()) {
+            self.timeline.finish(self.timeline.lock()?)?;
+            point.foreign_taints().due().report()?;
+        }
+        Ok(all)
     }
 
     #[track_caller]
@@ -197,13 +205,16 @@ impl Stream {
     #[track_caller]
     pub fn poison<'a, T: Data>(&self, to: impl Into<ViewMut<'a, T>>) -> Result<Event> {
         let to = to.into();
-        let mut value = std::mem::MaybeUninit::<T>::zeroed();
-        // SAFETY: zeros are valid for all `Data`, and the other bytes go only into a type that takes any.
-        let value = unsafe {
-            value.as_mut_ptr().write_bytes(if T::__type().takes_any_bits() { POISON } else { 0 }, 1);
-            value.assume_init()
-        };
-        self.upload(&vec![value; to.len()], to)
+        let mut values = Vec::<T>::new();
+        values.try_reserve_exact(to.len()).map_err(|_| Error::out_of_memory(to.len() * size_of::<T>()))?;
+        let byte = if T::__type().takes_any_bits() { POISON } else { 0 };
+        // SAFETY: there is room for this many. Zeros are valid for all `Data`, and the other bytes go only into a type
+        // that takes any.
+        unsafe {
+            values.as_mut_ptr().write_bytes(byte, to.len());
+            values.set_len(to.len());
+        }
+        self.upload(&values, to)
     }
 
     /// Waits for the stream, and gives a view's elements or what [`wait`](Self::wait) would report.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rangemap::{RangeMap, RangeSet};
 
 use super::access::{Access, Mode, Origin, overlap};
-use super::failure::{self, Taint, Taints};
+use super::failure::{self, MOST_TAINTS, Taint, Taints};
 use super::point::Past;
 use super::timeline::Timeline;
 
@@ -85,6 +85,13 @@ impl Tainted {
         match self.0.iter_mut().position(|(known, _)| known.absorb(taint)) {
             Some(index) => self.0[index].1.insert(bytes.clone()),
             None => self.0.push((taint.clone(), RangeSet::from_iter([bytes.clone()]))),
+        }
+        if self.0.len() > MOST_TAINTS {
+            let (taints, mut sets): (Vec<_>, Vec<_>) = self.0.drain(..).unzip();
+            // The first has the bytes of any earlier merge, which may be many.
+            let mut all = sets.swap_remove(0);
+            all.extend(sets.into_iter().flatten());
+            self.0.push((Taint::merged(&taints), all));
         }
     }
 }

@@ -14,7 +14,7 @@ pub struct NoReceiver;
 
 /// A call on an `X` that has found a twin which takes an `R`. `No` stands in where there is no earlier receiver,
 /// and has the method as its own.
-pub struct Lookup<X: ?Sized, R: ?Sized, No>(PhantomData<(fn(&X, &R), No)>);
+pub struct Lookup<X: ?Sized, R: ?Sized, No>(PhantomData<X>, PhantomData<R>, PhantomData<No>);
 
 impl<X: ?Sized, R: ?Sized, No> Lookup<X, R, No> {
     pub fn new(_: No) -> Self {

@@ -9,6 +9,7 @@ mod question;
 mod receiver;
 mod record;
 mod resolve;
+mod shadow;
 mod slot;
 pub mod wrapping;
 
@@ -44,6 +45,7 @@ pub mod probes {
     };
     pub use super::record::{Complete as _, Neither as _, Partial as _};
     pub use super::resolve::{EmptyVariant as _, NoConstant as _, WholeConstant as _};
+    pub use super::shadow::Unify as _;
 }
 
 /// The result of a function pointer: the one place where elided lifetimes can be given a name.

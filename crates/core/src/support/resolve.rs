@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use isokern_ir::Constant;
 use isokern_ir::source::Fact;
 
+use super::shadow::{is_within, origin};
 use super::slot::conjure;
 use super::{Describe, Shape, Slot, Twin, never};
 use crate::Value;
@@ -85,6 +86,11 @@ pub trait Target {
 
     /// `written` is the type of the name.
     fn fact(written: &'static str) -> Fact;
+
+    /// Whether it belongs to the function of this name.
+    fn origin(_written: &'static str) -> Fact {
+        Fact::Absent
+    }
 }
 
 impl<D: Describe> Target for D {
@@ -92,6 +98,10 @@ impl<D: Describe> Target for D {
 
     fn fact(_: &'static str) -> Fact {
         Fact::Callee(Slot::<D>::new().to_callee())
+    }
+
+    fn origin(written: &'static str) -> Fact {
+        origin(written, std::any::type_name::<D>())
     }
 }
 
@@ -111,7 +121,11 @@ impl<T> Target for Constructor<T> {
     type Made = T;
 
     fn fact(written: &'static str) -> Fact {
-        Fact::Variant(variant_name(written))
+        if is_within(written, std::any::type_name::<T>()) {
+            Fact::Variant(variant_name(written))
+        } else {
+            Fact::Shadowed(written)
+        }
     }
 }
 
@@ -145,7 +159,11 @@ impl<F, D> Slot<Called<F, D>> {
 
 impl<F, D: Target> Slot<Called<F, D>> {
     pub fn target(self) -> Fact {
-        D::fact(std::any::type_name::<F>())
+        let written = std::any::type_name::<F>();
+        match D::origin(written) {
+            Fact::Absent => D::fact(written),
+            shadowed => shadowed,
+        }
     }
 
     pub fn made(self) -> Slot<D::Made> {
@@ -159,6 +177,14 @@ impl<T> Slot<T> {
         T: Target,
     {
         T::fact("")
+    }
+
+    /// For the twin of a path that is not called, and the type of that path.
+    pub fn origin_of<F>(self, _: Slot<F>) -> Fact
+    where
+        T: Target,
+    {
+        T::origin(std::any::type_name::<F>())
     }
 
     pub fn constructor(self) -> Fact {

@@ -144,6 +144,15 @@ impl Lowering<'_> {
                         location: Location { file: source.file, position: tree.function.body.at },
                     });
                 }
+                Fact::Shadowed(function) => {
+                    return Err(LowerError {
+                        message: format!(
+                            "this calls `{function}`, which is not marked and shadows a marked item of its name; \
+                             put `#[device]` on it, or write the path to the other"
+                        ),
+                        location: Location { file: source.file, position: tree.function.body.at },
+                    });
+                }
                 _ => {}
             }
         }

@@ -47,13 +47,15 @@ impl VisitMut for Tier<'_> {
                 quote_spanned!(span=> #p::tie::<#ty>(#slot, #expr))
             }
             Mark::Constant(index) => constant(&p, *index, expr),
-            Mark::Named { slot: index, twin, standard } => {
-                let slot = slot(*index);
+            Mark::Named { slot: index, twin, standard, origin } => {
                 let value = hidden("value", 0);
+                let origin = origin.map(slot).map(|origin| quote!(#p::tie(#origin, #value());));
+                let slot = slot(*index);
                 let confirmed = standard.as_ref().map(|standard| confirmation(standard, &quote!(#value())));
-                quote_spanned!(span=> ({ let #value = || #expr; #confirmed (#twin).__device_value(#slot, #value) }))
+                quote_spanned!(span=> ({ let #value = || #expr; #confirmed #origin (#twin).__device_value(#slot, #value) }))
             }
             Mark::Standard(standard, arity) => standard_twin(&p, expr, standard, *arity),
+            Mark::Free(index, path, arity) => free_twin(&p, expr, &slot(*index), path, *arity),
             Mark::Apply { slot: index, twin } => applied(&p, expr, &slot(*index), twin),
             Mark::Call(index) => {
                 let slot = slot(*index);
@@ -115,6 +117,26 @@ fn standard_twin(private: &TokenStream, twin: &Expr, standard: &Standard, arity:
         #declared
         #private::same(&#written(#(#names),*), &#found(#(#names),*).value());
         #confirmed
+        #found
+    })}
+}
+
+/// `twin`, with its type and that of the function which was written tied to the slot.
+fn free_twin(
+    private: &TokenStream,
+    twin: &Expr,
+    slot: &syn::Ident,
+    path: &syn::ExprPath,
+    arity: usize,
+) -> TokenStream {
+    let found = hidden("twin", 0);
+    let written = hidden("written", 0);
+    let (declared, names) = arguments(private, arity);
+    quote_spanned! {path.span()=> ({
+        let #found = #twin;
+        let #written = #path;
+        #declared
+        #slot.compare(#written, #written(#(#names),*), #found(#(#names),*)).__unify();
         #found
     })}
 }

@@ -63,6 +63,11 @@ fn fact(options: &Options, parsed: &Parsed, index: usize, generic: bool) -> Toke
         Probe::Callee => quote_spanned!(span=> #private::Slot::callee((#slot))),
         Probe::Applied => quote!(#slot.target()),
         Probe::MadeBy(_) => quote_spanned!(span=> (&&#slot.made()).__required_type()),
+        Probe::Origin => quote!(#slot.origin()),
+        Probe::OriginOf(twin) => {
+            let twin = self::slot(twin);
+            quote!(#twin.origin_of(#slot))
+        }
         Probe::Constructor => quote!(#slot.constructor()),
         Probe::Iterable => quote_spanned!(span=> (&&#slot).__iterable()),
         Probe::Next(_) => quote!((&&#slot).__next()),

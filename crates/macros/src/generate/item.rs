@@ -1,6 +1,6 @@
 //! `#[device]` on each kind of item.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, Item, ItemFn, ItemImpl, ItemTrait, TraitItem, Visibility};
 
@@ -11,6 +11,9 @@ use crate::parse::path::{is_capital, twin_name};
 use crate::parse::{Context, Itself, name_of, seen};
 
 pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
+    if let Item::Impl(block @ ItemImpl { trait_: Some(_), .. }) = &item {
+        refuse_unseen_methods(block)?;
+    }
     match item {
         Item::Fn(function) => free_function(options, &function),
         Item::Impl(block) if operator::is_standard(&block) && !options.extension => {
@@ -26,6 +29,33 @@ pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
             "`#[device]` goes on a function, `impl`, trait, struct or enum",
         )),
     }
+}
+
+/// A method that a macro adds or a `cfg_attr` removes would change what a trait does on the CPU alone.
+fn refuse_unseen_methods(block: &ItemImpl) -> syn::Result<()> {
+    for item in &block.items {
+        match item {
+            ImplItem::Macro(call) => {
+                let advice = "`#[device]` cannot see what this macro adds to the `impl`; have the macro write the whole `impl`, with the attribute";
+                return Err(syn::Error::new_spanned(call, advice));
+            }
+            ImplItem::Fn(method) if let Some(attribute) = method.attrs.iter().find(|it| hides_cfg(it)) => {
+                return Err(syn::Error::new_spanned(attribute, "write this condition as a plain `#[cfg]`"));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn hides_cfg(attribute: &syn::Attribute) -> bool {
+    fn has_cfg(tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => has_cfg(group.stream()),
+            token => token.to_string() == "cfg",
+        })
+    }
+    attribute.path().is_ident("cfg_attr") && has_cfg(attribute.to_token_stream())
 }
 
 /// Without this constant an `impl` of a marked trait does not compile, so none can override a method

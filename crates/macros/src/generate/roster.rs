@@ -113,7 +113,12 @@ impl Parse for Roster {
 
 /// Refuses the `impl` if the type hides one of the trait's methods.
 pub fn check(Roster { all, simple, private, head }: &Roster) -> TokenStream {
-    let survey = hidden::survey(&head.self_ty, &head.generics, all);
+    // The methods of a type come before those of a reference to it.
+    let mut ty = &*head.self_ty;
+    while let syn::Type::Reference(reference) = ty {
+        ty = &reference.elem;
+    }
+    let survey = hidden::survey(ty, &head.generics, all);
     let checks = all.iter().filter(|_| survey.is_some()).map(|method| {
         let message = format!(
             "the type has its own method `{}`, which hides the trait's; put `#[device]` on that method's `impl` too",

@@ -80,6 +80,10 @@ impl Parser {
                 if let Some(standard) = standard {
                     self.mark(&mut call.func, Mark::Standard(standard, args.len()));
                 }
+                if self.may_be_shadowed(&function) {
+                    let slot = self.slot(Probe::Origin, function.span());
+                    self.mark(&mut call.func, Mark::Free(slot, function, args.len()));
+                }
             }
         }
         Ok(ExprKind::Call(self.probe(expr, Probe::Callee, Mark::Call), args))

@@ -18,9 +18,11 @@ pub enum Mark {
     /// The host works it out.
     Constant(Slot),
     /// A path that may be a constant or a function, with what would be that function's twin.
-    Named { slot: Slot, twin: TokenStream, standard: Option<Standard> },
+    Named { slot: Slot, twin: TokenStream, standard: Option<Standard>, origin: Option<Slot> },
     /// A twin that may be a standard function's, and takes this many arguments.
     Standard(Standard, usize),
+    /// The twin of a free function with this path and number of arguments. The types of both go into the slot.
+    Free(Slot, syn::ExprPath, usize),
     /// A call of a constructor or function, with a call of its twin.
     Apply { slot: Slot, twin: TokenStream },
     /// A call that now goes to a twin.
@@ -96,6 +98,10 @@ pub enum Probe {
     Applied,
     /// The type that the constructor in another slot makes.
     MadeBy(Slot),
+    /// Whether the function in the slot is the one whose twin was found.
+    Origin,
+    /// The same for a path that is not called, whose twin is in another slot.
+    OriginOf(Slot),
     /// The variant that a constructor makes.
     Constructor,
     /// Whether using a value moves it.

@@ -158,9 +158,15 @@ impl Parser {
             return self.constant(expr);
         }
         let (twin, standard) = self.twin_of(path, "NoFunction");
-        let slot = self.slot(Probe::Callee, expr.span());
-        self.mark(expr, Mark::Named { slot, twin, standard });
+        let slot = self.slot(Probe::Callee, path.span());
+        let origin = self.may_be_shadowed(path).then(|| self.slot(Probe::OriginOf(slot), path.span()));
+        self.mark(expr, Mark::Named { slot, twin, standard, origin });
         ExprKind::Named(slot)
+    }
+
+    /// Whether the path's twin is looked up apart from its function.
+    pub(super) fn may_be_shadowed(&self, path: &ExprPath) -> bool {
+        !self.options.library && !is_associated(&path.qself, &path.path)
     }
 
     pub(super) fn is_constant_name(&self, path: &ExprPath) -> bool {

@@ -43,4 +43,46 @@ impl<S: Shape> Doubled<S> {
     }
 }
 
+#[device]
+impl Shape for &Ring {
+    fn side(&self) -> u32 {
+        0
+    }
+}
+
+macro_rules! area {
+    () => {
+        fn area(&self) -> u32 {
+            0
+        }
+    };
+}
+
+#[device]
+impl Shape for u32 {
+    fn side(&self) -> u32 {
+        *self
+    }
+
+    area!();
+}
+
+#[device]
+impl From<u32> for Ring {
+    fn from(radius: u32) -> Self {
+        Self(radius)
+    }
+}
+
+impl Ring {
+    fn from(diameter: u32) -> Self {
+        Self(diameter / 2)
+    }
+}
+
+#[device]
+fn ring() -> Ring {
+    Ring::from(4)
+}
+
 fn main() {}

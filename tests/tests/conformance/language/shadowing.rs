@@ -109,3 +109,51 @@ fn a_variant_without_its_fields_is_told_by_what_it_is() {
         }
     );
 }
+
+mod marked {
+    use isokern::prelude::*;
+
+    #[device]
+    pub fn scale(x: u32) -> u32 {
+        x
+    }
+
+    #[device]
+    pub struct Twice(pub u32);
+}
+
+#[test]
+fn an_unmarked_function_that_shadows_a_marked_item_is_refused() {
+    #[allow(unused_imports)]
+    use marked::*;
+
+    fn scale(x: u32) -> u32 {
+        2 * x
+    }
+
+    #[allow(non_snake_case)]
+    fn Twice(x: u32) -> marked::Twice {
+        marked::Twice(2 * x)
+    }
+
+    macro_rules! refused {
+        ($name:literal: $value:expr) => {{
+            struct Calls;
+
+            #[kernel]
+            impl Kernel for Calls {
+                fn thread(_t: Thread, out: &[Scatter<u32>]) {
+                    out[0].set($value);
+                }
+            }
+
+            let error = crate::device().compile(&[entry!(Calls)]).unwrap_err().to_string();
+            assert!(error.contains(concat!("is_refused::", $name, "`, which is not marked")), "{error}");
+        }};
+    }
+
+    refused!("scale": scale(1));
+    refused!("scale": { let named = scale; named(1) });
+    refused!("Twice": Twice(1).0);
+    assert_kernel!(0..2, |x: u32| x, fn(x: u32) -> u32 { marked::scale(marked::Twice(x).0) });
+}

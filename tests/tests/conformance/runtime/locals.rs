@@ -81,3 +81,37 @@ fn a_grid_whose_threads_cannot_be_counted_is_refused() {
         assert!(matches!(result, Err(Error::Invalid(_))), "{grid:?} gave {result:?}");
     }
 }
+
+#[test]
+fn a_large_constant_that_is_used_often_fits_on_the_stack() -> Result<()> {
+    #[allow(clippy::large_const_arrays)]
+    const TABLE: [u64; 20_000] = [7; 20_000];
+
+    struct Often;
+
+    #[kernel]
+    impl Kernel for Often {
+        fn thread(t: Thread, out: Out<u64>) {
+            t.sync();
+            for (i, value) in t.own(out) {
+                *value = TABLE[i] + TABLE[i + 1] + TABLE[i + 2] + TABLE[i + 3];
+                *value += TABLE[i + 4] + TABLE[i + 5] + TABLE[i + 6] + TABLE[i + 7];
+            }
+        }
+    }
+
+    let stream = stream();
+    let mut out = zeros(2);
+    launch!(stream, Often, Grid::blocks(1).with_block(2), (&mut out))?;
+    assert_eq!(stream.download(&out)?, [56; 2]);
+    Ok(())
+}
+
+#[test]
+fn a_large_element_is_poisoned() -> Result<()> {
+    let stream = stream();
+    let mut large = zeros::<[[u32; 1024]; 1024]>(1);
+    stream.poison(&mut large)?;
+    assert_eq!(stream.download(&large)?[0][1023][1023], 0x7f7f_7f7f);
+    Ok(())
+}

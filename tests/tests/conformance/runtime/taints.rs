@@ -110,3 +110,37 @@ fn many_pending_uses_of_one_buffer_are_all_remembered() -> Result<()> {
     assert_eq!(second.download(values.slice(..1000)?)?, [1; 1000]);
     Ok(())
 }
+
+#[test]
+fn captured_prints_and_recycled_buffers_hide_no_failure() -> Result<()> {
+    struct Show;
+
+    #[kernel]
+    impl Kernel for Show {
+        fn thread(_t: Thread, values: &[u32]) {
+            println!("{}", values[0]);
+        }
+    }
+
+    let [mut printed, mut recycled] = [8; 2].map(zeros::<u32>);
+    fail(&stream(), &mut printed);
+    assert_failed(stream().submit_capturing(&prepare!(Show, Grid::blocks(1).with_block(1), (&printed))));
+    fail(&stream(), &mut recycled);
+    let reader = stream();
+    assert!(recycled.recycle(&reader));
+    assert!(reader.download(&recycled).is_err());
+    Ok(())
+}
+
+#[test]
+fn many_ignored_failures_on_one_buffer_are_still_reported() -> Result<()> {
+    let short = upload([1]);
+    let mut values = zeros::<u32>(202);
+    for at in (0..200).step_by(2) {
+        launch!(stream(), super::Follow, Grid::auto(), (&short, values.slice_mut(at..at + 2)?))?;
+    }
+    assert_eq!(stream().download(values.slice(200..)?)?, [0; 2]);
+    assert_failed(stream().download(values.slice(..2)?));
+    assert_failed(stream().download(&values));
+    stream().download(&values).map(drop)
+}
