@@ -25,8 +25,7 @@ fn standard_methods(name: &str) -> &'static [(&'static str, usize, &'static str)
         "Ord" => &[("self,", 1, "min max"), ("self,", 2, "clamp"), ("&self,", 1, "cmp")],
         "PartialOrd" => &[("&self,", 1, "partial_cmp")],
         "Clone" => &[("&self,", 0, "clone")],
-        "From" => &[("", 1, "from")],
-        "Into" => &[("self,", 0, "into")],
+        "Into" => &[("self,", 0, "into"), ("", 1, "from")],
         "Default" => &[("", 0, "default")],
         "Iterator" => &[
             ("&mut self,", 0, "next by_ref"),

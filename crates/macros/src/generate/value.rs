@@ -34,6 +34,7 @@ pub fn marked_type(options: &Options, input: &DeriveInput) -> syn::Result<TokenS
             fn implementation() -> #private::Fact { #private::Fact::Derived }
         })
     });
+    // Every type has conversions, if only to itself.
     let traits: Vec<_> = derived.iter().map(String::as_str).chain(["Into"]).collect();
     let hidden = hidden::refuse_calls(options, &parse_quote!(#name #arguments), &input.generics, &traits);
     Ok(quote! {

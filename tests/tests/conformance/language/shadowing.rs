@@ -122,19 +122,23 @@ mod marked {
     pub struct Twice(pub u32);
 }
 
-#[test]
-fn an_unmarked_function_that_shadows_a_marked_item_is_refused() {
+mod unmarked {
     #[allow(unused_imports)]
-    use marked::*;
+    pub use super::marked::*;
 
-    fn scale(x: u32) -> u32 {
+    pub fn scale(x: u32) -> u32 {
         2 * x
     }
 
     #[allow(non_snake_case)]
-    fn Twice(x: u32) -> marked::Twice {
-        marked::Twice(2 * x)
+    pub fn Twice(x: u32) -> Twice {
+        super::marked::Twice(2 * x)
     }
+}
+
+#[test]
+fn an_unmarked_function_that_shadows_a_marked_item_is_refused() {
+    use unmarked::{Twice, scale};
 
     macro_rules! refused {
         ($name:literal: $value:expr) => {{
@@ -148,7 +152,7 @@ fn an_unmarked_function_that_shadows_a_marked_item_is_refused() {
             }
 
             let error = crate::device().compile(&[entry!(Calls)]).unwrap_err().to_string();
-            assert!(error.contains(concat!("is_refused::", $name, "`, which is not marked")), "{error}");
+            assert!(error.contains(concat!("unmarked::", $name, "`, which is not marked")), "{error}");
         }};
     }
 
