@@ -158,11 +158,11 @@ impl<F, D> Slot<Called<F, D>> {
 }
 
 impl<F, D: Target> Slot<Called<F, D>> {
-    pub fn target(self) -> Fact {
+    pub fn target(self, may_be_shadowed: bool) -> Fact {
         let written = std::any::type_name::<F>();
         match D::origin(written) {
-            Fact::Absent => D::fact(written),
-            shadowed => shadowed,
+            shadowed @ Fact::Shadowed(_) if may_be_shadowed => shadowed,
+            _ => D::fact(written),
         }
     }
 
@@ -179,12 +179,11 @@ impl<T> Slot<T> {
         T::fact("")
     }
 
-    /// For the twin of a path that is not called, and the type of that path.
-    pub fn origin_of<F>(self, _: Slot<F>) -> Fact
-    where
-        T: Target,
-    {
-        T::origin(std::any::type_name::<F>())
+    /// For the twin or value of a path that is not called, and the type of that path.
+    pub fn origin_of<F>(self, _: Slot<F>) -> Fact {
+        let found = std::any::type_name::<T>();
+        let is_constant = is_within(found, std::any::type_name::<Evaluated<(), ()>>());
+        if is_constant { Fact::Absent } else { origin(std::any::type_name::<F>(), found) }
     }
 
     pub fn constructor(self) -> Fact {

@@ -20,7 +20,12 @@ fn bare(name: &str) -> String {
         depth -= i32::from(*c == '>');
         is_outside
     };
-    name.replace("->", "").replace("__cpu_", "").chars().filter(is_outside).collect()
+    name.trim_end_matches("::{{constructor}}")
+        .replace("->", "")
+        .replace("__cpu_", "")
+        .chars()
+        .filter(is_outside)
+        .collect()
 }
 
 /// Whether the item `inner` is `outer`, its twin, or is defined inside one of those.

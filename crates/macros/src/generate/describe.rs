@@ -61,7 +61,7 @@ fn fact(options: &Options, parsed: &Parsed, index: usize, generic: bool) -> Toke
         Probe::Number => quote_spanned!(span=> #private::number(#slot)),
         Probe::Constant => quote_spanned!(span=> (&&#slot).__constant_fact()),
         Probe::Callee => quote_spanned!(span=> #private::Slot::callee((#slot))),
-        Probe::Applied => quote!(#slot.target()),
+        Probe::Applied { may_be_shadowed } => quote!(#slot.target(#may_be_shadowed)),
         Probe::MadeBy(_) => quote_spanned!(span=> (&&#slot.made()).__required_type()),
         Probe::Origin => quote!(#slot.origin()),
         Probe::OriginOf(twin) => {

@@ -63,7 +63,8 @@ impl Parser {
             return Ok(self.construct(expr, String::new(), fields.collect()));
         }
         if is_capital(&last_name(&function.path)) {
-            let callee = self.slot(Probe::Applied, function.span());
+            let may_be_shadowed = self.may_be_shadowed(&function);
+            let callee = self.slot(Probe::Applied { may_be_shadowed }, function.span());
             let made = self.slot(Probe::MadeBy(callee), function.span());
             if !self.options.library && !matches!(last_name(&function.path).as_str(), "Some" | "Ok" | "Err") {
                 self.slot(Probe::NextOfMade(callee), function.span());

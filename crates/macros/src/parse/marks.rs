@@ -94,8 +94,10 @@ pub enum Probe {
     Number,
     Constant,
     Callee,
-    /// A callee or a constructor.
-    Applied,
+    /// A callee or a constructor, which an unmarked function may shadow or not.
+    Applied {
+        may_be_shadowed: bool,
+    },
     /// The type that the constructor in another slot makes.
     MadeBy(Slot),
     /// Whether the function in the slot is the one whose twin was found.

@@ -122,7 +122,7 @@ impl Generator<'_> {
             if receiver.is_float() && self.chance(60) { &names::OF_FLOATS[..] } else { &names::METHODS };
         let mut method = self.name_among(methods, "method");
         let is_in_ord = receiver.is_integer() && (method == "min" || method == "max");
-        if is_in_ord || (matches!(receiver, Type::Option(_)) && method == "map") {
+        if is_in_ord || (matches!(receiver, Type::Option(_) | Type::Array(..)) && method == "map") {
             // Calls of the standard one would be ambiguous.
             method = self.name("method");
         }
