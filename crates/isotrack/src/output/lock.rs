@@ -54,6 +54,23 @@ impl Lock {
         bail!("another isotrack is writing to {}: wait for it, or write elsewhere", folder.display())
     }
 
+    /// Fails if another process is writing to a folder above this one, and so may come to write here too.
+    pub fn check_above(folder: &Path, own: &[Lock]) -> Result<()> {
+        let whole = std::path::absolute(folder)?;
+        let whole = whole.canonicalize().unwrap_or(whole);
+        let others = whole.ancestors().skip(1).filter(|above| !own.iter().any(|lock| lock.covers(above)));
+        for above in others.filter(|above| above.join(FILE).is_file()) {
+            let locked = File::open(above.join(FILE)).map(|file| file.try_lock_shared());
+            ensure!(
+                !matches!(locked, Ok(Err(TryLockError::WouldBlock))),
+                "another isotrack is writing to {}, which holds {}: wait for it, or write elsewhere",
+                above.display(),
+                folder.display()
+            );
+        }
+        Ok(())
+    }
+
     /// Whether it is this folder's, by any name.
     pub fn covers(&self, folder: &Path) -> bool {
         FileId::of(&folder.join(FILE)).is_some_and(|id| Some(id) == FileId::of(&self.path))

@@ -67,3 +67,20 @@ fn tesla_and_a_false_zero_are_caught() {
     assert!(!scratch.path("out").exists());
     scratch.reconstruct("other.csv", "--bz 0kG");
 }
+
+#[test]
+fn a_recorded_field_is_doubted_as_a_given_one_is() {
+    let scratch = Scratch::with_event(crate::support::SMALL);
+    let hits = scratch.read("event/hits.csv");
+    for (heading, value, cause) in
+        [("bz_kg", "0.5", "looks like tesla"), ("bz_kg [T]", "2", "must be in kG"), ("bz_kg", "0", "curve")]
+    {
+        let last = |line| if line == 0 { heading } else { value };
+        let lines = hits
+            .lines()
+            .enumerate()
+            .map(|(at, line)| format!("{},{}\n", line.rsplit_once(',').unwrap().0, last(at)));
+        scratch.write("changed.csv", String::from_iter(lines));
+        assert_error(scratch.run("reconstruct changed.csv --out out"), &[cause]);
+    }
+}

@@ -20,6 +20,7 @@ fn several_events_never_become_one() {
     let [expected, _] = scratch.reconstruct("copies.csv", "");
     for (headings, cells, names) in [
         ("event_id", ["1", "2"], ["1", "2"]),
+        ("event.id", ["1", "2"], ["1", "2"]),
         ("EventNumber,evt", ["1,5", "2,5"], ["1", "2"]),
         ("event,evt", ["0,1", "0,2"], ["1", "2"]),
         ("event,run", ["7,100", "7,101"], ["100", "101"]),
@@ -42,7 +43,13 @@ fn several_events_never_become_one() {
 
 #[test]
 fn a_column_that_may_number_events_must_be_settled() {
-    for (readout, heading) in [("", "entry"), ("", "mc_event"), ("--rate 50", "event_id")] {
+    for (readout, heading) in [
+        ("", "entry"),
+        ("", "mc_event"),
+        ("", "fIndexCollisions"),
+        ("", "__index_level_0__"),
+        ("--rate 50", "event_id"),
+    ] {
         let scratch = Scratch::with_event(&format!("--system pp {readout}"));
         write_copies(&scratch, heading, &["1", "2"]);
         let run = |flags: &str| scratch.run(&format!("reconstruct copies.csv --out out {flags}"));

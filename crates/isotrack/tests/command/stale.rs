@@ -100,10 +100,34 @@ fn a_second_run_is_kept_out_until_the_first_has_ended() {
     let mut first = first.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     // No pipe holds this much, so the first run has begun to read.
     first.stdin.as_mut().unwrap().write_all(&[b'\n'; 2 << 20]).unwrap();
-    for second in ["reconstruct event/hits.csv --out ./out/", "simulate --out out", "report out"] {
+    for second in [
+        "reconstruct event/hits.csv --out ./out/",
+        "reconstruct event/hits.csv --out out/below",
+        "simulate --out out",
+        "report out",
+    ] {
         assert_error(scratch.run(second), &["another isotrack is writing"]);
     }
     first.kill().and_then(|()| first.wait()).unwrap();
     scratch.reconstruct("event/hits.csv", "");
     assert_eq!(scratch.files("out").len(), 3);
+}
+
+#[test]
+fn resuming_loses_no_results_of_a_missing_or_another_file() {
+    let scratch = Scratch::with_event("--system pp");
+    for name in ["first/a.csv", "first/b.csv", "second/a.csv", "second/c.csv"] {
+        fs::create_dir_all(scratch.path(name).parent().unwrap()).unwrap();
+        scratch.write(name, scratch.read("event/hits.csv"));
+    }
+    let both = "reconstruct first/a.csv first/b.csv --out out --resume";
+    scratch.run(both).success();
+    let before = scratch.files("out");
+    fs::remove_file(scratch.path("first/b.csv")).unwrap();
+    scratch.run(both).code(1);
+    assert_error(
+        scratch.run("reconstruct second --out out --resume"),
+        &["holds the results of", "first/a.csv"],
+    );
+    assert!(scratch.files("out") == before);
 }

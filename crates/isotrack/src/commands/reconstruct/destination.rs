@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::names::{EVENT_PREFIX, Input};
 use super::plan::Plan;
-use crate::input::Origin;
+use crate::input::{Origin, is_standard_input};
 use crate::output::{Document, Folder, Kind, Lock, Record, Set};
 use crate::team::RunId;
 
@@ -48,6 +48,7 @@ pub fn claim<'a>(plan: &Plan<'a>, ranks: Option<usize>) -> Result<Vec<Place<'a>>
     let mut earlier = Vec::new();
     for (set, root) in roots(plan) {
         if !plan.locks.borrow().iter().any(|lock| lock.covers(root)) {
+            Lock::check_above(root, &plan.locks.borrow())?;
             let lock = Lock::take(root)?;
             plan.locks.borrow_mut().push(lock);
         }
@@ -59,6 +60,7 @@ pub fn claim<'a>(plan: &Plan<'a>, ranks: Option<usize>) -> Result<Vec<Place<'a>>
             if record.is_some_and(|record| inputs.is_complete(&place, record)) {
                 continue;
             }
+            record.map_or(Ok(()), |record| inputs.check_same_input(&place, record))?;
             let is_outdated = record.is_some_and(|record| inputs.is_outdated(&place, record));
             if is_outdated || planned.contains(&place.within) {
                 place.folder(plan).check(&orphaned_tables(plan, &place))?;
@@ -190,8 +192,31 @@ impl<'a> Inputs<'a> {
         })
     }
 
-    /// `--resume` adds to a folder, and so outdates only the results of its own files.
+    /// `--resume` adds to a folder, so it must not put one file's results in the place of another's.
+    fn check_same_input(&self, place: &Place, record: &Record) -> Result<()> {
+        let Some(input) = self.owner(place, record).filter(|_| self.plan.arguments.resume) else {
+            return Ok(());
+        };
+        let Some((earlier, now)) = record.input_path.as_ref().zip(self.plan.origin(input).input_path) else {
+            return Ok(());
+        };
+        ensure!(
+            *earlier == now,
+            "{} holds the results of {}, which those of {} would replace: write elsewhere, or leave out --resume",
+            place.path().display(),
+            earlier.display(),
+            now.display()
+        );
+        Ok(())
+    }
+
+    /// `--resume` adds to a folder, and so outdates only the results of its own files. A file that is missing outdates
+    /// nothing, as its results could not be made again.
     fn is_outdated(&self, place: &Place, record: &Record) -> bool {
+        let is_missing = |input: &Input| !input.path.exists() && !is_standard_input(&input.path);
+        if self.owner(place, record).is_some_and(is_missing) {
+            return false;
+        }
         let is_read_again = record.input_path.as_ref().is_some_and(|path| self.paths.contains(path));
         !self.plan.arguments.resume || is_read_again || self.owner(place, record).is_some()
     }

@@ -13,9 +13,27 @@ const EVENT_WORDS: [&str; 3] = ["event", "evt", "evnt"];
 const RUN_WORDS: [&str; 1] = ["run"];
 const ENDINGS: [&str; 11] = ["", "id", "no", "nr", "nb", "num", "number", "idx", "index", "n", "name"];
 /// These may number events, but may also mean something else.
-const DOUBTFUL_WORDS: [&str; 7] = ["ev", "entry", "frame", "timeframe", "tf", "trigger", "spill"];
+const DOUBTFUL_WORDS: [&str; 16] = [
+    "ev",
+    "nev",
+    "eid",
+    "entry",
+    "frame",
+    "timeframe",
+    "tf",
+    "trigger",
+    "trig",
+    "trg",
+    "spill",
+    "subrun",
+    "file",
+    // What pandas calls the outer level of an index that has no name.
+    "indexlevel0",
+    "level0",
+    "unnamed0",
+];
 /// A time frame has many of these, but a triggered event should have one.
-const COLLISION_WORDS: [&str; 3] = ["collision", "bc", "orbit"];
+const COLLISION_WORDS: [&str; 4] = ["coll", "bc", "globalbc", "orbit"];
 
 /// A cell that tells events apart. Numbers come first, and in their own order.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,6 +90,16 @@ fn is_named(name: &str, words: &[&str]) -> bool {
     endings.any(|ending| ENDINGS.contains(&ending))
 }
 
+/// A heading's [`plain_name`], with its object in front if it is the number of that, as in `event.id`.
+fn name_of(heading: &str) -> String {
+    let member = plain_name(heading);
+    let Some((object, _)) = heading.trim_end_matches('.').rsplit_once('.') else { return member };
+    let object = plain_name(object);
+    let is_number = |ending: &&str| !["", "n"].contains(ending) && ENDINGS.contains(ending);
+    let ending = [Some(&*member), member.strip_prefix(['f', 'm'])].into_iter().flatten().find(is_number);
+    ending.map_or_else(|| member.clone(), |ending| object + ending)
+}
+
 impl EventColumns {
     /// `entry` numbers the file's own parts, if it has any.
     pub fn find(table: &Table, layout: &Layout, entry: Option<Column>, is_timed: bool) -> Result<Self> {
@@ -79,7 +107,7 @@ impl EventColumns {
         let event = find_named(table, layout, "event", "event")?;
         let like = |role, is_like: &dyn Fn(&str) -> bool| -> Result<Vec<Column>> {
             let free = table.headings().iter().filter(|heading| !layout.is_taken(&heading.text));
-            let alike = free.filter(|heading| is_like(&plain_name(&heading.text)));
+            let alike = free.filter(|heading| is_like(&name_of(&heading.text)));
             let others = alike.filter(|it| event.is_none_or(|event| table.heading(event).text != it.text));
             others.filter_map(|heading| table.column(role, &heading.text).transpose()).collect()
         };
@@ -97,7 +125,7 @@ impl EventColumns {
             let is_doubtful = |name: &str| {
                 EVENT_WORDS.iter().any(|word| name.contains(word))
                     || is_named(name, &DOUBTFUL_WORDS)
-                    || (!is_timed && is_named(name, &COLLISION_WORDS))
+                    || (!is_timed && (name.contains("collision") || is_named(name, &COLLISION_WORDS)))
             };
             keys.extend(entry);
             keys.extend(like("event", &is_sure)?);
@@ -135,9 +163,13 @@ mod tests {
 
     #[test]
     fn the_usual_names_of_an_event_s_number_are_known() {
-        let is_event = |heading: &str| is_named(&plain_name(heading), &EVENT_WORDS);
+        let is_event = |heading: &str| is_named(&name_of(heading), &EVENT_WORDS);
         let usual = ["event_id", "evt", "EventNumber", "Event No.", "ievt", "header.fEventID", "event #"];
-        assert!(usual.into_iter().all(is_event));
-        assert!(!["event_time", "nevent", "ev", "mc_event"].into_iter().any(is_event));
+        assert!(usual.into_iter().chain(["event.id", "evt.fId", "header.event.number"]).all(is_event));
+        assert!(
+            !["event_time", "nevent", "ev", "mc_event", "event.x", "event.n", "hit.id"]
+                .into_iter()
+                .any(is_event)
+        );
     }
 }

@@ -115,7 +115,14 @@ impl<'a> ClusterFile<'a> {
             Some(&(_, place)) => {
                 Err(refuse(place, format!("bz_kg is not {kg}, as it is in the event's first row")))
             }
-            None => Ok(Bz { kg, has_unit: true }),
+            None => {
+                let unit = self.columns.bz_kg.and_then(|column| self.table.heading(column).unit.as_ref());
+                if let Some(unit) = unit.filter(|unit| *unit != "kg") {
+                    return Err(refuse(place, format!("bz_kg must be in kG, and not in \"{unit}\"")));
+                }
+                // It is doubted as a bare number on the command line is.
+                kg.to_string().parse().map_err(|cause| refuse(place, format!("bz_kg: {cause}")))
+            }
         }
     }
 
