@@ -6,8 +6,8 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::allocation::Allocation;
-use crate::Entry;
 use crate::backend::Endpoint;
+use crate::kernel::KernelName;
 
 /// An operation, and where it was queued.
 #[derive(Clone, Copy)]
@@ -18,7 +18,8 @@ pub(super) struct Origin {
 
 #[derive(Clone, Copy)]
 pub(super) enum Work {
-    Kernel(Entry),
+    /// Only its name, as each use of a buffer keeps a copy of this.
+    Kernel(KernelName),
     Copy,
     /// Whatever other code queues on a shared stream.
     Loan,
@@ -28,7 +29,7 @@ impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (file, line) = (self.location.file(), self.location.line());
         match self.work {
-            Work::Kernel(kernel) => write!(f, "kernel {} (launched at {file}:{line})", kernel.name()),
+            Work::Kernel(kernel) => write!(f, "kernel {kernel} (launched at {file}:{line})"),
             Work::Copy => write!(f, "the copy at {file}:{line}"),
             Work::Loan => write!(f, "the loan at {file}:{line}"),
         }
@@ -49,6 +50,7 @@ impl Mode {
         self != other || self == Self::Write
     }
 
+    #[inline]
     pub fn verb(self) -> &'static str {
         match self {
             Self::Read => "reads",

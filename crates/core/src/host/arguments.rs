@@ -70,12 +70,15 @@ impl Arguments {
         const { assert!(align_of::<T>() <= MAX_ALIGN, "arguments are aligned to at most 64 bytes") };
         let offset = self.bytes.next_multiple_of(align_of::<T>());
         self.bytes = offset + size_of::<T>().max(1);
-        self.storage.resize(self.bytes.div_ceil(MAX_ALIGN), Line(MaybeUninit::zeroed()));
+        while self.storage.len() * MAX_ALIGN < self.bytes {
+            self.storage.push(Line(MaybeUninit::zeroed()));
+        }
         // SAFETY: the storage reaches past the value, and the offset is aligned for it.
         unsafe { T::__store(self.storage.as_mut_ptr().byte_add(offset).cast(), *value) };
         self.leaves.push(Leaf { offset, is_shared: false, constant: None });
     }
 
+    #[inline]
     fn view<T: Data>(&mut self, view: View<T>, mode: Mode) {
         let access = view.access(mode);
         self.value(&[access.endpoint().address, view.len()]);

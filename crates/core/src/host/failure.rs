@@ -174,10 +174,15 @@ impl Failures {
         NOTED.fetch_add(1, Ordering::AcqRel);
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.has_any.load(Ordering::Acquire)
+    }
+
     /// The known failure that taints an operation, whether or not it has been reported.
     #[inline]
     pub fn at(&self, number: u64) -> Option<Taint> {
-        if !self.has_any.load(Ordering::Acquire) {
+        if self.is_empty() {
             return None;
         }
         let all = lock(&self.all);

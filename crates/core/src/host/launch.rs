@@ -37,6 +37,7 @@ impl Launch {
     }
 
     /// Checks what does not depend on a stream. Every backend has the limits of the smallest.
+    #[inline]
     pub(super) fn check(&self) -> Result<()> {
         let refuse = |why: String| format!("kernel {} {why}", self.kernel.name());
         let (bytes, accesses) = (self.arguments.bytes().len(), &self.arguments.accesses);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::access::{Access, Mode, Origin, Work};
 use super::claim::{Refusal, claim};
+use super::failure::Taints;
 use super::plan::Plan;
 use super::timeline::{State, Timeline};
 use super::uses::Operation;
@@ -57,15 +58,12 @@ impl Stream {
     ) -> Result<()> {
         let operation =
             Operation { timeline: &self.timeline, number: state.queued + 1, past: &state.past, origin };
-        match claim(&operation, accesses) {
-            Ok(taints) if taints.is_empty() => {}
-            Ok(taints) => state.past.inherit(&taints),
-            Err(Refusal::Plain(error)) => return Err(error),
-            Err(Refusal::Unordered(why, conflict)) => {
-                let threads = state.queue().explain(job.copied(), &conflict);
-                let threads = threads.map(|failure| format!("\n  {}", failure.details()));
-                return Err(Error::Conflict(why + &threads.unwrap_or_default()));
-            }
+        let mut inherited = Taints::default();
+        if let Err(refusal) = claim(&operation, accesses, &mut inherited) {
+            return Err(explain(*refusal, state.queue(), job));
+        }
+        if !inherited.is_empty() {
+            state.past.inherit(&inherited);
         }
         state.advance();
         run(state.queue()).map_err(|error| match error {
@@ -132,7 +130,7 @@ impl Stream {
             folds: device.tuning.folds,
             joins_graph: device.tuning.graphs,
         };
-        let origin = Origin { work: Work::Kernel(*kernel), location: Location::caller() };
+        let origin = Origin { work: Work::Kernel(kernel.name), location: Location::caller() };
         let mut printed = None;
         let run = |queue: &mut dyn Queue| match (is_empty, prints) {
             (true, _) => Ok(()),
@@ -142,12 +140,12 @@ impl Stream {
             (_, true) => unsafe { launch_printing(queue, job, &mut printed) },
         };
         let queued = self.enqueue(&mut state, &origin, Some(&job), &arguments.accesses, run);
-        let event = queued.map(|()| Event::at(self.timeline.end(&state)));
+        let end = self.timeline.end(&state);
         drop(state);
         if let Some(transcript) = printed {
             transcript.take(kernel).for_each(show);
         }
-        event
+        queued.map(|()| Event::at(end))
     }
 
     #[inline]
@@ -269,6 +267,19 @@ impl Stream {
     /// whose output it has used; the stream can then be used again.
     pub fn wait(&self) -> Result<()> {
         self.timeline.wait(self.timeline.lock()?)
+    }
+}
+
+/// The error for a refusal, with the threads behind a conflict if the queue can name them.
+#[cold]
+fn explain(refusal: Refusal, queue: &mut dyn Queue, job: Option<&Job>) -> Error {
+    match refusal {
+        Refusal::Plain(error) => error,
+        Refusal::Unordered(why, conflict) => {
+            let threads =
+                queue.explain(job.copied(), &conflict).map(|failure| format!("\n  {}", failure.details()));
+            Error::Conflict(why + &threads.unwrap_or_default())
+        }
     }
 }
 

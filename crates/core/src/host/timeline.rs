@@ -52,12 +52,17 @@ impl State {
     pub fn advance(&mut self) {
         let thread = this_thread();
         if self.author != Some(thread) {
-            self.earlier_authors.extend(self.author.replace(thread).map(|earlier| (earlier, self.queued)));
-            if !self.uninformed.is_empty() {
-                self.uninformed.remove(&thread);
-            }
+            self.change_author(thread);
         }
         self.queued += 1;
+    }
+
+    #[inline(never)]
+    fn change_author(&mut self, thread: ThreadId) {
+        self.earlier_authors.extend(self.author.replace(thread).map(|earlier| (earlier, self.queued)));
+        if !self.uninformed.is_empty() {
+            self.uninformed.remove(&thread);
+        }
     }
 
     /// The threads that have queued an operation from this one on, since the last wait.

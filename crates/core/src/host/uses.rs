@@ -113,6 +113,16 @@ impl Uses {
     /// Forgets the uses that have finished, and brings the taints up to date.
     #[inline]
     pub fn refresh(&mut self) {
+        if self.pending.iter().any(StreamUses::has_finished)
+            || self.marked_at != failure::noted()
+            || self.is_tainted()
+        {
+            self.update();
+        }
+    }
+
+    #[inline(never)]
+    fn update(&mut self) {
         let Self { pending, tainted, marked_at } = self;
         pending.extract_if(.., |uses| uses.has_finished()).for_each(|finished| finished.mark(tainted));
         let noted = failure::noted();
@@ -120,6 +130,11 @@ impl Uses {
             pending.iter().for_each(|uses| uses.mark(tainted));
         }
         tainted.0.retain(|(taint, _)| taint.is_outstanding());
+    }
+
+    #[inline]
+    pub fn is_tainted(&self) -> bool {
+        !self.tainted.0.is_empty()
     }
 
     /// The taints of some bytes, as of the last [`refresh`](Self::refresh).
@@ -145,21 +160,24 @@ impl Uses {
         if bytes.is_empty() {
             return;
         }
-        let mut used = Use { number: by.number, origin: *by.origin, past: Past::default() };
+        let mut past = Past::default();
         if *mode != Mode::Read {
-            used.past = by.past.clone();
+            past = by.past.clone();
             taints.iter().for_each(|taint| self.tainted.add(taint, bytes));
         }
         let is_own = |uses: &&mut StreamUses| uses.mode == *mode && Arc::ptr_eq(&uses.timeline, by.timeline);
-        let latest = (bytes.clone(), used);
         let Some(own) = self.pending.iter_mut().find(is_own) else {
+            let latest = (bytes.clone(), Use { number: by.number, origin: *by.origin, past });
             let timeline = by.timeline.clone();
             return self.pending.push(StreamUses { timeline, mode: *mode, latest, earlier: RangeMap::new() });
         };
-        let (before, earlier) = std::mem::replace(&mut own.latest, latest);
-        if before != *bytes {
-            own.earlier.insert(before, earlier);
+        let (latest_bytes, latest) = &mut own.latest;
+        if latest_bytes != bytes {
+            own.earlier.insert(std::mem::replace(latest_bytes, bytes.clone()), latest.clone());
         }
+        latest.number = by.number;
+        latest.origin = *by.origin;
+        latest.past = past;
     }
 }
 

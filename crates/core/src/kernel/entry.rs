@@ -18,8 +18,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy)]
 pub struct Entry {
     id: fn() -> TypeId,
-    type_name: fn() -> &'static str,
-    number: u32,
+    pub(crate) name: KernelName,
     block: BlockSize,
     fast_maths: bool,
     source: fn(String) -> source::Kernel,
@@ -48,6 +47,24 @@ macro_rules! __entry_number {
     }};
 }
 
+/// What [`Entry::name`] shows.
+#[derive(Clone, Copy)]
+pub(crate) struct KernelName {
+    type_name: fn() -> &'static str,
+    number: u32,
+}
+
+impl std::fmt::Display for KernelName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut name = String::new();
+        for part in (self.type_name)().split("::") {
+            name.truncate(name.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c)).len());
+            name += part;
+        }
+        if self.number == 0 { f.write_str(&name) } else { write!(f, "{name}[{}]", self.number) }
+    }
+}
+
 struct Numbered<K, const I: u32>(K);
 
 impl Entry {
@@ -55,8 +72,7 @@ impl Entry {
     pub const fn of<K: Kernel<I>, const I: u32>() -> Self {
         Self {
             id: TypeId::of::<Numbered<K, I>>,
-            type_name: std::any::type_name::<K>,
-            number: I,
+            name: KernelName { type_name: std::any::type_name::<K>, number: I },
             block: K::BLOCK,
             fast_maths: K::FAST_MATHS,
             source: source_of::<K, I>,
@@ -67,12 +83,7 @@ impl Entry {
 
     /// The kernel's type without module paths, and then the entry point's number unless it is 0.
     pub fn name(&self) -> String {
-        let mut name = String::new();
-        for part in (self.type_name)().split("::") {
-            name.truncate(name.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c)).len());
-            name += part;
-        }
-        if self.number == 0 { name } else { format!("{name}[{}]", self.number) }
+        self.name.to_string()
     }
 
     /// The block sizes that it declares.

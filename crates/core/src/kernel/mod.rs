@@ -25,6 +25,7 @@ pub use block_size::{BlockSize, Leeway, MAX_BLOCK_SIZE, WARP_SIZE};
 pub use cache::prefetch;
 pub use data::Data;
 pub use entry::Entry;
+pub(crate) use entry::KernelName;
 pub use fields::Fields;
 pub use grid::Grid;
 pub use param::Param;

@@ -145,7 +145,8 @@ impl Site {
         assert!(code == Some(1) && before == after, "{command} failed, but not before any work: {said}");
         let (_, cause) = said.split_once("error: ").unwrap();
         let name = cause.split_once(" is in the way").or(cause.split_once(" is an input"));
-        assert!(name.is_some() || command.starts_with("report"), "{command}: {said}");
+        let is_anothers = cause.contains(" holds the results of ");
+        assert!(name.is_some() || is_anothers || command.starts_with("report"), "{command}: {said}");
         name.map(|(name, _)| self.scratch.path(name))
     }
 
