@@ -13,7 +13,7 @@ template <class T> struct ik_slice { T* start; u64 len; };
 template <class T, u64 N> struct ik_array { T at[N]; };
 struct ik_empty {};
 
-// The host reads these two; `runtime/failure.rs` has their twins.
+// The host reads these two; `failure.rs` of `isokern-gpu` has their twins.
 struct ik_report { u32 ready; u32 site; u64 launch; u64 series; u64 block; u64 thread; u64 values[8]; };
 struct ik_status { u32 failed; u32 series; ik_report* report; u64* prints; };
 
