@@ -17,7 +17,10 @@ pub fn name(ty: &DeviceType) -> String {
     match ty {
         _ if ty.is_empty() => "ik_empty".into(),
         DeviceType::Scalar(ty) => scalar(*ty),
-        DeviceType::Array(element, len) => format!("ik_array<{}, {len}>", name(element)),
+        DeviceType::Array(element, len) => {
+            let template = if element.scalar().is_some() { "ik_array" } else { "ik_compound_array" };
+            format!("{template}<{}, {len}>", name(element))
+        }
         DeviceType::Pointer(target) => format!("{}*", name(target)),
         DeviceType::Slice(element) => format!("ik_slice<{}>", name(element)),
         DeviceType::Record(record) => record_name(record),

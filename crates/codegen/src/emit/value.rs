@@ -17,11 +17,27 @@ fn word(ty: Scalar) -> &'static str {
 
 /// An integer expression as a value of `ty`, which may be narrower.
 fn narrowed(ty: Scalar, value: String) -> String {
-    if ty.bits() == 16 {
-        format!("({})IK_KEEP_WIDE({value})", scalar(ty))
-    } else {
-        format!("({})({value})", scalar(ty))
+    if ty.bits() == 16 { as_written(ty, value) } else { format!("({})({value})", scalar(ty)) }
+}
+
+/// A 32-bit expression as a value of `ty`, which NVRTC does not merge with the operations that use it.
+fn as_written(ty: Scalar, value: String) -> String {
+    format!("({})IK_AS_WRITTEN({value})", scalar(ty))
+}
+
+/// Whether an operation may give the negative of a 32-bit variable, or its sign in every bit. NVRTC makes absolute values
+/// of those, and the assembler gets the one of `i32::MIN` wrong.
+fn may_be_part_of_abs(op: BinaryOp, ty: Scalar, left: Operand, right: Operand) -> bool {
+    match (op, ty, right) {
+        (BinaryOp::Sub, Scalar::I32, Operand::Local(_)) => true,
+        (BinaryOp::Sub, Scalar::U32, Operand::Local(_)) => is_literal(left, 0),
+        (BinaryOp::Shr, Scalar::I32, _) => is_literal(right, 31),
+        _ => false,
     }
+}
+
+fn is_literal(operand: Operand, bits: u64) -> bool {
+    matches!(operand, Operand::Literal(value) if value.bits == bits)
 }
 
 /// `AtomicLoad` as `ik_atomic_load`.
@@ -104,6 +120,9 @@ impl Writer<'_> {
         let (ty, value) = (self.typed.scalar_of(operand), self.operand(operand));
         match op {
             UnaryOp::Neg if ty.is_float() => format!("-{value}"),
+            UnaryOp::Neg if ty.bits() == 32 && matches!(operand, Operand::Local(_)) => {
+                as_written(ty, format!("0 - (u32){value}"))
+            }
             UnaryOp::Neg => narrowed(ty, format!("0 - ({}){value}", word(ty))),
             UnaryOp::Not if ty == Scalar::Bool => format!("!{value}"),
             UnaryOp::Not => format!("({})~{value}", scalar(ty)),
@@ -118,7 +137,12 @@ impl Writer<'_> {
         match op {
             Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
             Lt | Le | Gt | Ge if ty.is_float() || ty.bits() < 32 => format!("IK_COMPARED({a}) {sign} {b}"),
+            Lt | Le | Gt | Ge if ty == Scalar::I32 && is_literal(right, 0) => {
+                format!("IK_COMPARED({a}) {sign} 0")
+            }
             _ if ty.is_float() || op.is_comparison() => format!("{a} {sign} {b}"),
+            Sub if may_be_part_of_abs(op, ty, left, right) => as_written(ty, format!("(u32){a} - (u32){b}")),
+            Shr if may_be_part_of_abs(op, ty, left, right) => as_written(ty, format!("{a} >> 31")),
             Add | Sub | Mul => narrowed(ty, format!("({word}){a} {sign} ({word}){b}")),
             Div => narrowed(ty, format!("{a} / {b}")),
             Shl => format!("({name})(({word}){a} << ((u32){b} & {mask}))"),

@@ -114,12 +114,12 @@ IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return IK_F64(fma)(a, b, c); }
 IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return IK_F32(fmod)(a, b); }
 IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 
-// Applied to a result that is about to be cut to 16 bits.
-#ifndef IK_KEEP_WIDE
-#define IK_KEEP_WIDE(x) (x)
+// Applied to a 32-bit result that is about to be cut to 16 bits, or that may be part of an absolute value.
+#ifndef IK_AS_WRITTEN
+#define IK_AS_WRITTEN(x) (x)
 #endif
 
-// Applied to the left side of an ordering of floats or of narrow integers.
+// Applied to the left side of an ordering of floats or of narrow integers, and to an `i32` whose sign is asked for.
 #ifndef IK_COMPARED
 #define IK_COMPARED(x) x
 #endif
@@ -132,6 +132,6 @@ IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 // Where values without bits live. Nothing is ever read from there or written there.
 #define IK_NOWHERE 256
 
-template <class T, u64 N, class Item> IK_OUTLINED void ik_fill(ik_array<T, N>& array, const Item& item) {
+template <class Array, class Item> IK_OUTLINED void ik_fill(Array& array, const Item& item) {
     for (auto& element : array.at) element = item;
 }

@@ -100,10 +100,10 @@ IK_FUNCTION void ik_store_word(ik_widest_word* p, ik_widest_word v) {
     IK_FUNCTION T ik_atomic_compare_exchange(T* p, T current, T v) { return atomicCAS((U*)p, (U)current, (U)v); }
 IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u64)
 
-// NVIDIA's assembler takes the 16-bit negative of -32768 to be above zero. Hiding each 32-bit result from the
-// optimiser keeps it from choosing 16-bit arithmetic.
-IK_FUNCTION u32 ik_keep_wide(u32 x) { asm("" : "+r"(x)); return x; }
-#define IK_KEEP_WIDE ik_keep_wide
+// NVIDIA's assembler takes the 16-bit negative of -32768, and the 32-bit absolute value of the lowest number, to be above
+// zero. Hiding results from the optimiser keeps it from choosing those two instructions.
+IK_FUNCTION u32 ik_as_written(u32 x) { asm("" : "+r"(x)); return x; }
+#define IK_AS_WRITTEN ik_as_written
 
 // NVRTC turns `a > b ? a : b` into a maximum. For floats that gives the other zero when they are -0 and +0, and for
 // sm_90 the assembler reads a comparison with a 16-bit maximum from the wrong half of the register. So the optimiser

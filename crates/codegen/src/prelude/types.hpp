@@ -11,6 +11,9 @@ typedef double f64;
 
 template <class T> struct ik_slice { T* start; u64 len; };
 template <class T, u64 N> struct ik_array { T at[N]; };
+// NVRTC copies a struct in words as wide as its alignment, and takes a word that starts in one field of an array's element
+// to hold no other field. So a copy misses what was stored at a variable index. It does not look at the fields in a union.
+template <class T, u64 N> union ik_compound_array { T at[N]; };
 struct ik_empty {};
 
 // The host reads these two; `failure.rs` of `isokern-gpu` has their twins.

@@ -33,6 +33,7 @@ mod integers;
 mod iterators;
 mod limits;
 mod names;
+mod nvidia;
 mod operators;
 mod options;
 mod other_crates;
