@@ -103,7 +103,8 @@ impl Generator<'_> {
             0 => format!("if {vote} {{\n{body}\n}}"),
             1 => format!("if g.block_index() == 1 && {vote} {{\n{body}\nreturn;\n}}"),
             2 => format!("for _ in 0..g.block_index() + 2 {{\nif !{vote} {{ continue; }}\n{body}\n}}"),
-            _ => format!("for _ in 0..3 {{\n{body}\nif {vote} {{ break; }}\n}}"),
+            // The body may shadow a variable of the vote.
+            _ => format!("for _ in 0..3 {{\n{{\n{body}\n}}\nif {vote} {{ break; }}\n}}"),
         }
     }
 }
