@@ -108,8 +108,15 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let sources = Sources::default();
     let folder = Folder::new(&arguments.out, Set::Event, &sources);
     folder.check(&[])?;
+    let tracks = Some(Folder::new(&arguments.out, Set::Tracks, &sources));
+    let stale_tracks = tracks.filter(|tracks| tracks.is_made_from(&folder));
+    stale_tracks.iter().try_for_each(|tracks| tracks.check(&[]))?;
     let event = simulate(&settings);
     write_event(&folder, &event, arguments.bz.kg, arguments.format)?;
+    if let Some(tracks) = stale_tracks {
+        tracks.clear()?;
+        writeln!(out, "removed the tracks of the event that was here before")?;
+    }
     let (clusters, particles) = (event.clusters.len(), event.particles.len());
     let detector = describe_detector(
         arguments.bz.kg,

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::output::Set;
+
 pub const EXTENSIONS: [&str; 5] = ["csv", "tsv", "parquet", "pq", "root"];
 /// The tables that lie beside an event's clusters, or come from them.
 const OTHER_TABLES: [&str; 7] =
@@ -38,5 +40,6 @@ pub fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn may_hold_clusters(name: &str) -> bool {
     let parts = name.strip_suffix(".gz").unwrap_or(name).rsplit_once('.');
-    parts.is_some_and(|(stem, extension)| EXTENSIONS.contains(&extension) && !OTHER_TABLES.contains(&stem))
+    let is_table = |(stem, extension)| EXTENSIONS.contains(&extension) && !OTHER_TABLES.contains(&stem);
+    parts.is_some_and(is_table) && !Set::Dump.takes(name)
 }

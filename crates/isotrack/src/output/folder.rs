@@ -28,6 +28,14 @@ impl<'a> Folder<'a> {
         own.into_iter().chain(drafts.iter().flat_map(|draft| draft::records_in(draft, self.set))).collect()
     }
 
+    /// Whether its input was one of the files of another set.
+    pub fn is_made_from(&self, other: &Self) -> bool {
+        let files =
+            other.set.names().into_iter().filter_map(|name| other.path.join(name).canonicalize().ok());
+        let files = Vec::from_iter(files);
+        self.records().into_iter().filter_map(|record| record.input_path).any(|input| files.contains(&input))
+    }
+
     /// Fails if anything has one of the set's names, but is not isotrack's to remove. Plain files with the
     /// `deferred` names are left for [`replace`](Self::replace) to judge.
     pub fn check(&self, deferred: &[String]) -> Result<()> {

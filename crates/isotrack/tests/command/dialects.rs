@@ -22,7 +22,19 @@ fn spelling_and_order_do_not_change_the_tracks() {
     };
     let as_numpy =
         |line, fields: Vec<&str>| if line == 1 { format!("# {}", fields.join(" ")) } else { aligned(fields) };
-    let dialects: [(&str, Vec<u8>); 18] = [
+    let indexed = |line, fields: Vec<&str>| match line {
+        1 => format!("        {}\nhit_id          ", aligned(fields[1..].to_vec())),
+        _ => format!("{:<8}{}", fields[0], aligned(fields[1..].to_vec())),
+    };
+    let as_r = |line, fields: Vec<&str>| match line {
+        1 => format!("\"{}\"", fields.join("\",\"")),
+        _ => format!("\"{line}\",{}", fields.join(",")),
+    };
+    let dialects: [(&str, Vec<u8>); 22] = [
+        ("aligned after a named index", map_lines(&clean, indexed).into()),
+        ("row names with no heading", map_lines(&clean, as_r).into()),
+        ("commas in the header alone", format!("# {header}\n{}", body.replace(',', " ")).into()),
+        ("commas in the rows alone", format!("# {}\n{body}", header.replace(',', " ")).into()),
         ("single spaces and a comment", (clean.replace(',', " ") + "# the end\n").into()),
         ("aligned", map_lines(&clean, |_, fields| aligned(fields)).into()),
         (

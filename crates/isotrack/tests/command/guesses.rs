@@ -113,3 +113,64 @@ fn a_negative_charge_counts_as_none_unless_many_are() {
         &["charges are negative", "--column charge="],
     );
 }
+
+#[test]
+fn joined_tables_must_be_settled() {
+    let scratch = Scratch::with_event("--system pp");
+    let hits = scratch.read("event/hits.csv");
+    let lines = Vec::from_iter(hits.lines().map(|line| line.split_once(',').unwrap().1));
+    let header = lines[0];
+    let rows = |label: &dyn Fn(usize) -> String| {
+        String::from_iter(lines[1..].iter().enumerate().map(|(at, line)| format!("{}{line}\n", label(at))))
+    };
+    let plain = rows(&|_| String::new());
+    let indexed = rows(&|at| format!("{at},"));
+    let keyed = |key: &str| rows(&|at| format!("{key},{at},"));
+    for (text, cause) in [
+        (format!("{header}\n# event 1\n{plain}# Event 2\n{plain}"), "comment seems to start another event"),
+        (format!("{header}\n{plain}# 2\n{plain}"), "comment seems to start another event"),
+        (format!("# {header}\n{plain}# {header}\n{plain}"), "comment seems to start another event"),
+        (format!(",{header}\n{indexed}{indexed}"), "several tables were joined"),
+        (format!("Unnamed: 0,{header}\n{indexed}{indexed}"), "several tables were joined"),
+        (format!(",,{header}\n{}{}", keyed("a"), keyed("b")), "a column with no heading has 2 values"),
+    ] {
+        scratch.write("joined.csv", text);
+        assert_error(scratch.run("reconstruct joined.csv --out out"), &[cause, "--column event= "]);
+        scratch.run("reconstruct joined.csv --out out --column event=").success();
+    }
+    for one in [
+        format!("{header}\n# event 1\n{plain}# end of event\n"),
+        format!("{header}\n{}", plain.replacen('\n', "\n# sector 2\n", 1)),
+        format!(",{header}\n{indexed}"),
+    ] {
+        scratch.write("one.csv", one);
+        scratch.run("reconstruct one.csv --out out").success();
+    }
+    scratch.write("named.csv", format!("event,{header}\n{}", rows(&|_| "# 1,".into())));
+    assert_error(scratch.run("reconstruct named.csv --out out"), &["line 2", "is a comment"]);
+}
+
+#[test]
+fn events_too_small_to_tell_alone_are_judged_together() {
+    let scratch = Scratch::new();
+    let rows = Vec::from_iter(isokern_tpc::Geometry::run3().rows().iter().map(|row| row.x));
+    // Each event has one track from the beam line.
+    let write = |radius_cm: f32, z_at_beam: f32| {
+        let mut text = String::from("event,sector,row,x,y,z\n");
+        for event in 0..10 {
+            for (row, x) in rows.iter().enumerate() {
+                let y = x * x / (2.0 * radius_cm);
+                let z = z_at_beam + 0.4 * x * (100.0 - z_at_beam).signum();
+                text += &format!("{event},{event},{row},{x},{y},{z}\n");
+            }
+        }
+        scratch.write("small.csv", text);
+    };
+    write(1500.0, 2.0);
+    scratch.run("reconstruct small.csv --out out --bz 5").success();
+    assert_error(scratch.run("reconstruct small.csv --out out --bz 0"), &["event 9", "long tracks curve"]);
+    write(1e9, 2.0);
+    scratch.run("reconstruct small.csv --out out --bz 0").success();
+    write(1500.0, 247.0);
+    assert_error(scratch.run("reconstruct small.csv --out out --bz 5"), &["event 9", "a drift distance"]);
+}

@@ -51,6 +51,23 @@ fn old_results_do_not_stay_beside_new_ones() {
 }
 
 #[test]
+fn a_new_event_does_not_lie_beside_the_old_one_s_tracks() {
+    let scratch = Scratch::with_event(SMALL);
+    let simulate = |seed| scratch.run(&format!("simulate --out here {SMALL} --seed {seed}")).success();
+    simulate(1);
+    scratch.run("reconstruct here/hits.csv --out here --dump here/dump").success();
+    scratch.run("report here").success();
+    // Nor are its own tables taken for clusters.
+    scratch.run("reconstruct here --out out").success();
+    simulate(2);
+    assert!(!scratch.path("here/tracks.csv").exists() && !scratch.path("here/report.html").exists());
+
+    scratch.run("reconstruct event/hits.csv --out here").success();
+    simulate(3);
+    assert!(scratch.path("here/tracks.csv").exists());
+}
+
+#[test]
 fn its_own_file_is_kept_if_it_is_an_input() {
     let scratch = Scratch::with_event(SMALL);
     scratch.reconstruct("event/hits.csv", "--trace trace.json");

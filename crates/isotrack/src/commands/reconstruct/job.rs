@@ -14,6 +14,7 @@ use super::feed::{Event, Feed, Turn};
 use super::plan::Plan;
 use super::report;
 use super::restart::Progress;
+use super::sanity::Evidence;
 use crate::input::{is_standard_input, standard_input};
 use crate::log::say;
 use crate::output::Lock;
@@ -45,6 +46,7 @@ pub fn work(
         bar: Bar::new(inputs.len(), rank.is_none()),
         profile: Profile::default(),
         memory: Vec::new(),
+        evidence: Evidence::default(),
         out,
     };
     let mut feed = Feed::new(plan, queue);
@@ -75,6 +77,7 @@ struct Job<'a, W> {
     bar: Bar,
     profile: Profile,
     memory: Vec<MemoryUse>,
+    evidence: Evidence,
     out: &'a mut W,
 }
 
@@ -181,6 +184,7 @@ impl<W: Write> Job<'_, W> {
         Ticket { file: self.progress.next, event: self.progress.event } = turn.following();
         let written = outcome.and_then(|outcome| {
             let Some((event, timing, mut finished)) = outcome else { return Ok(None) };
+            self.evidence.check(&event, &finished.output).map_err(|error| event.blame(error))?;
             finished.recoveries.splice(..0, earlier);
             let run_id = self.progress.run_id.expect("the run has begun");
             let line = report::write_event(self.plan, run_id, self.rank, &event, &finished, &timing)?;

@@ -11,7 +11,6 @@ use super::arguments::PASSES;
 use super::destination::Place;
 use super::feed::Event;
 use super::plan::Plan;
-use super::sanity;
 use crate::input::Origin;
 use crate::options::describe_detector;
 use crate::output::{Document, Kind, Provenance, Set, Summary, write_reconstruction};
@@ -30,7 +29,7 @@ struct AboutDump<'a> {
     provenance: &'a Provenance,
 }
 
-/// Writes an event's files, unless its tracks show a mistake, and gives the line to print about it.
+/// Writes an event's files, and gives the line to print about it.
 pub fn write_event(
     plan: &Plan,
     run_id: RunId,
@@ -39,7 +38,6 @@ pub fn write_event(
     finished: &Finished<Tracks>,
     timing: &Timing,
 ) -> Result<String> {
-    check(event, &finished.output).map_err(|error| event.blame(error))?;
     let Plan { arguments, choices, .. } = plan;
     let clusters = event.clusters.len();
     let device = &finished.device;
@@ -93,13 +91,6 @@ pub fn write_event(
         timing.median_ms,
         place.path().display()
     ))
-}
-
-fn check(event: &Event, tracks: &Tracks) -> Result<()> {
-    if let Some(points) = &event.points {
-        points.check_straight(tracks)?;
-    }
-    if event.clusters.is_frame() { Ok(()) } else { sanity::check_vertices(tracks) }
 }
 
 pub fn write_profile(

@@ -1,8 +1,9 @@
 //! Mistakes in the input or the flags that show only in the tracks.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use isokern_tpc::{Cluster, Geometry, Tracks};
 
+use super::feed::Event;
 use crate::input::to_global;
 
 /// Shorter tracks tell too little.
@@ -20,7 +21,9 @@ const MIN_SIGNIFICANCE: f64 = 3.0;
 const MAX_POINTING_CM: f32 = 5.0;
 /// Collisions happen within this of the middle of the chamber.
 const MAX_VERTEX_Z_CM: f32 = 40.0;
-const MIN_POINTING_TRACKS: usize = 4;
+/// More than this share of such tracks, and at least this many, do not start at an end by chance.
+const AT_ENDS_SHARE: f64 = 0.7;
+const MIN_AT_ENDS: usize = 4;
 
 /// The global x and y of an event's clusters, in order of `hit_id`.
 pub struct Points(Vec<(u32, [f64; 2])>);
@@ -48,35 +51,88 @@ impl Points {
         sagitta > MIN_SAGITTA_CM && chord * chord / (8.0 * sagitta) < MAX_RADIUS_CM
     }
 
-    /// Fails if tracks that were found with no field plainly curve.
-    pub fn check_straight(&self, tracks: &Tracks) -> Result<()> {
-        let long = Vec::from_iter(tracks.iter().map(|(_, ids)| ids).filter(|ids| ids.len() >= MIN_CLUSTERS));
-        let curved = long.iter().filter(|hit_ids| self.curve(hit_ids)).count();
-        let all = long.len() as f64;
-        let spread = (all * SCATTERED_SHARE * (1.0 - SCATTERED_SHARE)).sqrt();
-        let most = f64::max(BENT_SHARE * all, SCATTERED_SHARE * all + MIN_SIGNIFICANCE * spread);
-        ensure!(
-            curved as f64 <= most,
-            "the field is given as 0, but {curved} of {all} long tracks curve: give --bz the field in kG, with its sign, \
-             or write --bz 0kG if there truly was none"
-        );
-        Ok(())
+    fn count_curved(&self, tracks: &Tracks) -> Count {
+        let long = tracks.iter().map(|(_, ids)| ids).filter(|ids| ids.len() >= MIN_CLUSTERS);
+        Count::of(long.map(|hit_ids| self.curve(hit_ids)))
     }
 }
 
-/// Fails if a triggered event's tracks come from the ends of the chamber, as they seem to if z is measured from there.
-pub fn check_vertices(tracks: &Tracks) -> Result<()> {
+/// Of a triggered event's tracks from the beam line, those that start at an end of the chamber. They seem to if z is
+/// measured from there.
+fn count_at_ends(tracks: &Tracks) -> Count {
     let long = tracks.iter().filter(|(_, hit_ids)| hit_ids.len() >= MIN_CLUSTERS);
     let approaches = long.map(|(track, _)| track.closest_approach());
-    let heights =
-        Vec::from_iter(approaches.filter(|[xy, _]| xy.abs() < MAX_POINTING_CM).map(|[_, z]| z.abs()));
-    let at_ends = heights.iter().filter(|&z| (z - Geometry::DRIFT_LENGTH_CM).abs() < MAX_VERTEX_Z_CM).count();
-    ensure!(
-        at_ends < MIN_POINTING_TRACKS || 4 * at_ends < 3 * heights.len(),
-        "{at_ends} of the {} tracks from the beam line start at an end of the chamber, so z seems to be a drift \
-         distance: it must be measured from the central electrode, as ±({} cm - drift distance)",
-        heights.len(),
-        Geometry::DRIFT_LENGTH_CM
-    );
-    Ok(())
+    let heights = approaches.filter(|[xy, _]| xy.abs() < MAX_POINTING_CM).map(|[_, z]| z.abs());
+    Count::of(heights.map(|z| (z - Geometry::DRIFT_LENGTH_CM).abs() < MAX_VERTEX_Z_CM))
+}
+
+/// How many tracks show a mistake, of how many that could.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    odd: usize,
+    all: usize,
+}
+
+impl Count {
+    fn of(verdicts: impl Iterator<Item = bool>) -> Self {
+        let add = |count: Self, is_odd| Self { odd: count.odd + usize::from(is_odd), all: count.all + 1 };
+        verdicts.fold(Self::default(), add)
+    }
+
+    fn exceeds(self, share: f64) -> bool {
+        self.odd as f64 > share * self.all as f64
+    }
+
+    /// Adds an event to this sum of a run. If over `share` of the event's tracks are odd, gives any count that proves it wrong.
+    fn convict(&mut self, event: Self, share: f64, is_enough: fn(Self) -> bool) -> Option<Self> {
+        self.odd += event.odd;
+        self.all += event.all;
+        let proof = [event, *self].into_iter().find(|count| count.exceeds(share) && is_enough(*count));
+        proof.filter(|_| event.exceeds(share))
+    }
+
+    fn is_beyond_scattering(self) -> bool {
+        let all = self.all as f64;
+        let spread = (all * SCATTERED_SHARE * (1.0 - SCATTERED_SHARE)).sqrt();
+        self.odd as f64 > SCATTERED_SHARE * all + MIN_SIGNIFICANCE * spread
+    }
+}
+
+/// What a run's tracks have shown so far. An event that is too small to tell alone is judged with those before it.
+#[derive(Default)]
+pub struct Evidence {
+    curved: Count,
+    at_ends: Count,
+}
+
+impl Evidence {
+    /// Fails if an event's tracks show a mistake.
+    pub fn check(&mut self, event: &Event, tracks: &Tracks) -> Result<()> {
+        if let Some(points) = &event.points {
+            self.check_straight(points, tracks)?;
+        }
+        if event.clusters.is_frame() { Ok(()) } else { self.check_vertices(tracks) }
+    }
+
+    /// For tracks that were found with no field.
+    fn check_straight(&mut self, points: &Points, tracks: &Tracks) -> Result<()> {
+        match self.curved.convict(points.count_curved(tracks), BENT_SHARE, Count::is_beyond_scattering) {
+            None => Ok(()),
+            Some(Count { odd, all }) => bail!(
+                "the field is given as 0, but {odd} of {all} long tracks curve: give --bz the field in kG, with its \
+                 sign, or write --bz 0kG if there truly was none"
+            ),
+        }
+    }
+
+    fn check_vertices(&mut self, tracks: &Tracks) -> Result<()> {
+        match self.at_ends.convict(count_at_ends(tracks), AT_ENDS_SHARE, |it| it.odd >= MIN_AT_ENDS) {
+            None => Ok(()),
+            Some(Count { odd, all }) => bail!(
+                "{odd} of {all} tracks from the beam line start at an end of the chamber, so z seems to be a drift \
+                 distance: it must be measured from the central electrode, as ±({} cm - drift distance)",
+                Geometry::DRIFT_LENGTH_CM
+            ),
+        }
+    }
 }

@@ -1,17 +1,14 @@
 //! Looks for what would spoil every event of a file.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::part::Piece;
 use super::plausibility::{self, Doubt};
 use super::{ClusterFile, place_in, sides};
-use crate::input::table::check_room;
 use crate::log::say;
 
 /// This many clusters tell which geometry a file has.
 const SAMPLE: usize = 4096;
-/// A column does not number events if it has a new value for fewer clusters than this.
-const MIN_CLUSTERS_PER_EVENT: usize = 10;
 /// More negative charges than this number and this share are no accident.
 const MAX_NEGATIVE_CHARGES: usize = 10;
 const MAX_NEGATIVE_SHARE: f64 = 0.25;
@@ -21,7 +18,8 @@ impl ClusterFile<'_> {
         self.check_event_ids()?;
         self.check_rows()?;
         self.check_sides()?;
-        self.check_doubtful_columns()?;
+        self.check_breaks()?;
+        self.check_not_all_comments()?;
         self.check_charges()?;
         if self.table.lacks_last_line_break() {
             self.warn("the file does not end in a line break, so it may be truncated");
@@ -84,33 +82,14 @@ impl ClusterFile<'_> {
         Ok(())
     }
 
-    fn check_doubtful_columns(&self) -> Result<()> {
-        let columns = &self.columns.events.doubtful;
-        for (index, &column) in columns.iter().enumerate() {
-            for (_, pieces) in &self.events {
-                let cells = pieces.iter().flat_map(|piece| &piece.doubtful);
-                let clusters: usize = pieces.iter().map(|piece| piece.clusters.len()).sum();
-                check_room(clusters * size_of::<u64>()).with_context(|| self.table.name().to_owned())?;
-                let mut values = Vec::<u64>::with_capacity(clusters);
-                values.extend(cells.skip(index).step_by(columns.len()));
-                values.sort_unstable();
-                values.dedup();
-                if (2..=clusters / MIN_CLUSTERS_PER_EVENT).contains(&values.len()) {
-                    let heading = &self.table.heading(column).text;
-                    let keys = self.columns.events.keys.iter().map(|&key| &self.table.heading(key).text);
-                    let usual = keys
-                        .into_iter()
-                        .find(|it| !it.to_lowercase().contains("run"))
-                        .cloned()
-                        .unwrap_or_default();
-                    bail!(
-                        "{}: the column {heading} has {} values in what would be one event: give --column event={heading} \
-                         if it tells events apart, or --column event={usual} if it does not",
-                        self.table.name(),
-                        values.len()
-                    );
-                }
-            }
+    /// A first column of names such as `# 1` would otherwise give an event with no clusters.
+    fn check_not_all_comments(&self) -> Result<()> {
+        if self.pieces().next().is_none()
+            && let Some(place) = self.table.comment_like_a_row()
+        {
+            let cause =
+                "every row starts with \"# \", and so is a comment: take that out, or move its column";
+            return Err(self.table.error_at(place, cause));
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ const EVENT_WORDS: [&str; 3] = ["event", "evt", "evnt"];
 const RUN_WORDS: [&str; 1] = ["run"];
 const ENDINGS: [&str; 11] = ["", "id", "no", "nr", "nb", "num", "number", "idx", "index", "n", "name"];
 /// These may number events, but may also mean something else.
-const DOUBTFUL_WORDS: [&str; 16] = [
+const DOUBTFUL_WORDS: [&str; 17] = [
     "ev",
     "nev",
     "eid",
@@ -27,7 +27,8 @@ const DOUBTFUL_WORDS: [&str; 16] = [
     "spill",
     "subrun",
     "file",
-    // What pandas calls the outer level of an index that has no name.
+    // What pandas and uproot call an index that has no name, or its outer level.
+    "index",
     "indexlevel0",
     "level0",
     "unnamed0",
@@ -81,6 +82,17 @@ pub struct EventColumns {
     naming: usize,
     /// Columns that may or may not tell events apart.
     pub doubtful: Vec<Column>,
+    /// Whether the flags have settled what an event is.
+    pub is_chosen: bool,
+}
+
+/// Whether a comment is like `# event 2`, `# end of frame` or `# 2`.
+pub fn announces_event(comment: &str) -> bool {
+    let comment = comment.trim_start_matches('#').trim().to_lowercase();
+    let lists =
+        [&EVENT_WORDS[..], &RUN_WORDS, &["ev", "entry", "frame", "timeframe", "trigger", "collision"]];
+    let mut words = comment.split(|it: char| !it.is_alphabetic());
+    comment.parse::<u64>().is_ok() || words.any(|word| lists.iter().any(|list| is_named(word, list)))
 }
 
 /// Also with the `f`, `m` or `i` that C++ puts before a name.
@@ -131,9 +143,10 @@ impl EventColumns {
             keys.extend(like("event", &is_sure)?);
             if entry.is_none() {
                 doubtful = like("event", &|name| is_doubtful(name) && !is_sure(name))?;
+                doubtful.extend(table.unnamed_columns("event"));
             }
         }
-        Ok(Self { naming: runs.min(keys.len().saturating_sub(1)), keys, doubtful })
+        Ok(Self { naming: runs.min(keys.len().saturating_sub(1)), keys, doubtful, is_chosen })
     }
 
     /// Replaces `id` by that of a row's event.

@@ -1,6 +1,7 @@
 //! The file of clusters that `reconstruct` takes.
 
 mod alice;
+mod breaks;
 mod checks;
 mod columns;
 mod events;

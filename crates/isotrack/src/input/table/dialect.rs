@@ -4,8 +4,9 @@ use std::io::Read;
 
 use csv::StringRecord;
 
-use super::Heading;
+use super::{Heading, number};
 
+pub const SEPARATORS: [u8; 5] = *b",;\t| ";
 const SPACE: u8 = b' ';
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,18 @@ pub struct Dialect {
 impl Dialect {
     pub fn of_header(line: &str, separator: u8) -> Self {
         Self { separator, is_aligned: separator == SPACE && line.trim().contains("  ") }
+    }
+
+    /// Those that rows may have under a header in another. NumPy writes whatever header it is given.
+    pub fn of_rows() -> impl Iterator<Item = Self> {
+        SEPARATORS.into_iter().map(|separator| Self { separator, is_aligned: separator == SPACE })
+    }
+
+    /// Whether a line has this many fields, and at least this many numbers among them.
+    pub fn is_row(self, line: &str, width: usize, numbers: usize) -> bool {
+        let fields = self.fields(line);
+        fields.len() == width
+            && fields.iter().filter_map(|field| number::real(bare(field))).count() >= numbers
     }
 
     pub fn reader<R: Read>(self, source: R) -> csv::Reader<R> {
@@ -51,10 +64,13 @@ impl Dialect {
         names.iter().map(|name| Heading::new(name)).collect()
     }
 
-    /// Whether each row starts with a label that has no heading, as pandas and R write between spaces.
+    /// Whether each row starts with a label that has no heading, as R writes, and pandas between spaces.
     pub fn has_unnamed_index(self, header: &str, row: &str) -> bool {
         if self.separator != SPACE {
-            return false;
+            let fields = self.fields(row);
+            let has_one_more = fields.len() == self.fields(header).len() + 1;
+            let is_last_filled = fields.iter().next_back().is_some_and(|last| !bare(last).is_empty());
+            return header.starts_with('"') && row.starts_with('"') && has_one_more && is_last_filled;
         }
         let indent = header.len() - header.trim_start_matches(' ').len();
         let is_under_gap = row.find(' ').is_some_and(|label_end| label_end <= indent);
@@ -66,6 +82,13 @@ impl Dialect {
         };
         let is_plain = !self.is_aligned && self.record(row).len() == self.record(header).len() && indent == 1;
         has_place && (is_plain || self.fields(row).len() == self.headings(header).len() + 1)
+    }
+
+    /// The headings of an index, which pandas writes on a line of their own under the gap at the header's start.
+    pub fn index_headings(self, header: &str, next: &str) -> Option<Vec<Heading>> {
+        let indent = header.len() - header.trim_start_matches(' ').len();
+        let is_under_gap = next.starts_with(char::is_alphabetic) && next.trim_end().len() < indent;
+        (self.separator == SPACE && is_under_gap).then(|| self.headings(next))
     }
 
     /// A record without the empty fields that runs of spaces give. Under a header with single spaces, those are
@@ -100,4 +123,10 @@ fn words(record: &StringRecord) -> impl Iterator<Item = &str> {
 pub fn bare(field: &str) -> &str {
     let field = field.trim();
     field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
+}
+
+/// A spreadsheet's `#N/A` or `#REF!` is a bad value, not a comment. Markdown's fences count as comments.
+pub fn is_comment(content: &str) -> bool {
+    content.starts_with("```")
+        || content.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }

@@ -2,10 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::dialect::{Dialect, bare};
-use super::{Heading, number};
+use super::Heading;
+use super::dialect::{Dialect, SEPARATORS, is_comment};
 
-const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// Titles and comments above the header may take this many bytes.
 const MAX_PREAMBLE_BYTES: usize = 1 << 16;
 
@@ -44,18 +43,37 @@ impl Header {
         let mut header = best.with_context(|| {
             format!("no header line was found: this must be a CSV file with the columns {}", wanted.join(","))
         })?;
-        let below = &text[header.end..text.floor_char_boundary(2 * MAX_PREAMBLE_BYTES)];
-        let first_row = below.split(['\n', '\r']).find(|line| !line.trim().is_empty()).unwrap_or_default();
-        if header.dialect.has_unnamed_index(&text[header.start..header.end], first_row) {
-            header.headings.insert(0, Heading::new(""));
-        }
+        header.suit_rows(&text[..text.floor_char_boundary(2 * MAX_PREAMBLE_BYTES)]);
         Ok(header)
+    }
+
+    /// Takes from the first rows what the header's line does not show: an index, or another separator.
+    fn suit_rows(&mut self, text: &str) {
+        let own = &text[self.start..self.end];
+        let mut below = text[self.end..].split_inclusive(['\n', '\r']).scan(self.end, |end, line| {
+            *end += line.len();
+            Some((line, *end))
+        });
+        let Some((row, end)) = below.find(|(line, _)| !line.trim().is_empty() && !is_comment(line.trim()))
+        else {
+            return;
+        };
+        let row = row.trim_end_matches(['\n', '\r']);
+        let width = self.headings.len();
+        if let Some(index) = self.dialect.index_headings(own, row) {
+            self.headings.splice(..0, index);
+            self.end = end;
+        } else if self.dialect.has_unnamed_index(own, row) {
+            self.headings.insert(0, Heading::new(""));
+        } else if !self.dialect.is_row(row, width, 0)
+            && let Some(dialect) = Dialect::of_rows().find(|other| other.is_row(row, width, width))
+        {
+            self.dialect = dialect;
+        }
     }
 
     /// Whether a line looks like data under this header, which names this many columns of numbers.
     fn is_followed_by(&self, line: &str, named: usize) -> bool {
-        let fields = self.dialect.fields(line);
-        let numbers = fields.iter().filter(|field| number::real(bare(field)).is_some()).count();
-        fields.len() == self.headings.len() && 2 * numbers >= named
+        self.dialect.is_row(line, self.headings.len(), named.div_ceil(2))
     }
 }

@@ -99,6 +99,36 @@ impl Table {
         &self.headings[column.index]
     }
 
+    /// `None` for the column of [`entry_column`](Self::entry_column).
+    pub fn own_heading(&self, column: Column) -> Option<&Heading> {
+        self.headings.get(column.index)
+    }
+
+    /// Those with no heading, as the index of a data frame has in text.
+    pub fn unnamed_columns(&self, name: &'static str) -> impl Iterator<Item = Column> {
+        let indices = (0..self.headings.len()).filter(|&index| self.headings[index].text.is_empty());
+        indices.map(move |index| Column { index, name })
+    }
+
+    /// The comment lines below a text's header.
+    pub fn comments(&self) -> impl Iterator<Item = (Place, &str)> {
+        self.text().into_iter().flat_map(Text::comments)
+    }
+
+    pub fn repeats_header(&self, comment: &str) -> bool {
+        self.text().is_some_and(|text| text.repeats_header(comment))
+    }
+
+    /// The first comment that has a row's fields.
+    pub fn comment_like_a_row(&self) -> Option<Place> {
+        let text = self.text()?;
+        text.comments().find(|(_, comment)| text.is_like_a_row(comment)).map(|(place, _)| place)
+    }
+
+    fn text(&self) -> Option<&Text> {
+        if let Body::Text(text) = &self.body { Some(text) } else { None }
+    }
+
     /// Visits the rows on all threads. Each run of rows gives a part, and the parts come in the file's order.
     /// The first error gets the file and line. `visit` may look only at `columns`.
     pub fn fold<P: Default + Send>(
@@ -132,12 +162,12 @@ impl Table {
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self.body, Body::Text(_))
+        self.text().is_some()
     }
 
     /// Whether this is text that may have been cut within its last field.
     pub fn lacks_last_line_break(&self) -> bool {
-        matches!(&self.body, Body::Text(text) if !text.ends_in_line_break())
+        self.text().is_some_and(|text| !text.ends_in_line_break())
     }
 
     /// Lines count from 1, as in an editor. Other rows count from 0, as in pandas and ROOT.

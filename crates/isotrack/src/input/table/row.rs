@@ -16,7 +16,7 @@ pub struct Column {
 }
 
 /// Where a row is: its offset in a text, and otherwise its index, with the number of its tree in the upper half.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Place(pub u64);
 
 impl Place {

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use csv::StringRecord;
 use rayon::prelude::*;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, is_comment};
 use super::header::Header;
 use super::memory::check_room_for_piece;
 use super::values::MAX_ROWS;
@@ -135,6 +135,27 @@ impl Text {
         Ok(())
     }
 
+    /// The lines below the header that start with `#`, perhaps after padding or a quote.
+    pub fn comments(&self) -> impl Iterator<Item = (Place, &str)> {
+        let body = &self.text[self.header.end..];
+        memchr::memchr_iter(b'#', body.as_bytes()).filter_map(|at| {
+            let before = body[..at].trim_end_matches([' ', '\t', '"']);
+            let is_first = before.is_empty() || before.ends_with(['\n', '\r']);
+            let line = is_first.then(|| body[at..].split(['\n', '\r']).next())??;
+            is_comment(line).then_some((Place((self.header.end + before.len()) as u64), line))
+        })
+    }
+
+    /// As NumPy does for each table that it adds to a file.
+    pub fn repeats_header(&self, comment: &str) -> bool {
+        let words = |line| str::trim_start_matches(line, '#').trim();
+        words(comment) == words(&self.text[self.header.clone()])
+    }
+
+    pub fn is_like_a_row(&self, comment: &str) -> bool {
+        self.dialect.is_row(comment, self.width, 2)
+    }
+
     pub fn ends_in_line_break(&self) -> bool {
         self.text.ends_with(['\n', '\r'])
     }
@@ -153,12 +174,6 @@ impl Text {
 /// Such a quote takes in all that follows, and so ends up in the last record.
 fn has_open_quote(record: &str) -> bool {
     record.matches('"').count() % 2 == 1
-}
-
-/// A spreadsheet's `#N/A` or `#REF!` is a bad value, not a comment. Markdown's fences count as comments.
-fn is_comment(content: &str) -> bool {
-    content.starts_with("```")
-        || content.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 #[cfg(test)]
