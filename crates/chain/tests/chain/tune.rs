@@ -79,10 +79,11 @@ fn output_with(sizes: &LaunchSizes) -> Result<[usize; 2]> {
 fn it_finds_the_size_with_least_work_among_those_declared() -> Result<()> {
     let (tried, config) =
         (RefCell::new(BTreeSet::new()), Config::new().launch_sizes("sm_1.Dawdle.block = 8".parse()?));
-    let Tuned { sizes, .. } = tuner().config(config).run(Both, &device(), &100_000, |expected, found| {
-        tried.borrow_mut().insert(found[0]);
-        expected[1] == found[1]
-    })?;
+    let Tuned { sizes, .. } =
+        tuner().config(config).run(Both, &device(), &1_000_000, |expected, found| {
+            tried.borrow_mut().insert(found[0]);
+            expected[1] == found[1]
+        })?;
     // The CPU's own choice is 1, and a GPU's 2.
     assert_eq!(Vec::from_iter(tried.take().into_iter().filter(|&size| size > 2)), [QUICK, 8]);
     assert_eq!(output_with(&sizes)?, [QUICK, 0]);
