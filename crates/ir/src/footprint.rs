@@ -4,7 +4,7 @@ use crate::{Function, Local, Location, LowerError, Module, Place, Root, Statemen
 
 /// The most bytes that a thread may hold in large variables at once. A GPU sets this much aside for every thread that
 /// could be running, and neither NVIDIA's nor AMD's are sure to give more.
-pub const MAX_LOCAL_BYTES: usize = 128 << 10;
+pub const MAX_LOCAL_BYTES: usize = 120 << 10;
 
 /// Values up to this size mostly live in registers, and do not count.
 const SMALL_BYTES: usize = 256;

@@ -6,7 +6,7 @@ use isokern::{Error, Result};
 use super::{AddTo, stream, zeros};
 
 /// The words that fill the limit.
-const MOST: usize = 32 << 10;
+const MOST: usize = 30 << 10;
 
 struct Large<const N: usize, const MEETS: bool>;
 
@@ -55,7 +55,7 @@ fn arrays_up_to_the_limit_work() -> Result<()> {
 #[test]
 fn a_larger_array_is_refused_with_its_size() {
     for (result, expected) in [
-        (run!(MOST + 1, true), "131076 of them for `table`, and the limit is 131072"),
+        (run!(MOST + 1, true), "122884 of them for `table`, and the limit is 122880"),
         (run!(1 << 24, true), "67108864 of them for `table`"),
         (run!(1 << 24, false), "needs 67108864 bytes"),
     ] {
