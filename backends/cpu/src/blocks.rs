@@ -132,6 +132,7 @@ impl<'a> Blocks<'a> {
         let fixed_bytes = kernel.shared_layout().size().next_multiple_of(ALIGNMENT);
         let shared = HostMemory::zeroed(fixed_bytes + arguments.shared_bytes())?;
         let worker = Worker {
+            number: rayon::current_thread_index().unwrap_or_default(),
             arguments,
             grid_dims: self.grid_dims,
             block_dims: shape.block,

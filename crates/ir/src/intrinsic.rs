@@ -23,6 +23,8 @@ pub enum Intrinsic {
     RoundTiesEven,
     /// The same bits as the result's type, between a float and the unsigned integer of its size.
     Bitcast,
+    /// `p`: the same address, as that of an array which starts there, or of an array's first element.
+    Regroup,
     /// The number of set bits of a `u32` or `u64`, as a `u32`.
     CountOnes,
     /// The number of leading zeros of a `u32` or `u64`, as a `u32`; the width for zero.

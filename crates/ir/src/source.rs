@@ -167,6 +167,8 @@ pub enum Iteration {
     Elements { rest: usize },
     /// Yields what `function` makes of the next item of `inner`.
     Map { inner: usize, function: usize },
+    /// Yields the next item of `inner` for which `test` holds.
+    Passing { inner: usize, test: usize },
     /// Yields `count` with the next item of `inner`, and adds one to it.
     Enumerate { inner: usize, count: usize },
     /// Takes an item from `first`, and then one from `second`, and yields both. If `is_counted` is set, it first

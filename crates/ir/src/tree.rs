@@ -294,6 +294,12 @@ pub enum Builtin {
     Invoke,
     /// The array of the given length that a closure makes from each index.
     ArrayFromFn,
+    /// `slice, index`: the address of an element. Nothing is checked.
+    Element,
+    /// `slice, size, len`: a slice of `len` arrays of that constant size, from the same elements. Nothing is checked.
+    AsArrays,
+    /// `slice, len`: the reverse.
+    AsElements,
     /// Something that the backend supplies.
     Intrinsic(Intrinsic),
 }

@@ -17,17 +17,26 @@ use parse::options::Options;
 ///
 /// Write `fn thread(t: Thread<Self::Shared>, ..)` or `fn block(b: Block<Self::Shared>, ..)` with the
 /// kernel's parameters. `#[kernel(crate = path)]` names a renamed `isokern`.
+///
+/// On a function, it is short for a type of that name with such an `impl`. The options `block = BlockSize::..` and
+/// `fast_maths` then stand for the trait's constants.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(options, item, |options, item| generate::kernel::expand(options, syn::parse2(item)?))
+    attribute(options, item, |options, item| match syn::parse2(item.clone()) {
+        Ok(function) => generate::kernel_function::expand(options, function),
+        Err(_) => options.check_plain().and_then(|()| generate::kernel::expand(options, syn::parse2(item)?)),
+    })
 }
 
-/// Lets kernels use a function, an `impl` block, a trait, a struct or an enum.
+/// Lets kernels use a function, an `impl` block, a trait, a struct or an enum, or all those of a module.
 ///
 /// On a type it goes above `#[derive]`. `#[device(crate = path)]` names a renamed `isokern`.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(options, item, |options, item| generate::item::expand(options, syn::parse2(item)?))
+    attribute(options, item, |options, item| {
+        options.check_plain()?;
+        generate::item::expand(options, syn::parse2(item)?)
+    })
 }
 
 /// Lets a `Copy` struct, or an enum without fields, be stored in buffers and passed to kernels.
@@ -54,6 +63,13 @@ pub fn shared(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn check_methods(roster: TokenStream) -> TokenStream {
     generate::roster::check(&syn::parse_macro_input!(roster)).into()
+}
+
+/// Takes the path of `isokern`, and a closure.
+#[doc(hidden)]
+#[proc_macro]
+pub fn closure(input: TokenStream) -> TokenStream {
+    generate::closure::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Stands in for the macro of a trait that is not marked.

@@ -7,11 +7,14 @@ pub const LIBRARY: &str = "../../crates/core/src/library";
 /// Each method with the name of its file. One that several types have is listed for each.
 pub fn list() -> io::Result<Vec<(String, String)>> {
     let mut found = Vec::new();
-    for entry in fs::read_dir(LIBRARY)? {
+    for entry in fs::read_dir(LIBRARY)?.chain(fs::read_dir(format!("{LIBRARY}/integer"))?) {
         let path = entry?.path();
         let Some(file) = path.file_stem().filter(|_| path.is_file()) else { continue };
         let file = file.to_string_lossy();
         let source = fs::read_to_string(&path)?;
+        if ["width", "mod"].contains(&&*file) {
+            continue;
+        }
         // The library's traits all have such a name.
         let items = source
             .split("\n}\n")
@@ -19,7 +22,7 @@ pub fn list() -> io::Result<Vec<(String, String)>> {
             .filter(|item| item.contains("Methods") || item.contains("$methods"));
         let mut names: Vec<_> = items.flat_map(|item| names_after("fn ", item)).collect();
         match &*file {
-            "functions" => names.extend(names_after("pub fn ", &source)),
+            "functions" | "sources" => names.extend(names_after("pub fn ", &source)),
             "float" => names.extend(maths_functions(&source)),
             _ => {}
         }

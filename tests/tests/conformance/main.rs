@@ -6,6 +6,7 @@ mod collectives;
 mod lanes;
 mod language;
 mod maths;
+mod numerics;
 mod primitives;
 mod runtime;
 mod tracker;

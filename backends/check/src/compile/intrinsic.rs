@@ -16,7 +16,7 @@ impl Compiler<'_> {
             self.emit(Op::Phase);
         }
         match (op, first) {
-            (Bitcast, Some(bits)) => self.assign(frame, local, bits, frame.is_stable(args[0])),
+            (Bitcast | Regroup, Some(bits)) => self.assign(frame, local, bits, frame.is_stable(args[0])),
             (WarpSize, _) => self.assign(frame, local, Binding::Known(self.settings.warp_size as u64), true),
             (ThreadPosition | BlockPosition | BlockExtent | GridExtent, Some(Binding::Known(axis))) => {
                 self.assign(

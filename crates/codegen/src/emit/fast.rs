@@ -7,6 +7,7 @@ pub fn native(function: Maths, float: Scalar, parameters: &[String]) -> String {
     let call = |name: &str| format!("IK_F{}({name})({})", float.bits(), parameters.join(", "));
     call(match function {
         Maths::SinCos => return format!("{{{}, {}}}", call("sin"), call("cos")),
+        Maths::ToF16 | Maths::ToBf16 | Maths::FromF16 => unreachable!("a conversion has no fast form"),
         Maths::Sin => "sin",
         Maths::Cos => "cos",
         Maths::Tan => "tan",

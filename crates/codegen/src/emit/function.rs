@@ -37,7 +37,9 @@ pub fn write(program: &Program, id: FunctionId, mode: Mode, sites: &mut Vec<Site
     if function.never_inline {
         writer.line("IK_SEEM_TO_RETURN({});".into());
     }
-    if mode.fast_maths
+    if let Some(conversion) = function.maths.filter(|maths| maths.conversion().is_some()) {
+        writer.line(format!("IK_RETURN_{conversion:?}({});", writer.local(0)));
+    } else if mode.fast_maths
         && let Some(maths) = function.maths
     {
         let arguments: Vec<_> = (0..function.params).map(|id| writer.local(id)).collect();

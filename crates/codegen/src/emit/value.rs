@@ -167,6 +167,7 @@ impl Writer<'_> {
             Load => (!self.function.locals[result].ty.is_empty()).then(|| format!("ik_load({})", args[0]))?,
             Store => (!self.typed.type_of(operands[1]).is_empty())
                 .then(|| format!("ik_store({}, {})", args[0], args[1]))?,
+            Regroup => format!("({}){}", types::name(&self.function.locals[result].ty), args[0]),
             WarpScratch => format!("ik_warp_scratch<{}>()", types::name(self.typed.element_of(result))),
             PhaseBegin if !self.program.effects.reads_between_phases && !prints => return None,
             Barrier | BarrierCount | PhaseBegin | PhaseEnd => {

@@ -119,6 +119,15 @@ IK_FUNCTION f64 ik_remainder(f64 a, f64 b) { return IK_F64(fmod)(a, b); }
 #define IK_AS_WRITTEN(x) (x)
 #endif
 
+// Each may leave a conversion of 16-bit floats with the hardware's result, before the portable body.
+#ifndef IK_RETURN_ToF16
+#define IK_RETURN_ToF16(x)
+#define IK_RETURN_FromF16(x)
+#endif
+#ifndef IK_RETURN_ToBf16
+#define IK_RETURN_ToBf16(x)
+#endif
+
 // Applied to the left side of an ordering of floats or of narrow integers, and to an `i32` whose sign is asked for.
 #ifndef IK_COMPARED
 #define IK_COMPARED(x) x

@@ -105,6 +105,13 @@ IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u
 IK_FUNCTION u32 ik_as_written(u32 x) { asm("" : "+r"(x)); return x; }
 #define IK_AS_WRITTEN ik_as_written
 
+#define IK_RETURN_CONVERTED(T, instruction, to, from, x) { T y; asm(instruction " %0, %1;" : to(y) : from(x)); return y; }
+#define IK_RETURN_ToF16(x) IK_RETURN_CONVERTED(u16, "cvt.rn.f16.f32", "=h", "f", x)
+#define IK_RETURN_FromF16(x) IK_RETURN_CONVERTED(f32, "cvt.f32.f16", "=f", "h", x)
+#if __CUDA_ARCH__ >= 800
+#define IK_RETURN_ToBf16(x) IK_RETURN_CONVERTED(u16, "cvt.rn.bf16.f32", "=h", "f", x)
+#endif
+
 // NVRTC turns `a > b ? a : b` into a maximum. For floats that gives the other zero when they are -0 and +0, and for
 // sm_90 the assembler reads a comparison with a 16-bit maximum from the wrong half of the register. So the optimiser
 // must not see that the value compared is the one chosen.

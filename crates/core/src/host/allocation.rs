@@ -80,18 +80,22 @@ impl Allocation {
         is_free
     }
 
-    /// Refuses all further uses, and makes those so far come before a stream's next operation.
-    pub fn give_back(&self, to: &Arc<Timeline>) {
+    /// Refuses all further uses, and makes those so far come before a stream's next operation, or else waits for them all.
+    pub fn give_back(&self, to: Option<&Arc<Timeline>>) {
         self.usage().tenure = Tenure::Ended;
+        let mut is_stuck = false;
         for (timeline, number) in self.users(|_| true) {
             // A thread that has claimed the memory holds this lock until it has queued its work.
             let Ok(mut state) = timeline.lock() else { continue };
-            if !Arc::ptr_eq(&timeline, to) && timeline.finished() < number {
+            if to.is_none_or(|to| !Arc::ptr_eq(&timeline, to)) && timeline.finished() < number {
                 // A device that has failed has stopped using the memory.
-                let _ = state.drain();
+                is_stuck |= matches!(state.drain(), Err(Error::Stuck { .. }));
             }
         }
-        self.usage().uses = Uses::default();
+        // Otherwise the drop must know not to free it.
+        if !is_stuck {
+            self.usage().uses = Uses::default();
+        }
     }
 
     /// Waits for the uses that `mode` excludes, and keeps further ones away until [`Self::release`].

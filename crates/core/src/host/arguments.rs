@@ -60,7 +60,7 @@ pub struct Arguments {
     leaves: SmallVec<[Leaf; 12]>,
     pub(super) accesses: SmallVec<[Access; 8]>,
     shared_bytes: usize,
-    longest_owned: usize,
+    pub(crate) longest_owned: usize,
     pub(super) transcript: Option<Arc<Transcript>>,
 }
 

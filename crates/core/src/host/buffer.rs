@@ -99,7 +99,7 @@ impl<T: Data> Buffer<T> {
     }
 }
 
-fn within(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+pub(crate) fn within(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => Some(start),
         Bound::Excluded(start) => start.checked_add(1),

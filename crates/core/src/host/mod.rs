@@ -14,6 +14,7 @@ mod plan;
 mod point;
 mod shared_memory;
 pub(crate) mod sharing;
+mod slices;
 mod stream;
 mod timeline;
 mod uses;
@@ -24,7 +25,10 @@ pub use context::Context;
 pub use event::Event;
 pub use launch::Launch;
 pub use pinned::{Pinned, PinnedRead, PinnedWrite};
+pub use slices::Slices;
 pub use stream::Stream;
+
+pub(crate) use buffer::within;
 
 pub(crate) use crate::backend::lock;
 pub use crate::backend::{Abilities, DeviceInfo, LaunchSize};

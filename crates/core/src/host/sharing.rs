@@ -59,6 +59,15 @@ impl Drop for Loan {
     }
 }
 
+/// Memory at this address that belongs to other code.
+pub(super) struct Borrowed(pub usize);
+
+impl Memory for Borrowed {
+    fn address(&self) -> usize {
+        self.0
+    }
+}
+
 /// Runs `work` with a view of other code's memory. Afterwards all its uses come before the stream's next operation,
 /// and a [`Launch`](crate::Launch) that still holds the view is refused.
 ///
@@ -73,19 +82,11 @@ pub unsafe fn borrow<T: Data, R>(
     writes: bool,
     work: impl FnOnce(ViewMut<T>) -> Result<R>,
 ) -> Result<R> {
-    struct Borrowed(usize);
-
-    impl Memory for Borrowed {
-        fn address(&self) -> usize {
-            self.0
-        }
-    }
-
     struct GiveBack<'a, T>(Buffer<T>, &'a Stream);
 
     impl<T> Drop for GiveBack<'_, T> {
         fn drop(&mut self) {
-            self.0.allocation.give_back(&self.1.timeline);
+            self.0.allocation.give_back(Some(&self.1.timeline));
         }
     }
 

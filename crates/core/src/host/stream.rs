@@ -219,21 +219,45 @@ impl Stream {
     #[track_caller]
     pub fn download<'a, T: Data>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
-        let bytes = from.len() * size_of::<T>();
         let mut values = Vec::<T>::new();
-        values.try_reserve_exact(from.len()).map_err(|_| Error::out_of_memory(bytes))?;
-        let accesses = [from.access(Mode::Read)];
-        let address = values.as_mut_ptr().expose_provenance();
-        let sides = [accesses[0].endpoint(), Endpoint { address, on_host: true }];
-        let mut state = self.timeline.lock()?;
-        // SAFETY: `values` outlives the wait, or is leaked.
-        let queued = unsafe { self.enqueue_copy(&mut state, &accesses, sides, bytes) };
-        // The lock is held throughout, so no other thread's wait clears a failure before the copy.
-        let waited = queued.and_then(|()| self.timeline.wait(state));
-        waited.inspect_err(|error| leak_if_stuck(error, std::mem::take(&mut values)))?;
+        values
+            .try_reserve_exact(from.len())
+            .map_err(|_| Error::out_of_memory(from.len() * size_of::<T>()))?;
+        // SAFETY: `values` has the room, and outlives the call or is leaked.
+        let fetched = unsafe { self.fetch(from, values.as_mut_ptr()) };
+        fetched.inspect_err(|error| leak_if_stuck(error, std::mem::take(&mut values)))?;
         // SAFETY: the copy has filled this many elements from a buffer, which holds only valid ones.
         unsafe { values.set_len(from.len()) };
         Ok(values)
+    }
+
+    /// The same into a slice of equal length. After an `Err`, its values are unspecified.
+    #[track_caller]
+    pub fn download_into<'a, T: Data>(&self, from: impl Into<View<'a, T>>, to: &mut [T]) -> Result<()> {
+        let from = from.into();
+        equal_bytes::<T>(from.len(), to.len())?;
+        // A stuck device may write its side of the copy at any later time.
+        if self.device().may_time_out {
+            return self.download(from).map(|values| to.copy_from_slice(&values));
+        }
+        // SAFETY: the slice has the room, and the device cannot be stuck.
+        unsafe { self.fetch(from, to.as_mut_ptr()) }
+    }
+
+    /// Copies a view to ordinary memory, and waits for the stream.
+    ///
+    /// # Safety
+    ///
+    /// There is room for the view, which nothing else uses during the call, or ever again if the device is stuck.
+    #[track_caller]
+    unsafe fn fetch<T: Data>(&self, from: View<T>, to: *mut T) -> Result<()> {
+        let accesses = [from.access(Mode::Read)];
+        let sides = [accesses[0].endpoint(), Endpoint { address: to.expose_provenance(), on_host: true }];
+        let mut state = self.timeline.lock()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.enqueue_copy(&mut state, &accesses, sides, from.len() * size_of::<T>()) }?;
+        // The lock is held throughout, so no other thread's wait clears a failure before the copy.
+        self.timeline.wait(state)
     }
 
     /// The point after all work queued so far, with the time at which it is reached.

@@ -48,7 +48,7 @@ macro_rules! integers {
 
         impl Atomic<$ty> {
             #[inline(always)]
-            fn native(&self) -> &$native {
+            pub(crate) fn native(&self) -> &$native {
                 // SAFETY: it is aligned, and during the launch it is only reached as an atomic.
                 unsafe { $native::from_ptr(self.0.get()) }
             }

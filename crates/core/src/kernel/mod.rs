@@ -9,6 +9,7 @@ pub(crate) mod data;
 mod entry;
 mod fields;
 mod grid;
+pub(crate) mod owned;
 pub(crate) mod param;
 mod thread;
 mod value;

@@ -55,13 +55,20 @@ pub struct Cursor<'a> {
     arguments: &'a Arguments,
     /// The start of the block's shared memory that is sized at the launch.
     shared: *mut u8,
+    worker: usize,
     leaf: usize,
 }
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    pub(crate) fn new(arguments: &'a Arguments, shared: *mut u8) -> Self {
-        Self { arguments, shared, leaf: 0 }
+    pub(crate) fn new(arguments: &'a Arguments, shared: *mut u8, worker: usize) -> Self {
+        Self { arguments, shared, worker, leaf: 0 }
+    }
+
+    /// The [number](crate::backend::native::Worker::number) of the worker that the parameters are for.
+    #[inline(always)]
+    pub(crate) fn worker(&self) -> usize {
+        self.worker
     }
 
     /// # Safety

@@ -3,9 +3,11 @@
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
+use std::num::FpCategory;
+use std::ops::ControlFlow;
 
-use isokern_ir::source::{Fact, Operators};
-use isokern_ir::{Constant, Identity, Layout, Record, Scalar, Type};
+use isokern_ir::source::{Fact, Operator, Operators};
+use isokern_ir::{BinaryOp, Constant, Identity, Layout, Record, Scalar, Type};
 
 use super::for_each_tuple;
 use crate::__private::{Kind, Operand, Shape, record, show, variant};
@@ -183,3 +185,43 @@ impl Value for Ordering {
         Constant::Record((*self as i8 + 1) as usize, Vec::new())
     }
 }
+
+impl Value for FpCategory {
+    fn __type() -> Type {
+        let all = [("Nan", Self::Nan), ("Infinite", Self::Infinite), ("Zero", Self::Zero)];
+        let all = all.into_iter().chain([("Subnormal", Self::Subnormal), ("Normal", Self::Normal)]);
+        let variants = all.map(|(name, category)| variant(name, category as i128, vec![]));
+        record::<Self>("FpCategory", Kind::Numbered, variants.collect(), |_| vec![(None, Fact::Derived)])
+    }
+
+    fn __constant(&self) -> Constant {
+        Constant::Record(*self as usize, Vec::new())
+    }
+}
+
+impl<Op> Operand<Op> for FpCategory {}
+
+impl<B: Value, C: Value> Value for ControlFlow<B, C> {
+    fn __type() -> Type {
+        let variants = [("Continue", Some(C::__type())), ("Break", Some(B::__type()))];
+        standard_enum::<ControlFlow<()>>("ControlFlow", variants, |operator| match operator {
+            Operator::Binary(BinaryOp::Eq) => vec![(None, Fact::Derived)],
+            _ => Vec::new(),
+        })
+    }
+
+    fn __constant(&self) -> Constant {
+        match self {
+            Self::Continue(value) => Constant::Record(0, vec![value.__constant()]),
+            Self::Break(value) => Constant::Record(1, vec![value.__constant()]),
+        }
+    }
+}
+
+impl<B, C> Shape for ControlFlow<B, C> {
+    fn shape() -> Type {
+        <ControlFlow<Any, Any>>::__type()
+    }
+}
+
+impl<Op, B: Operand<Op>, C: Operand<Op>> Operand<Op> for ControlFlow<B, C> {}

@@ -41,7 +41,7 @@ impl<T: Data> Scatter<T> {
 
 /// A buffer that [`Thread::own`] shares out, so that each element has one writer.
 pub struct Out<'a, T> {
-    items: *mut [T],
+    pub(super) items: *mut [T],
     lifetime: PhantomData<&'a mut [T]>,
 }
 
@@ -52,8 +52,8 @@ pub struct Segments<'a, T> {
 }
 
 /// Either of them as a GPU has it, where the pointer is an ordinary slice.
-struct Elements<'a, T> {
-    items: &'a [T],
+pub(super) struct Elements<'a, T> {
+    pub items: &'a [T],
 }
 
 impl<T: Value> Value for Out<'_, T> {
@@ -153,19 +153,6 @@ impl<T: Data> Segments<'_, T> {
 
 #[device(crate = crate)]
 impl<S> Thread<'_, S> {
-    /// This thread's elements, each with its index. All the views of a launch are shared out alike, so
-    /// two of these can be zipped.
-    #[on_gpu({
-        let items = same::<_, Elements<T>>(out).items;
-        self.stride(items.len()).map(move |index| (index, &items[index]))
-    })]
-    pub fn own<'o, T: Data>(self, out: Out<'o, T>) -> impl Iterator<Item = (usize, &'o mut T)> {
-        // SAFETY: the index is in range. Each thread has one `Out`, which this consumes, and no two
-        // threads of a launch get the same index.
-        self.owned(out.items.len())
-            .map(move |index| (index, unsafe { &mut *out.items.cast::<T>().add(index) }))
-    }
-
     /// This thread's segments, each with its number. Fails where the offsets descend or pass the end.
     #[track_caller]
     #[on_gpu({

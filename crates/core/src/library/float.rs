@@ -1,6 +1,7 @@
 //! `f32` and `f64`.
 
 use std::cmp::Ordering;
+use std::num::FpCategory;
 
 use super::intrinsics::bitcast;
 use crate::device;
@@ -48,6 +49,38 @@ macro_rules! float {
                 key(self.to_bits() as $signed).cmp(&key(other.to_bits() as $signed))
             }
 
+            fn is_subnormal(self) -> bool { self != 0.0 && self.abs() < $ty::MIN_POSITIVE }
+
+            fn classify(self) -> FpCategory {
+                match self {
+                    0.0 => FpCategory::Zero,
+                    _ if self.is_nan() => FpCategory::Nan,
+                    _ if self.is_infinite() => FpCategory::Infinite,
+                    _ if self.is_normal() => FpCategory::Normal,
+                    _ => FpCategory::Subnormal,
+                }
+            }
+
+            fn next_up(self) -> $ty {
+                let bits = if self < 0.0 { self.to_bits() - 1 } else { self.abs().to_bits() + 1 };
+                if self < $ty::INFINITY { $ty::from_bits(bits) } else { self }
+            }
+
+            fn next_down(self) -> $ty { -(-self).next_up() }
+
+            fn midpoint(self, other: $ty) -> $ty {
+                let sum = self + other;
+                if sum.is_finite() { sum / 2.0 } else { self / 2.0 + other / 2.0 }
+            }
+
+            fn to_le_bytes(self) -> [u8; size_of::<$ty>()] { self.to_bits().to_le_bytes() }
+            fn to_ne_bytes(self) -> [u8; size_of::<$ty>()] { self.to_bits().to_le_bytes() }
+            fn to_be_bytes(self) -> [u8; size_of::<$ty>()] { self.to_bits().to_be_bytes() }
+            fn from_le_bytes(bytes: [u8; size_of::<$ty>()]) -> $ty { $ty::from_bits($bits::from_le_bytes(bytes)) }
+            fn from_ne_bytes(bytes: [u8; size_of::<$ty>()]) -> $ty { $ty::from_bits($bits::from_le_bytes(bytes)) }
+            fn from_be_bytes(bytes: [u8; size_of::<$ty>()]) -> $ty { $ty::from_bits($bits::from_be_bytes(bytes)) }
+
+            fn abs_sub(self, other: $ty) -> $ty { if self <= other { 0.0 } else { self - other } }
             fn fract(self) -> $ty { self - self.trunc() }
             fn recip(self) -> $ty { 1.0 / self }
             fn to_degrees(self) -> $ty { self * const { (1.0 as $ty).to_degrees() } }

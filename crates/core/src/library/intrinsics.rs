@@ -51,7 +51,11 @@ intrinsics! {
     Reach: fn reach_or<F>(&Any, F) -> super::walk::Reach;
     ItemAt: fn item_at_or<F>(&mut Any, usize, F) -> Any;
     Invoke: fn invoke<A, R>(&mut Any, A) -> R;
+    Invoke: fn call<R>(&mut Any) -> R;
     ArrayFromFn: fn array_from_fn<F>(usize, F) -> Any;
+    Element: fn element<T>(&[T], usize) -> &T;
+    AsArrays: fn as_arrays<T, A>(&[T], usize, usize) -> &[A];
+    AsElements: fn as_elements<A, T>(&[A], usize) -> &[T];
     CountOnes: fn count_ones<T>(T) -> u32;
     LeadingZeros: fn leading_zeros<T>(T) -> u32;
     ReverseBits: fn reverse_bits<T>(T) -> T;

@@ -28,6 +28,7 @@ pub(crate) fn declared() -> Vec<(Identity, Iteration)> {
         iteration!(Stride => CountBy { next: next, end: end, step: step }),
         iteration!(walk::Items => Elements { rest: rest }),
         iteration!(walk::Map => Map { inner: inner, function: f }),
+        iteration!(walk::Passing => Passing { inner: inner, test: test }),
         iteration!(walk::Enumerate => Enumerate { inner: inner, count: count }),
         iteration!(walk::Zip => Zip { first: a, second: b, is_counted: is_counted, left: left }),
     ]

@@ -7,7 +7,8 @@ use std::iter;
 
 use super::intrinsics::{any, into_iter, same};
 use super::walk::{
-    self, Chain, Enumerate, FilterMap, Flatten, Map, MapWhile, Rev, Skip, StepBy, Take, TakeWhile,
+    self, Chain, Cycle, Enumerate, FilterMap, Flatten, Fuse, Inspect, Map, MapWhile, Peekable, Restartable,
+    Rev, Skip, StepBy, Take, TakeWhile,
 };
 use crate::__private::{Decoy, Impossible};
 use crate::device;
@@ -117,6 +118,30 @@ pub trait IteratorMethods<Key = ()>: Iterator + Sized {
         Iterator::flat_map(self, f)
     }
 
+    #[on_gpu({ let mut state = start; self.map_while(move |item| f(&mut state, item)) })]
+    fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(self, start: S, f: F) -> iter::Scan<Self, S, F> {
+        Iterator::scan(self, start, f)
+    }
+    #[on_gpu(Inspect { inner: any(self), f: any(f) })]
+    fn inspect<F: FnMut(&Self::Item)>(self, f: F) -> iter::Inspect<Self, F> {
+        Iterator::inspect(self, f)
+    }
+    #[on_gpu(Fuse { inner: any(self), is_done: false })]
+    fn fuse(self) -> iter::Fuse<Self> {
+        Iterator::fuse(self)
+    }
+    #[on_gpu(Peekable { inner: any(self), peeked: None, has_peeked: false })]
+    fn peekable(self) -> iter::Peekable<Self> {
+        Iterator::peekable(self)
+    }
+    #[on_gpu({ let start = any(self); Cycle { start, inner: start } })]
+    fn cycle(self) -> iter::Cycle<Self>
+    where
+        Self: Restartable,
+    {
+        Iterator::cycle(self)
+    }
+
     #[track_caller]
     #[on_gpu({
         if step == 0 {
@@ -171,6 +196,25 @@ pub trait IteratorMethods<Key = ()>: Iterator + Sized {
     }
     fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize> {
         self.enumerate().find_map(|(index, item)| test(item).then_some(index))
+    }
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(self, start: B, f: F) -> B
+    where
+        Self: DoubleEndedIterator,
+    {
+        self.rev().fold(start, f)
+    }
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, test: P) -> Option<Self::Item>
+    where
+        Self: DoubleEndedIterator,
+    {
+        self.rev().find(test)
+    }
+    fn rposition<P: FnMut(Self::Item) -> bool>(&mut self, test: P) -> Option<usize>
+    where
+        Self: DoubleEndedIterator + ExactSizeIterator,
+    {
+        let len = self.len();
+        Some(len - 1 - self.rev().position(test)?)
     }
     fn any<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> bool {
         self.find_map(|item| test(item).then_some(())).is_some()
@@ -244,6 +288,27 @@ pub trait IntoIteratorMethods: IntoIterator + Sized {
 }
 
 impl<I: IntoIterator> IntoIteratorMethods for I {}
+
+#[device(crate = crate, extension)]
+impl<I: Iterator> PeekableMethods<I> for iter::Peekable<I> {
+    #[on_gpu(walk::peek(same(self)))]
+    fn peek(&mut self) -> Option<&I::Item> {
+        self.peek()
+    }
+    #[on_gpu(self.peek())]
+    fn peek_mut(&mut self) -> Option<&mut I::Item> {
+        self.peek_mut()
+    }
+    fn next_if(&mut self, test: impl FnOnce(&I::Item) -> bool) -> Option<I::Item> {
+        if test(self.peek()?) { self.next() } else { None }
+    }
+    fn next_if_eq(&mut self, expected: &I::Item) -> Option<I::Item>
+    where
+        I::Item: PartialEq,
+    {
+        self.next_if(|item| item == expected)
+    }
+}
 
 /// A number that is the sum or product of `Item`s.
 #[device(crate = crate)]

@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use isokern_ir::source::Source;
 
-use crate::__private::operator::Primitive;
 use crate::__private::{Decoy, Impossible, Twin, never};
 
 #[diagnostic::on_unimplemented(
@@ -27,13 +26,6 @@ pub trait Allocation {}
 )]
 pub trait IteratorMethod {}
 
-#[diagnostic::on_unimplemented(
-    message = "kernels have no `try_from` or `try_into`",
-    label = "not available in kernels",
-    note = "compare with the limits, and use `as`"
-)]
-pub trait TryConversion {}
-
 /// Methods that cannot be called, as no type has the trait `$why`.
 macro_rules! lacking {
     ($why:ident, $parameters:tt: $($name:ident)*) => { paste::paste! {$(
@@ -46,23 +38,11 @@ macro_rules! lacking {
 pub trait LackingInIterators<Key = ()>: Iterator + Sized {
     lacking!(Allocation, (self): collect unzip);
     lacking!(Allocation, (self, _: impl Sized): partition);
-    lacking!(IteratorMethod, (self): peekable fuse cycle is_sorted);
-    lacking!(IteratorMethod, (self, _: impl Sized): inspect eq ne lt le gt ge is_sorted_by is_sorted_by_key);
-    lacking!(IteratorMethod, (self, _: impl Sized, _: impl Sized): scan rfold);
-    lacking!(IteratorMethod, (&mut self, _: impl Sized): rposition rfind try_for_each);
-    lacking!(IteratorMethod, (&mut self, _: impl Sized, _: impl Sized): try_fold try_rfold);
     lacking!(IteratorMethod, (&self): size_hint);
 }
 
 impl<I: Iterator> LackingInIterators for I {}
 impl<I: Iterator + Impossible> LackingInIterators<Decoy> for I {}
-
-pub trait LackingInNumbers: Sized {
-    lacking!(TryConversion, (_: impl Sized): try_from);
-    lacking!(TryConversion, (self): try_into);
-}
-
-impl<T: Primitive> LackingInNumbers for T {}
 
 pub trait LackingInSlices {
     lacking!(Allocation, (&self): to_vec to_owned);

@@ -3,12 +3,12 @@
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use isokern_ir::source::{Callee, Fact, Operator};
-use isokern_ir::{Constant, Type};
+use isokern_ir::{BinaryOp, Constant, Type};
 
 use super::callee;
 use super::intrinsics::{Any, advance, distance, same};
 use super::walk::Reach;
-use crate::__private::{Kind, Shape, record, variant};
+use crate::__private::{Kind, Operand, Shape, op, record, variant};
 use crate::{Value, device};
 
 /// The fields of any range. Those that it lacks are never touched.
@@ -27,13 +27,17 @@ macro_rules! ranges {
             }
         }
 
+        impl<T: Operand<op::PartialEq>> Operand<op::PartialEq> for $range<T> {}
+
         impl<T: Value> Value for $range<T> {
             fn __type() -> Type {
                 let fields = vec![$((stringify!($field), T::__type()),)* $((stringify!($flag), Type::BOOL))?];
                 let name = concat!("core::ops::", stringify!($range));
                 record::<$range<()>>(name, Kind::Struct, vec![variant("", 0, fields)], |operator| {
                     let table: &[(Operator, Callee)] = &[$((Operator::$operator, callee!($function))),*];
-                    table.iter().filter(|(known, _)| *known == operator).map(|&(_, f)| (None, Fact::Callee(f))).collect()
+                    let own = table.iter().filter(|(known, _)| *known == operator).map(|&(_, f)| Fact::Callee(f));
+                    let equality = (operator == Operator::Binary(BinaryOp::Eq)).then_some(Fact::Derived);
+                    own.chain(equality).map(|fact| (None, fact)).collect()
                 })
             }
 
@@ -245,8 +249,41 @@ impl<T: PartialOrd + Copy> InclusiveMethods<T> for RangeInclusive<T> {
     fn contains(&self, item: &T) -> bool {
         !self.is_empty() && self.start() <= item && item <= self.end()
     }
+    fn new(start: T, end: T) -> RangeInclusive<T> {
+        start..=end
+    }
+    fn into_inner(self) -> (T, T) {
+        (*self.start(), *self.end())
+    }
     #[on_gpu(*self)]
     fn clone(&self) -> RangeInclusive<T> {
         Clone::clone(self)
     }
+}
+
+/// A range of indices.
+#[device(crate = crate)]
+pub trait Start {
+    fn first_index(&self) -> usize;
+}
+
+macro_rules! starts {
+    ($($range:ty, |$this:pat_param| $start:expr;)*) => {$(
+        #[device(crate = crate)]
+        impl Start for $range {
+            fn first_index(&self) -> usize {
+                let $this = self;
+                $start
+            }
+        }
+    )*};
+}
+
+starts! {
+    Range<usize>, |range| range.start;
+    RangeFrom<usize>, |range| range.start;
+    RangeInclusive<usize>, |range| *range.start();
+    RangeTo<usize>, |_| 0;
+    RangeToInclusive<usize>, |_| 0;
+    RangeFull, |_| 0;
 }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::slice::{self, SliceIndex};
 
 use super::intrinsics::{in_bounds, same};
+use super::range::Start;
 use super::walk;
 use crate::{Data, device};
 
@@ -39,23 +40,6 @@ impl<T> SliceMethods<T> for [T] {
     fn last_mut(&mut self) -> Option<&mut T> {
         if let [.., last] = self { Some(last) } else { None }
     }
-    fn split_first(&self) -> Option<(&T, &[T])> {
-        if let [first, rest @ ..] = self { Some((first, rest)) } else { None }
-    }
-    fn split_last(&self) -> Option<(&T, &[T])> {
-        if let [rest @ .., last] = self { Some((last, rest)) } else { None }
-    }
-
-    #[track_caller]
-    fn split_at(&self, middle: usize) -> (&[T], &[T]) {
-        (&self[..middle], &self[middle..])
-    }
-    #[track_caller]
-    #[on_gpu(self.split_at(middle))]
-    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
-        let _ = &self[..middle];
-        self.split_at_mut(middle)
-    }
 
     #[on_gpu(walk::iterate_slice(same(self)))]
     fn iter(&self) -> slice::Iter<'_, T> {
@@ -64,31 +48,6 @@ impl<T> SliceMethods<T> for [T] {
     #[on_gpu(self.iter())]
     fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
         self.iter_mut()
-    }
-    #[track_caller]
-    #[on_gpu(walk::chunks_of(same(self), size))]
-    fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
-        self.chunks(size)
-    }
-    #[track_caller]
-    #[on_gpu(self.chunks(size))]
-    fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
-        self.chunks_mut(size)
-    }
-    #[track_caller]
-    #[on_gpu(walk::exact_chunks_of(same(self), size))]
-    fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
-        self.chunks_exact(size)
-    }
-    #[track_caller]
-    #[on_gpu(self.chunks_exact(size))]
-    fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
-        self.chunks_exact_mut(size)
-    }
-    #[track_caller]
-    #[on_gpu(walk::windows_of(same(self), size))]
-    fn windows(&self, size: usize) -> slice::Windows<'_, T> {
-        self.windows(size)
     }
 
     #[track_caller]
@@ -127,6 +86,98 @@ impl<T> SliceMethods<T> for [T] {
         }
     }
 
+    #[track_caller]
+    fn clone_from_slice(&mut self, source: &[T])
+    where
+        T: Copy,
+    {
+        self.copy_from_slice(source)
+    }
+
+    #[track_caller]
+    fn swap_with_slice(&mut self, other: &mut [T]) {
+        assert_eq!(self.len(), other.len(), "the slices differ in length");
+        for (own, other) in self.iter_mut().zip(other) {
+            std::mem::swap(own, other);
+        }
+    }
+
+    #[track_caller]
+    fn copy_within<R: SliceIndex<[T], Output = [T]> + Start>(&mut self, source: R, to: usize)
+    where
+        T: Copy,
+    {
+        let from = source.first_index();
+        let len = self[source].len();
+        let _ = &self[to..][..len];
+        for step in 0..len {
+            let at = if to < from { step } else { len - 1 - step };
+            self[to + at] = self[from + at];
+        }
+    }
+
+    fn fill_with<F: FnMut() -> T>(&mut self, mut make: F) {
+        for item in self {
+            *item = make();
+        }
+    }
+
+    #[track_caller]
+    fn rotate_left(&mut self, by: usize) {
+        self[..by].reverse();
+        self[by..].reverse();
+        self.reverse();
+    }
+
+    #[track_caller]
+    fn rotate_right(&mut self, by: usize) {
+        let kept = self[by..].len();
+        self.rotate_left(kept);
+    }
+
+    fn starts_with(&self, start: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        start.len() <= self.len() && *start == self[..start.len()]
+    }
+
+    fn ends_with(&self, end: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        end.len() <= self.len() && *end == self[self.len() - end.len()..]
+    }
+
+    fn strip_prefix(&self, start: &[T]) -> Option<&[T]>
+    where
+        T: PartialEq,
+    {
+        if self.starts_with(start) { Some(&self[start.len()..]) } else { None }
+    }
+
+    fn strip_suffix(&self, end: &[T]) -> Option<&[T]>
+    where
+        T: PartialEq,
+    {
+        if self.ends_with(end) { Some(&self[..self.len() - end.len()]) } else { None }
+    }
+
+    fn is_sorted(&self) -> bool
+    where
+        T: PartialOrd,
+    {
+        self.iter().is_sorted()
+    }
+
+    fn is_sorted_by<F: FnMut(&T, &T) -> bool>(&self, mut are_in_order: F) -> bool {
+        self.iter().is_sorted_by(|a, b| are_in_order(*a, *b))
+    }
+
+    fn is_sorted_by_key<F: FnMut(&T) -> K, K: PartialOrd>(&self, mut key: F) -> bool {
+        self.iter().is_sorted_by_key(|item| key(item))
+    }
+
     fn contains(&self, value: &T) -> bool
     where
         T: PartialEq,
@@ -155,6 +206,14 @@ impl<T> SliceMethods<T> for [T] {
         self.binary_search_by(|item| item.cmp(value))
     }
 
+    fn binary_search_by_key<K: Ord, F: FnMut(&T) -> K>(
+        &self,
+        wanted: &K,
+        mut key: F,
+    ) -> Result<usize, usize> {
+        self.binary_search_by(|item| key(item).cmp(wanted))
+    }
+
     fn sort_by(&mut self, mut order: impl FnMut(&T, &T) -> Ordering) {
         insertion_sort(self, |a, b| order(a, b).is_lt())
     }
@@ -179,6 +238,41 @@ impl<T> SliceMethods<T> for [T] {
     fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
         self.sort_by_key(key)
     }
+
+    #[track_caller]
+    fn select_nth_unstable(&mut self, index: usize) -> (&mut [T], &mut T, &mut [T])
+    where
+        T: Ord,
+    {
+        self.sort();
+        around(self, index)
+    }
+    #[track_caller]
+    fn select_nth_unstable_by<F: FnMut(&T, &T) -> Ordering>(
+        &mut self,
+        index: usize,
+        order: F,
+    ) -> (&mut [T], &mut T, &mut [T]) {
+        self.sort_by(order);
+        around(self, index)
+    }
+    #[track_caller]
+    fn select_nth_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(
+        &mut self,
+        index: usize,
+        key: F,
+    ) -> (&mut [T], &mut T, &mut [T]) {
+        self.sort_by_key(key);
+        around(self, index)
+    }
+}
+
+#[device(crate = crate)]
+#[track_caller]
+fn around<T>(items: &mut [T], index: usize) -> (&mut [T], &mut T, &mut [T]) {
+    let (before, rest) = items.split_at_mut(index);
+    let (own, after) = rest.split_at_mut(1);
+    (before, &mut own[0], after)
 }
 
 /// The last item that passes a test, or else the first of all. It asks about the same items as the standard search, so
@@ -216,6 +310,15 @@ impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {
     }
     fn as_mut_slice(&mut self) -> &mut [T] {
         self
+    }
+
+    #[on_gpu(std::array::from_fn::<&T, N, _>(|index| &self[index]))]
+    fn each_ref(&self) -> [&T; N] {
+        self.each_ref()
+    }
+    #[on_gpu(self.each_ref())]
+    fn each_mut(&mut self) -> [&mut T; N] {
+        self.each_mut()
     }
 
     #[on_gpu(std::array::from_fn::<U, N, _>(|index| f(self[index])))]

@@ -15,7 +15,7 @@ macro_rules! named {
 
 /// The identity of each function, in both precisions.
 pub(crate) fn functions() -> Vec<(TypeId, Maths)> {
-    named! {
+    let elementary = named! {
         sin: Sin, cos: Cos, sin_cos: SinCos, tan: Tan,
         asin: Asin, acos: Acos, atan: Atan, atan2: Atan2,
         exp: Exp, exp2: Exp2, exp_m1: ExpM1,
@@ -23,5 +23,21 @@ pub(crate) fn functions() -> Vec<(TypeId, Maths)> {
         powf: Powf, cbrt: Cbrt, hypot: Hypot,
         sinh: Sinh, cosh: Cosh, tanh: Tanh,
         asinh: Asinh, acosh: Acosh, atanh: Atanh,
-    }
+    };
+    [elementary, conversions()].concat()
+}
+
+#[cfg(feature = "half")]
+fn conversions() -> Vec<(TypeId, Maths)> {
+    use crate::library::foreign::half::{from_f16, to_bf16, to_f16};
+    vec![
+        (callee!(to_f16).id, Maths::ToF16),
+        (callee!(from_f16).id, Maths::FromF16),
+        (callee!(to_bf16).id, Maths::ToBf16),
+    ]
+}
+
+#[cfg(not(feature = "half"))]
+fn conversions() -> Vec<(TypeId, Maths)> {
+    Vec::new()
 }

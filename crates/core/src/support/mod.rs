@@ -16,20 +16,23 @@ pub mod wrapping;
 pub use failure::{fail, show};
 pub use isokern_ir::source::{Callee, Fact, ParameterShape, Source};
 pub use isokern_ir::{Constant, Type};
-pub use isokern_macros::{check_methods, no_methods};
+pub use isokern_macros::{check_methods, closure, no_methods};
 pub use lookup::{Lookup, NoFlag, NoReceiver, not_hidden, unclaimed};
 pub use operator::{Operand, Operator, op};
 pub use print::{count, format_of, print};
 pub use receiver::{OtherReceiver, Receiver};
 pub use record::{KernelsCannotRunDrop, Kind, NumericInstance, Shape, described, record, variant};
 pub use resolve::{Constructor, Marked, NoFunction, Standard, evaluate, macros, made_by};
+pub(crate) use slot::conjure;
 pub use slot::{Describe, Slot, Twin, after, any, never, number, same, tie};
 
+pub use crate::closures::value::closure_of;
 pub use crate::host::arguments::Arguments;
 pub use crate::kernel::data::{load_whole, store_whole};
+pub use crate::kernel::owned::InRuns;
 pub use crate::kernel::param::{Cursor, Within};
 pub use crate::library::unmarked::{Decoy, Impossible, OwnMethodIsMarked, UnmarkedFunction};
-pub use crate::library::{functions, methods, named as library};
+pub use crate::library::{functions, methods, named as library, sources};
 pub use crate::{
     __numeric_operators as numeric_operators, __operators as operators, __pass_by_value as pass_by_value,
     Arg, Data, Param, Shared, Value,

@@ -14,6 +14,7 @@ pub mod op {
         ($($name:ident)*) => { $(#[derive(Clone, Copy)] pub struct $name;)* };
     }
     names!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut PartialEq PartialOrd Ord From);
+    names!(TryFrom);
     names!(AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign);
     names!(Iterator DoubleEndedIterator ExactSizeIterator);
 }

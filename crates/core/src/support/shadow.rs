@@ -39,7 +39,7 @@ pub(super) fn is_within(inner: &str, outer: &str) -> bool {
 #[inline(never)]
 pub(super) fn origin(function: &'static str, description: &str) -> Fact {
     // rustc has confirmed the standard functions.
-    let stand_ins = type_name::<functions::max>().trim_end_matches("::max");
+    let stand_ins = type_name::<functions::max>().trim_end_matches("::functions::max");
     if is_within(description, function) || is_within(description, stand_ins) {
         Fact::Absent
     } else {

@@ -47,7 +47,7 @@ pub fn number<T: Primitive>(_: Slot<T>) -> Fact {
 }
 
 /// The one value of a closure type that captures nothing but slots.
-pub(super) fn conjure<F: Copy>() -> F {
+pub(crate) fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable") };
     // SAFETY: the type has no bytes. The macros pass only closures that they wrote, which are inhabited
     // and guard no invariant.

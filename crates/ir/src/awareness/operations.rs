@@ -96,6 +96,7 @@ impl Walker<'_> {
             | LeadingZeros | ReverseBits | MulHigh | Fence => {}
             ThreadPosition | BlockExtent | WarpSize | WarpScratch | Barrier | BarrierCount | PhaseBegin
             | PhaseEnd | WarpSync | WarpBallot | WarpShuffle => self.seen.block = true,
+            Regroup => return self.operand(frame, args[0]),
             GridExtent => self.seen.extent = true,
             BlockPosition => {
                 self.seen.position = true;

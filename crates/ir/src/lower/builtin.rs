@@ -43,6 +43,20 @@ impl Builder<'_, '_> {
                 self.referent(args[0]).and_then(|callee| self.invoke(callee, args[1..].to_vec()))
             }
             Builtin::ArrayFromFn => self.array_from_fn(args[0], args[1]),
+            Builtin::Element => {
+                let items = self.referent(args[0])?;
+                self.element(&items, args[1]).map(|element| self.borrow(element))
+            }
+            Builtin::AsArrays => {
+                let Operand::Literal(size) = args[1] else { return self.error("this length is no constant") };
+                self.regroup(args[0], args[2], |element| {
+                    Some(Type::Array(element.into(), size.bits as usize))
+                })
+            }
+            Builtin::AsElements => self.regroup(args[0], args[1], |array| match array {
+                Type::Array(element, _) => Some((*element).clone()),
+                _ => None,
+            }),
             Builtin::Intrinsic(op) => self.intrinsic(op, args, declared),
         }
     }
@@ -130,6 +144,22 @@ impl Builder<'_, '_> {
             Ok(())
         })?;
         Ok(Operand::Local(array))
+    }
+
+    /// A slice of `len` elements that starts where another does. `change` gives their type from that of the other's.
+    fn regroup(
+        &mut self,
+        slice: Operand,
+        len: Operand,
+        change: impl Fn(Type) -> Option<Type>,
+    ) -> Flow<Operand> {
+        let items = self.referent(slice)?;
+        let first = self.element(&items, Literal::index(0).into())?;
+        let (_, old) = self.sized(first.clone())?;
+        let Some(new) = change(old.clone()) else { return self.unsupported("flattening", &old) };
+        let start = self.borrow(first);
+        let start = self.compute(new.clone().pointer(), Value::Intrinsic(Intrinsic::Regroup, vec![start]));
+        Ok(self.compute(new.slice(), Value::Slice(start, len)))
     }
 
     fn intrinsic(&mut self, op: Intrinsic, args: &[Operand], declared: Option<&Type>) -> Flow<Operand> {

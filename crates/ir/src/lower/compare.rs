@@ -4,7 +4,7 @@ use super::Flow;
 use super::builder::Builder;
 use super::place::Spot;
 use crate::source::{Fact, Operator};
-use crate::tree::{Expr, Slot};
+use crate::tree::{Expr, ExprKind, Slot};
 use crate::*;
 
 /// What is asked about two values. Each answer is an `i8`: 0 if they are equal.
@@ -41,6 +41,13 @@ impl Builder<'_, '_> {
         if let Some(Type::Scalar(_)) = self.held(&left) {
             // The right side may change the place.
             left = self.read(left).map(|value| self.spill(value))?;
+        }
+        if let (Some(Type::Scalar(_)), ExprKind::Literal(..)) = (self.held(&left), &right.kind)
+            && !matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+        {
+            // The C++ writer must be able to see a test of a sign.
+            let (left, right) = (self.read(left)?, self.value(right)?);
+            return Ok(self.binary(op, left, right));
         }
         let right = self.place(right, false)?;
         if let (Some(Type::Record(_)), Fact::Absent) = (self.held(&left), self.fact(slot))

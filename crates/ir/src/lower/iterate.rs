@@ -16,6 +16,8 @@ use crate::*;
 struct Pass {
     /// The loop to leave when there is no item.
     end: Label,
+    /// The block to leave for the next pass.
+    next: Label,
     /// The loop's counter, for the iterator that it stands for and the adaptors around that.
     counter: Option<Counter>,
 }
@@ -35,7 +37,7 @@ impl Builder<'_, '_> {
         let counter = self.leading_counter(iterator.clone())?;
         self.finite_loop(target, counter, body, |this, end| {
             this.unrolled.extend(unroll.map(|Unroll(passes)| (end, passes)));
-            let item = this.next_item(iterator, Pass { end, counter })?;
+            let item = this.next_item(iterator, Pass { end, next: this.continues[&target], counter })?;
             this.destructure(pattern, item, None)
         })
     }
@@ -65,6 +67,7 @@ impl Builder<'_, '_> {
             }
             Some(
                 Iteration::Map { inner, .. }
+                | Iteration::Passing { inner, .. }
                 | Iteration::Enumerate { inner, .. }
                 | Iteration::Zip { first: inner, .. },
             ) => self.field(&iterator, 0, inner).and_then(|inner| self.leading_counter(inner)),
@@ -105,6 +108,17 @@ impl Builder<'_, '_> {
                 let item = self.next_of(&iterator, inner, pass)?;
                 let function = self.field(&iterator, 0, function)?;
                 self.invoke(function, vec![item])?
+            }
+            // Only the iterator that leads can start the pass again.
+            Some(Iteration::Passing { .. }) if pass.counter.is_none() => {
+                return self.next_option(iterator, pass.end);
+            }
+            Some(Iteration::Passing { inner, test }) => {
+                let item = self.next_of(&iterator, inner, pass)?;
+                let test = self.field(&iterator, 0, test)?;
+                let passes = self.invoke(test, vec![item])?;
+                self.leave_unless(passes, pass.next);
+                item
             }
             Some(Iteration::Enumerate { inner, count }) => {
                 let item = self.next_of(&iterator, inner, pass)?;

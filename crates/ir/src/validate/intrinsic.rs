@@ -27,7 +27,7 @@ fn is(ty: &DeviceType, allowed: &[Scalar]) -> bool {
 }
 
 fn fits(op: Intrinsic, args: &[DeviceType], result: &DeviceType) -> bool {
-    use DeviceType::{Pointer, Scalar as Just, Slice};
+    use DeviceType::{Array, Pointer, Scalar as Just, Slice};
     use Intrinsic::*;
     let all_like_result = |count| args.len() == count && args.iter().all(|arg| arg == result);
     // The integer behind the first argument, which the given number of others have too.
@@ -46,6 +46,10 @@ fn fits(op: Intrinsic, args: &[DeviceType], result: &DeviceType) -> bool {
         MulAdd => all_like_result(3) && is(result, &[F32, F64]),
         Bitcast => matches!((args, result), ([Just(from)], Just(to))
             if matches!((from, to), (F32, U32) | (U32, F32) | (F64, U64) | (U64, F64))),
+        Regroup => {
+            let holds = |array: &DeviceType, element: &DeviceType| matches!(array, Array(own, _) if **own == *element);
+            matches!((args, result), ([Pointer(from)], Pointer(to)) if holds(from, to) || holds(to, from))
+        }
         CountOnes | LeadingZeros => matches!((args, result), ([Just(U32 | U64)], Just(U32))),
         ReverseBits => all_like_result(1) && is(result, &[U32, U64]),
         MulHigh => all_like_result(2) && is(result, &[U64]),

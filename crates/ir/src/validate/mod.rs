@@ -121,6 +121,11 @@ fn signature(scope: Scope) -> Checked {
     let result = scope.local(function.result)?;
     let Some(maths) = function.maths else { return Ok(()) };
     let mut floats: Vec<_> = function.locals[..function.params].iter().map(|local| &local.ty).collect();
+    if let Some(types) = maths.conversion() {
+        let found = floats.iter().chain([&result]).map(|ty| ty.scalar());
+        require!(found.eq(types.map(Some)), "the signature is not that of {maths:?}");
+        return Ok(());
+    }
     let mut count = maths.arity() + 1;
     if maths == Maths::SinCos {
         floats.extend(scope.variant_of(function.result, 0)?.fields.iter().map(|field| &field.ty));

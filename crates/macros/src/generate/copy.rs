@@ -66,7 +66,7 @@ impl VisitMut for Tier<'_> {
                 super::lookup::confirmed(&p, call, method)
             }
             Mark::Operator(index) | Mark::Update(index, _) => operator(expr, &slot(*index)),
-            Mark::Promoted => return,
+            Mark::Promoted | Mark::InRuns => return,
             Mark::Captured(index) => {
                 let slot = slot(*index);
                 quote_spanned!(span=> (*#slot.only(&#expr)))

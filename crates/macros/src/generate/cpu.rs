@@ -70,6 +70,7 @@ impl VisitMut for Rewriter<'_> {
                 let values = values.elems.iter();
                 quote_spanned!(span=> #private::fail(&[#(#pieces),*], &[#(#private::show(&(#values))),*]))
             }
+            (Mark::InRuns, Expr::ForLoop(repeat)) => in_runs(&private, repeat),
             (Mark::Print(_, message), _) => super::print::statement(&private, message, expr, None),
             (Mark::Operator(_), _)
                 if !self.promoted
@@ -89,6 +90,26 @@ impl VisitMut for Rewriter<'_> {
         };
         *expr = Expr::Verbatim(rewritten);
     }
+}
+
+/// A `for` as a loop over runs, and one over the items of each. The user's `break` and `continue` mean the inner one.
+fn in_runs(private: &TokenStream, repeat: &syn::ExprForLoop) -> TokenStream {
+    let syn::ExprForLoop { attrs, label, pat, expr, body, .. } = repeat;
+    let [runs, run, item, is_whole] = ["runs", "run", "item", "is_whole"].map(|name| crate::hidden(name, 0));
+    let some = quote!(::core::option::Option::Some);
+    quote_spanned! {repeat.for_token.span=> (
+        match #private::InRuns(#some(#expr)) {
+            mut #runs => while let #some(mut #run) = #runs.__next_run() {
+                let mut #is_whole = false;
+                #(#attrs)* #label loop {
+                    let #some(#item) = ::core::iter::Iterator::next(&mut #run) else { #is_whole = true; break };
+                    let (#pat) = #item;
+                    let () = #body;
+                }
+                if !#is_whole { break }
+            },
+        }
+    )}
 }
 
 /// Only code that is inlined into the kernel gets AVX and FMA. Says whether this is a closure.

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
 use syn::{Ident, ImplItem, ItemImpl};
 
 use super::function::{self, companion_attributes};
@@ -12,7 +13,7 @@ use crate::parse::options::Options;
 pub fn expand(options: &Options, block: &ItemImpl, number: Option<&Ident>) -> syn::Result<TokenStream> {
     let parsed: ItemImpl = syn::parse2(block.to_token_stream())?;
     let declaration = declaration(&parsed);
-    let inherent = number.map(|number| number::inherent(options, number));
+    let inherent = number.and_then(|number| number::inherent(options, number));
     let decoy = decoy(options, parsed);
     Ok(quote!(#declaration #block #inherent #decoy))
 }
@@ -38,16 +39,33 @@ fn declaration(block: &ItemImpl) -> TokenStream {
 fn decoy(options: &Options, mut decoy: ItemImpl) -> Option<ItemImpl> {
     let private = options.private();
     let ty = decoy.self_ty.to_token_stream();
-    decoy.generics.type_params().find(|param| param.ident == ty.to_string())?;
+    let parameter = decoy.generics.type_params().find(|param| param.ident == ty.to_string())?.ident.clone();
     let name = decoy.trait_.as_mut()?.1.segments.last_mut()?;
     name.arguments = syn::PathArguments::AngleBracketed(syn::parse_quote!(<#private::Decoy>));
     decoy.generics.make_where_clause().predicates.push(syn::parse_quote!(#ty: #private::Impossible));
     for item in &mut decoy.items {
         let ImplItem::Fn(method) = item else { continue };
+        Argument(&parameter).visit_signature_mut(&mut method.sig);
         let is_twin = super::has_impl_trait(&function::result_type(&method.sig));
         let hint = if is_twin { quote!(#private::Twin<_, fn() -> #private::Source, _>) } else { quote!(_) };
         method.attrs.push(syn::parse_quote!(#[allow(unused)]));
         method.block = syn::parse_quote!({ #private::any::<#hint>() });
     }
     Some(decoy)
+}
+
+/// Puts the decoy in the place of the trait's argument, which has this name.
+struct Argument<'a>(&'a Ident);
+
+impl VisitMut for Argument<'_> {
+    fn visit_type_path_mut(&mut self, ty: &mut syn::TypePath) {
+        visit_mut::visit_type_path_mut(self, ty);
+        match Vec::from_iter(ty.path.segments.iter().cloned()).as_slice() {
+            [only] if only.ident == *self.0 => *ty = syn::parse_quote!(crate::__private::Decoy),
+            [first, member] if first.ident == *self.0 => {
+                *ty = syn::parse_quote!(<crate::__private::Decoy as super::width::Integer>::#member);
+            }
+            _ => {}
+        }
+    }
 }

@@ -171,6 +171,7 @@ impl<'a> Function<'a> {
                 "in kernels, `impl Trait` can only be the whole result",
             ));
         }
+        let block = &super::module::with_marked_items(options, block);
         let mut attrs = attrs.to_vec();
         let mut context = context.with(&sig.generics);
         context.generic |= parameter_types(sig).any(super::has_impl_trait);
@@ -240,11 +241,12 @@ impl<'a> Function<'a> {
             return quote!(#kept #head #inline #vis #cpu_sig #plain);
         }
         let (rewritten, allowances) = (cpu::body(self.options, &self.parsed), cpu::allowances());
-        quote! {
-            #kept
-            #[cfg(clippy)] #head #vis #cpu_sig #plain
-            #[cfg(not(clippy))] #head #allowances #inline #vis #cpu_sig { #advice #inside #rewritten }
+        let function = quote!(#head #allowances #inline #vis #cpu_sig { #advice #inside #rewritten });
+        // An extension of every integer calls methods that only the twins have.
+        if self.options.extension {
+            return quote!(#kept #[allow(clippy::all)] #function);
         }
+        quote!(#kept #[cfg(clippy)] #head #vis #cpu_sig #plain #[cfg(not(clippy))] #function)
     }
 
     /// The twin, called `name`. `owner` is the path in front of the function's own name.

@@ -21,12 +21,13 @@ pub fn expand(options: &Options, item: Item) -> syn::Result<TokenStream> {
         }
         Item::Impl(block) => implementation(options, block),
         Item::Trait(definition) => definition_of_trait(options, definition),
+        Item::Mod(module) => super::module::expand(options, module),
         Item::Struct(_) | Item::Enum(_) => {
             value::marked_type(options, &syn::parse2(item.into_token_stream())?)
         }
         _ => Err(syn::Error::new_spanned(
             item,
-            "`#[device]` goes on a function, `impl`, trait, struct or enum",
+            "`#[device]` goes on a function, `impl`, trait, struct, enum or module",
         )),
     }
 }
@@ -98,7 +99,7 @@ fn implementation(options: &Options, mut block: ItemImpl) -> syn::Result<TokenSt
         None => quote!(Self::),
     };
     let is_inherent = block.trait_.is_none();
-    let of_number = options.extension && context.primitive.is_some();
+    let of_number = options.extension && (options.numbers || context.primitive.is_some());
     let mut called = Vec::new();
     let mut methods = Vec::new();
     for item in &mut block.items {

@@ -1,6 +1,7 @@
 //! The code that the macros emit.
 
 mod advice;
+pub mod closure;
 mod companion;
 mod copy;
 mod cpu;
@@ -11,7 +12,9 @@ mod function;
 mod hidden;
 pub mod item;
 pub mod kernel;
+pub mod kernel_function;
 mod lookup;
+mod module;
 mod number;
 mod operator;
 mod print;

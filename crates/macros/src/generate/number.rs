@@ -6,7 +6,7 @@ use syn::{Attribute, Ident, Signature, Visibility};
 
 use super::function::companion_attributes;
 use crate::parse::name_of;
-use crate::parse::numbers::{Kinds, methods_of, receiver_name};
+use crate::parse::numbers::{Kinds, float_methods, receiver_name};
 use crate::parse::options::Options;
 
 /// The first step for a method that has a number's name. `of_number` says that it is that number's own.
@@ -35,19 +35,14 @@ pub fn receiver(
     }
 }
 
-/// The second step for a number: an opaque type, which has no traits of the user's.
-pub fn inherent(options: &Options, number: &Ident) -> TokenStream {
+/// The second step for a float: an opaque type, which has no traits of the user's. The library writes the integers' out.
+pub fn inherent(options: &Options, number: &Ident) -> Option<TokenStream> {
     let private = options.private();
-    let methods = methods_of(number);
-    let kinds = match number.to_string().chars().next() {
-        Some('f') => quote!(true, A, B),
-        Some('i') => quote!(A, true, B),
-        _ => quote!(A, B, true),
-    };
-    quote! {
-        impl<const A: bool, const B: bool> #private::Receiver<#number, #kinds> {
+    let methods = float_methods(number)?;
+    Some(quote! {
+        impl<const A: bool, const B: bool> #private::Receiver<#number, true, A, B> {
             #[inline(always)]
             pub fn __inherent(self) -> impl #methods { self.0 }
         }
-    }
+    })
 }

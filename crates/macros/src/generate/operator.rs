@@ -29,6 +29,7 @@ fn role(name: &str) -> Option<Role> {
             calls(&format!("{}_assign", stem.to_lowercase()), true)
         }
         "Neg" | "Not" | "Index" | "From" => calls(&name.to_lowercase(), false),
+        "TryFrom" => calls("try_from", false),
         "IndexMut" => calls("index_mut", false),
         "PartialEq" => calls("eq", true),
         "PartialOrd" => calls("partial_cmp", true),
@@ -37,12 +38,12 @@ fn role(name: &str) -> Option<Role> {
         "DoubleEndedIterator" => calls("next_back", false),
         "ExactSizeIterator" => calls("len", false),
         "Default" | "Clone" | "Copy" | "Eq" => Some(Role::HostOnly),
-        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Into" | "TryFrom" => Some(Role::Refused),
+        "Deref" | "DerefMut" | "Drop" | "IntoIterator" | "Into" => Some(Role::Refused),
         _ => None,
     }
 }
 
-fn last_segment(block: &ItemImpl) -> Option<&syn::PathSegment> {
+pub fn last_segment(block: &ItemImpl) -> Option<&syn::PathSegment> {
     block.trait_.as_ref()?.1.segments.last()
 }
 
@@ -62,7 +63,7 @@ pub fn is_standard(block: &ItemImpl) -> bool {
 fn standard_path(name: &syn::Ident) -> TokenStream {
     let module = match name.to_string().as_str() {
         "PartialEq" | "PartialOrd" | "Ord" => quote!(cmp),
-        "From" => quote!(convert),
+        "From" | "TryFrom" => quote!(convert),
         name if name.ends_with("Iterator") => quote!(iter),
         _ => quote!(ops),
     };
@@ -148,7 +149,7 @@ fn refused(options: &Options, block: &ItemImpl, right: &TokenStream, error: &syn
     quote!(#plain #description)
 }
 
-/// Spells out `Self::Output` and `Self::Item`, as the description sits in an `impl` of another trait.
+/// Spells out `Self::Output`, `Self::Item` and `Self::Error`, as the description sits in an `impl` of another trait.
 struct Qualifier<'a> {
     segment: &'a syn::PathSegment,
     block: &'a ItemImpl,
@@ -165,6 +166,7 @@ impl VisitMut for Qualifier<'_> {
                 *ty = parse_quote!(<Self as ::core::ops::Index #arguments>::Output);
             }
             (None, "Self::Output") => *ty = parse_quote!(<Self as #own>::Output),
+            (None, "Self::Error") => *ty = parse_quote!(<Self as #own>::Error),
             _ => {}
         }
     }

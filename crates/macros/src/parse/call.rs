@@ -16,13 +16,16 @@ const RECURSION: &str = "kernels cannot recurse, as a GPU thread has no room for
 /// How many arguments the function that is passed to a standard method takes.
 fn arity(method: &str) -> Option<usize> {
     match method {
-        "fold" | "reduce" | "min_by" | "max_by" | "block_reduce" | "block_scan" | "warp_reduce"
-        | "warp_scan" => Some(2),
+        "fold" | "rfold" | "try_fold" | "try_rfold" | "reduce" | "min_by" | "max_by" | "block_reduce"
+        | "block_scan" | "warp_reduce" | "warp_scan" => Some(2),
         "map" | "filter" | "filter_map" | "and_then" | "for_each" | "any" | "all" | "find" | "find_map" => {
             Some(1)
         }
         "position" | "take_while" | "skip_while" | "min_by_key" | "max_by_key" | "is_some_and"
         | "is_none_or" => Some(1),
+        "inspect" | "rfind" | "rposition" | "try_for_each" | "is_ok_and" | "is_err_and" | "next_if" => {
+            Some(1)
+        }
         _ => None,
     }
 }

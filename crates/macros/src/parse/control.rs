@@ -53,16 +53,14 @@ impl Parser {
                 let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
                 syn::Result::Ok(ExprKind::While(target, condition, body))
             })?,
-            Expr::ForLoop(repeat) => self.scoped(|this| {
-                let may_be_own = !matches!(*repeat.expr, Expr::Range(_)) && !this.options.library;
-                let items = this.boxed(&mut repeat.expr)?;
-                if may_be_own {
-                    this.probe(&mut repeat.expr, Probe::Iterable, Mark::Typed);
+            Expr::ForLoop(repeat) => {
+                let is_owned = matches!(&*repeat.expr, Expr::MethodCall(call) if call.method == "own");
+                let parsed = self.scoped(|this| this.for_loop(repeat))?;
+                if is_owned {
+                    self.mark(expr, Mark::InRuns);
                 }
-                let pattern = this.irrefutable(&mut repeat.pat)?;
-                let (target, body) = this.breakable(&repeat.label, true, &mut repeat.body)?;
-                syn::Result::Ok(ExprKind::For(target, pattern, items, body, take_unroll(&mut repeat.attrs)?))
-            })?,
+                parsed
+            }
             Expr::Break(leave) => {
                 let target = self.target(&leave.label, &leave.break_token)?;
                 ExprKind::Break(target, leave.expr.as_mut().map(|value| self.boxed(value)).transpose()?)
@@ -87,6 +85,17 @@ impl Parser {
             Expr::Async(_) | Expr::Await(_) => return unsupported(expr, "kernels cannot be `async`"),
             _ => return unsupported(expr, "kernels cannot hold this kind of expression"),
         })
+    }
+
+    fn for_loop(&mut self, repeat: &mut syn::ExprForLoop) -> syn::Result<ExprKind> {
+        let may_be_own = !matches!(*repeat.expr, Expr::Range(_)) && !self.options.library;
+        let items = self.boxed(&mut repeat.expr)?;
+        if may_be_own {
+            self.probe(&mut repeat.expr, Probe::Iterable, Mark::Typed);
+        }
+        let pattern = self.irrefutable(&mut repeat.pat)?;
+        let (target, body) = self.breakable(&repeat.label, true, &mut repeat.body)?;
+        Ok(ExprKind::For(target, pattern, items, body, take_unroll(&mut repeat.attrs)?))
     }
 
     /// Gives a matched value the paths of the pattern that was just parsed.

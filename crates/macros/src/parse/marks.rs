@@ -37,6 +37,8 @@ pub enum Mark {
     Promoted,
     /// A place outside the closure that uses it. Its type goes into the slot.
     Captured(Slot),
+    /// A `for` over what may be a thread's own elements.
+    InRuns,
     /// A variable that an import must not hide.
     Visible,
     /// What a macro of the standard library with this name became.

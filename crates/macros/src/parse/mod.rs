@@ -91,6 +91,8 @@ pub struct Parsed {
     pub probes: Vec<(Probe, Span)>,
     /// The twins of methods and associated functions that it calls.
     pub called: Vec<marks::Called>,
+    /// The names without a capital that it uses as values, but does not declare.
+    pub free_names: Vec<syn::Ident>,
 }
 
 /// A function or closure that is being parsed.
@@ -121,6 +123,7 @@ struct Parser {
     /// The paths of patterns, until the matched value takes them.
     questions: Vec<Question>,
     called: Vec<marks::Called>,
+    free_names: Vec<syn::Ident>,
 }
 
 pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {
@@ -135,6 +138,7 @@ pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {
         context,
         globs: Vec::new(),
         called: Vec::new(),
+        free_names: Vec::new(),
         variables: Vec::new(),
         scope: Vec::new(),
         frames: Vec::new(),
@@ -172,6 +176,7 @@ pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {
         marks: parser.marks,
         probes: parser.probes,
         called: parser.called,
+        free_names: parser.free_names,
     })
 }
 

@@ -17,10 +17,11 @@ const FLOAT: &str = "abs abs_sub acos acosh asin asinh atan atan2 atanh cbrt cei
     rem_euclid round round_ties_even signum sin sin_cos sinh sqrt tan tanh to_be_bytes to_bits to_degrees to_le_bytes \
     to_ne_bytes to_radians trunc";
 
-const INTEGER: &str = "abs_diff count_ones count_zeros div_euclid ilog ilog10 ilog2 isqrt leading_ones leading_zeros \
-    midpoint pow rem_euclid reverse_bits rotate_left rotate_right swap_bytes to_be to_be_bytes to_le to_le_bytes \
-    to_ne_bytes trailing_ones trailing_zeros unbounded_shl unbounded_shr checked_ilog checked_ilog10 checked_ilog2 \
-    saturating_add saturating_div saturating_mul saturating_pow saturating_sub";
+const BITS: &str = "count_ones count_zeros leading_ones leading_zeros reverse_bits rotate_left rotate_right swap_bytes \
+    to_be to_be_bytes to_le to_le_bytes to_ne_bytes trailing_ones trailing_zeros unbounded_shl unbounded_shr";
+
+const INTEGER: &str = "abs_diff div_euclid ilog ilog10 ilog2 isqrt midpoint pow rem_euclid checked_ilog checked_ilog10 \
+    checked_ilog2 saturating_add saturating_div saturating_mul saturating_pow saturating_sub";
 
 const SIGNED: &str = "abs cast_unsigned checked_isqrt is_negative is_positive saturating_abs saturating_add_unsigned \
     saturating_neg saturating_sub_unsigned signum unsigned_abs";
@@ -35,6 +36,10 @@ const INTEGER_OPERATIONS: &str = "add div div_euclid mul neg pow rem rem_euclid 
 const SIGNED_OPERATIONS: &str = "abs add_unsigned sub_unsigned";
 const UNSIGNED_OPERATIONS: &str = "add_signed sub_signed";
 
+fn is_in(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|known| known == name)
+}
+
 /// Which kinds of number have an inherent method with some name.
 #[derive(Clone, Copy)]
 pub struct Kinds {
@@ -45,9 +50,8 @@ pub struct Kinds {
 
 impl Kinds {
     pub fn of(method: &str) -> Self {
-        let is_in = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
         let operation = OVERFLOW.iter().find_map(|prefix| method.strip_prefix(prefix)).unwrap_or_default();
-        let integer = is_in(INTEGER, method) || is_in(INTEGER_OPERATIONS, operation);
+        let integer = is_in(BITS, method) || is_in(INTEGER, method) || is_in(INTEGER_OPERATIONS, operation);
         Self {
             float: is_in(FLOAT, method),
             signed: integer || is_in(SIGNED, method) || is_in(SIGNED_OPERATIONS, operation),
@@ -94,8 +98,26 @@ pub fn primitive(ty: &syn::Type) -> Option<Ident> {
     }
 }
 
-/// The library's trait with the twins of a number's methods.
-pub fn methods_of(primitive: &Ident) -> Ident {
-    let name = primitive.to_string();
-    format_ident!("{}{}Methods", name[..1].to_uppercase(), name[1..], span = primitive.span())
+/// The library's trait with the twins of a float's methods.
+pub fn float_methods(primitive: &Ident) -> Option<Ident> {
+    let bits = primitive.to_string().strip_prefix('f')?.to_owned();
+    Some(format_ident!("F{bits}Methods", span = primitive.span()))
+}
+
+/// The library's trait with the twin of one of a number's methods.
+pub fn methods_with(primitive: &Ident, method: &str) -> TokenStream {
+    if let Some(methods) = float_methods(primitive) {
+        return methods.into_token_stream();
+    }
+    let kinds = Kinds::of(method);
+    let is_form = OVERFLOW.iter().chain(&["saturating_"]).any(|prefix| method.starts_with(prefix));
+    let family = match (kinds.signed, kinds.unsigned) {
+        (true, false) => "Signed",
+        (false, _) => "Unsigned",
+        _ if is_in(BITS, method) => "Bit",
+        _ if is_form && !method.contains("ilog") => "Overflow",
+        _ => "Integer",
+    };
+    let methods = format_ident!("{family}Methods", span = primitive.span());
+    quote!(#methods<#primitive>)
 }

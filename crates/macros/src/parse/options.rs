@@ -13,6 +13,11 @@ pub struct Options {
     pub library: bool,
     /// For isokern's own library: the methods stand in for those of a type of the standard library.
     pub extension: bool,
+    /// For an extension of a type parameter: that is always a primitive number.
+    pub numbers: bool,
+    /// For a kernel that is a function: its `BLOCK`, and whether it has `FAST_MATHS`.
+    pub block: Option<syn::Expr>,
+    pub fast_maths: bool,
 }
 
 impl Options {
@@ -20,6 +25,25 @@ impl Options {
     pub fn of(attributes: &[Attribute]) -> syn::Result<Self> {
         let own = attributes.iter().find(|attribute| attribute.path().is_ident("isokern"));
         own.map_or_else(|| syn::parse2(TokenStream::new()), Attribute::parse_args)
+    }
+
+    /// Those for a crate with this path.
+    pub fn with_root(root: TokenStream) -> syn::Result<Self> {
+        Ok(Self { root, ..syn::parse2(TokenStream::new())? })
+    }
+
+    pub fn root(&self) -> &TokenStream {
+        &self.root
+    }
+
+    /// Fails if they have any that only a `#[kernel] fn` takes.
+    pub fn check_plain(&self) -> syn::Result<()> {
+        let advice =
+            "only a `#[kernel] fn` takes this option; an `impl` has the constants `BLOCK` and `FAST_MATHS`";
+        match self.block.is_some() || self.fast_maths {
+            true => Err(syn::Error::new(Span::call_site(), advice)),
+            false => Ok(()),
+        }
     }
 
     /// The module with everything that generated code uses.
@@ -43,7 +67,14 @@ impl Options {
 impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let library = std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == "isokern-core");
-        let mut options = Self { root: quote!(::isokern), library, extension: false };
+        let mut options = Self {
+            root: quote!(::isokern),
+            library,
+            extension: false,
+            numbers: false,
+            block: None,
+            fast_maths: false,
+        };
         while !input.is_empty() {
             let key = input.call(Ident::parse_any)?;
             if key == "crate" {
@@ -51,8 +82,18 @@ impl Parse for Options {
                 options.root = input.call(syn::Path::parse_mod_style)?.into_token_stream();
             } else if key == "extension" && library {
                 options.extension = true;
+            } else if key == "block" {
+                input.parse::<Token![=]>()?;
+                options.block = Some(input.parse()?);
+            } else if key == "fast_maths" {
+                options.fast_maths = true;
+            } else if key == "numbers" && library {
+                options.numbers = true;
             } else {
-                return Err(syn::Error::new(key.span(), "the only option is `crate = path`"));
+                return Err(syn::Error::new(
+                    key.span(),
+                    "the options are `crate = path`, and `block = ..` and `fast_maths` on a `#[kernel] fn`",
+                ));
             }
             input.parse::<Option<Token![,]>>()?;
         }

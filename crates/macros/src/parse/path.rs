@@ -32,35 +32,51 @@ pub(super) fn owner(path: &syn::Path) -> Option<&syn::PathSegment> {
 
 /// Whether a path looks like an item of a type or trait, and not of a module.
 pub(super) fn is_associated(qself: &Option<syn::QSelf>, path: &syn::Path) -> bool {
-    let is_type = |name: String| is_capital(&name) || Scalar::named(&name).is_some();
+    let is_half = |name: &str| ["f16", "bf16"].contains(&name);
+    let is_type = |name: String| is_capital(&name) || Scalar::named(&name).is_some() || is_half(&name);
     qself.is_some() || owner(path).is_some_and(|owner| is_type(name_of(&owner.ident)))
 }
 
-/// A free function of the standard library that kernels have, and generic arguments that fit it.
-fn standard_function(name: &Ident) -> Option<(TokenStream, TokenStream)> {
+/// A free function of the standard library that kernels have: its stand-in, its path, and generic arguments that fit it.
+fn standard_function(path: &syn::Path) -> Option<(TokenStream, TokenStream, TokenStream)> {
+    let name = &path.segments.last()?.ident;
+    let is_of_iter = owner(path).is_some_and(|owner| owner.ident == "iter");
     let (module, arguments) = match name_of(name).as_str() {
+        "once" | "empty" | "repeat" | "repeat_n" => (quote!(iter), quote!(u8)),
+        "zip" => (quote!(iter), quote!([u8; 0], [u8; 0])),
+        "successors" => (quote!(iter), quote!(u8, fn(&u8) -> ::core::option::Option<u8>)),
+        "from_fn" if is_of_iter => (quote!(iter), quote!(u8, fn() -> ::core::option::Option<u8>)),
         "swap" | "replace" | "take" | "size_of" | "align_of" => (quote!(mem), quote!(u8)),
         "min" | "max" => (quote!(cmp), quote!(u8)),
         "black_box" => (quote!(hint), quote!(u8)),
         "from_fn" => (quote!(array), quote!(u8, 0, fn(usize) -> u8)),
         _ => return None,
     };
-    Some((quote!(::core::#module::#name), arguments))
+    let stand_in =
+        if module.to_string() == "iter" { quote!(sources::#name) } else { quote!(functions::#name) };
+    Some((stand_in, quote!(::core::#module::#name), arguments))
+}
+
+/// Those of the trait in `Trait<A>::function`.
+fn trait_arguments(path: &syn::Path) -> TokenStream {
+    match owner(path).map(|owner| &owner.arguments) {
+        Some(PathArguments::AngleBracketed(given)) => given.args.to_token_stream(),
+        _ => quote!(_),
+    }
 }
 
 /// For `Trait::function` of the prelude: that trait, and the one with the function's twin.
 fn standard_trait(path: &syn::Path) -> Option<(TokenStream, TokenStream)> {
     let owner = owner(path)?;
-    let given = match &owner.arguments {
-        PathArguments::AngleBracketed(given) => given.args.to_token_stream(),
-        _ => quote!(_),
-    };
+    let given = trait_arguments(path);
     Some(match (name_of(&owner.ident).as_str(), last_name(path).as_str()) {
         ("Default", "default") => (quote!(default::Default), quote!(DefaultMethods<_>)),
         ("Clone", "clone") => (quote!(clone::Clone), quote!(CloneMethods<_>)),
         ("Ord", "min" | "max" | "clamp" | "cmp") => (quote!(cmp::Ord), quote!(OrdMethods<_>)),
         ("From", "from") => (quote!(convert::From<#given>), quote!(FromMethods<#given>)),
         ("Into", "into") => (quote!(convert::Into<#given>), quote!(IntoMethods)),
+        ("TryFrom", "try_from") => (quote!(convert::TryFrom<#given>), quote!(TryFromMethods<#given>)),
+        ("TryInto", "try_into") => (quote!(convert::TryInto<#given>), quote!(TryIntoMethods)),
         _ => return None,
     })
 }
@@ -119,10 +135,16 @@ impl Parser {
                 function: quote!(<_ as ::core::#original>::#name),
                 instance: quote!(()),
             };
-            return (quote_spanned!(span=> <#ty as #private::library::#methods>::#twin), Some(standard));
+            // The twins of `into` and `try_into` take the trait's argument themselves.
+            let target = name_of(name).ends_with("into").then(|| trait_arguments(&function.path));
+            let target = target.map(|target| quote!(::<#target>));
+            return (
+                quote_spanned!(span=> <#ty as #private::library::#methods>::#twin #target),
+                Some(standard),
+            );
         }
         if let Some(number) = self.number_owner(function) {
-            let methods = super::numbers::methods_of(&number);
+            let methods = super::numbers::methods_with(&number, &name_of(name));
             return (quote_spanned!(span=> <#number as #private::library::#methods>::#twin), None);
         }
         if is_associated(&function.qself, &function.path) {
@@ -132,7 +154,7 @@ impl Parser {
             return (renamed.into_token_stream(), None);
         }
         let device = quote_spanned!(span=> __callee::__device #arguments);
-        let Some((original, instance)) = standard_function(name) else {
+        let Some((stand_in, original, instance)) = standard_function(&function.path) else {
             if missing == "UnmarkedFunction" && super::seen::is_marked(name) {
                 let (bare, _) = split_arguments(function);
                 return (quote_spanned!(span=> <#bare>::__device #arguments), None);
@@ -140,7 +162,7 @@ impl Parser {
             let missing = Ident::new(missing, span);
             return (with_type_of(function, &quote_spanned!(span=> #private::#missing), device), None);
         };
-        let stand_in = quote_spanned!(span=> #private::functions::#name);
+        let stand_in = quote_spanned!(span=> #private::#stand_in);
         let standard = Standard {
             written: function.clone(),
             judge: with_type_of(function, &stand_in, quote_spanned!(span=> __callee::__ORIGIN)),
@@ -157,6 +179,7 @@ impl Parser {
         if self.is_constant_name(path) {
             return self.constant(expr);
         }
+        self.free_names.extend(path.path.get_ident().filter(|_| path.qself.is_none()).cloned());
         let (twin, standard) = self.twin_of(path, "NoFunction");
         let slot = self.slot(Probe::Callee, path.span());
         let origin = self.may_be_shadowed(path).then(|| self.slot(Probe::OriginOf(slot), path.span()));

@@ -29,6 +29,18 @@ macro_rules! width {
                 is_finite { a.is_finite() }
                 is_infinite { a.is_infinite() }
                 is_normal { a.is_normal() }
+                is_subnormal { a.is_subnormal() }
+                classify { a.classify() as u8 }
+                next_up { a.next_up() }
+                next_down { a.next_down() }
+                midpoint { a.midpoint(b) }
+                abs_sub { a.abs_sub(b) }
+                to_le_bytes { a.max(-9.0).to_le_bytes() }
+                to_ne_bytes { a.max(-9.0).to_ne_bytes() }
+                to_be_bytes { a.max(-9.0).to_be_bytes() }
+                from_le_bytes { $float::from_le_bytes(x.a.$bits.to_be_bytes()) }
+                from_ne_bytes { $float::from_ne_bytes(x.a.$bits.to_be_bytes()) }
+                from_be_bytes { $float::from_be_bytes(x.a.$bits.to_le_bytes()) }
                 rem_euclid { a.rem_euclid(b) }
                 div_euclid { a.div_euclid(b) }
                 mul_add { a.mul_add(b, c) }

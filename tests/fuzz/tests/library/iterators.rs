@@ -1,5 +1,7 @@
 //! Each method of iterators on its own. `stacks` combines them.
 
+use std::ops::ControlFlow;
+
 use crate::log::{Digest, Log, note};
 
 on_both_sides! {
@@ -42,6 +44,68 @@ suite! {
     step_by { drain(v.iter().step_by(n), log) }
     flatten { drain(v.chunks(3).rev().flatten(), log); [[1, 2], [3, x.a.u8]].into_iter().flatten().nth_back(n) }
     flat_map { drain(v.iter().flat_map(|&item| 0..item).rev(), log) }
+    scan { drain(v.iter().scan(1, |state, item| { *state = probe(log, *state % 9, item); (*state % 5).checked_sub(1) }), log) }
+    inspect { let mut it = v.iter().inspect(|item| note(log, item)); ((it.nth(n), it.next_back()), it.len()) }
+    fuse {
+        let mut it = v.iter().map_while(|item| (probe(log, 1, item) % 3).checked_sub(1)).fuse();
+        drain(&mut it, log);
+        (it.next(), v.iter().fuse().nth_back(n))
+    }
+    cycle { drain(v.iter().skip(n).cycle().take(11), log); (1..x.len).rev().cycle().nth(n % 20) }
+    peekable { let mut it = v.iter().peekable(); if x.a.bool { it.peek(); } ((it.next_back(), it.len()), (it.nth(n), it.next())) }
+    peek { let mut it = v.iter().map(|item| probe(log, 1, item)).peekable(); note(log, it.peek()); note(log, it.peek()); drain(it, log) }
+    peek_mut { let mut it = v.iter().copied().peekable(); if let Some(item) = it.peek_mut() { *item = 9; } drain(it, log) }
+    next_if { let mut it = v.iter().peekable(); (it.next_if(|item| probe(log, 1, item) % 2 == 0), it.next()) }
+    next_if_eq { let mut it = v.iter().peekable(); (it.next_if_eq(&&1), it.next()) }
+}
+
+suite! {
+    fn sources(x, log) {
+        let n = x.counts[0] % 20;
+    }
+    once { drain(std::iter::once(x.a.u8).chain(x.low..x.high).rev(), log) }
+    empty { drain(std::iter::empty().chain(x.low..x.high), log); std::iter::empty::<i8>().len() }
+    repeat { drain(std::iter::repeat(x.a.i16).take(n), log); std::iter::repeat(x.b.u8).nth(x.a.usize) }
+    repeat_n { drain(std::iter::repeat_n(x.a.i16, n).rev(), log); std::iter::repeat_n(1u8, n).len() }
+    zip { drain(std::iter::zip(x.items, x.low..x.high), log) }
+    from_fn { let mut left = n; drain(std::iter::from_fn(|| { left = left.checked_sub(1)?; Some(probe(log, 1, left)) }), log); left }
+    successors { drain(std::iter::successors(Some(n), |last| { note(log, last); last.checked_sub(3) }).take(4), log) }
+}
+
+suite! {
+    fn sequences(x, log) {
+        let v = x.items[..x.len / 3].iter().map(|item| { note(log, item); item / 3 });
+        let w = x.items[4..][..x.counts[0] % 4].iter().map(|item| item / 3);
+        let floats = [x.a.f32, x.b.f32].into_iter();
+    }
+    cmp { v.cmp(w) }
+    partial_cmp { (v.partial_cmp(w), floats.partial_cmp([x.a.f32, x.c.f32])) }
+    eq { (x.items[..x.len].iter().eq(&x.items[..x.counts[0] % 9]), floats.eq([x.a.f32, x.b.f32])) }
+    ne { x.items[..x.len].iter().ne(&x.items[..x.counts[0] % 9]) }
+    lt { v.lt(w) }
+    le { (v.le(w), floats.le([x.a.f32, x.c.f32])) }
+    gt { v.gt(w) }
+    ge { v.ge(w) }
+    is_sorted { (w.is_sorted(), floats.is_sorted()) }
+    is_sorted_by { w.is_sorted_by(|a, b| probe(log, 1, (a, b)) % 3 != 0) }
+    is_sorted_by_key { w.is_sorted_by_key(|item| probe(log, 1, item) % 3) }
+}
+
+suite! {
+    fn attempts(x, log) {
+        let mut it = x.items[..x.len].iter();
+        let flow = if x.a.bool { ControlFlow::Break(x.a.u8) } else { ControlFlow::Continue(x.a.i16) };
+    }
+    try_fold { (it.try_fold(1, |folded, item| (probe(log, 1, (folded, item)) % 5).checked_sub(1)), it.len()) }
+    try_rfold { (it.try_rfold(0, |sum, &item| if item < 4 { Ok(sum + item) } else { Err(sum as u8) }), it.len()) }
+    try_for_each {
+        let step = |&item: &i32| if item > 3 { ControlFlow::Break(item) } else { ControlFlow::Continue(()) };
+        (it.try_for_each(step) == ControlFlow::Break(4), it.len())
+    }
+    is_break { flow.is_break() }
+    is_continue { flow.is_continue() }
+    break_value { flow.break_value() }
+    continue_value { flow.continue_value() }
 }
 
 suite! {
@@ -63,6 +127,9 @@ suite! {
     find { (it.find(|item| probe(log, 1, item) % 3 == 0), it.len()) }
     find_map { (it.find_map(|item| (probe(log, 1, item) % 4).checked_sub(3)), it.len()) }
     position { (it.position(|item| probe(log, 1, item) % 3 == 0), it.len()) }
+    rfold { it.rfold(1, |folded, item| probe(log, 1, (folded, item))) }
+    rfind { (it.rfind(|item| probe(log, 1, item) % 3 == 0), it.len()) }
+    rposition { (it.rposition(|item| probe(log, 1, item) % 3 == 0), it.len()) }
     any { (it.any(|item| probe(log, 1, item) % 5 == 0), it.len()) }
     all { (it.all(|item| probe(log, 1, item) % 5 != 0), it.len()) }
     min { it.map(|(at, item)| (item, at)).min() }

@@ -6,6 +6,8 @@
 #![allow(
     clippy::all,
     for_loops_over_fallibles,
+    deprecated,
+    unused_assignments,
     unused_braces,
     unused_parens,
     unused_mut,

@@ -1,6 +1,7 @@
 //! Orderings, conversions, and the free functions of `mem`, `cmp` and `array`.
 
 use std::cmp::Ordering;
+use std::num::Wrapping;
 
 on_both_sides! {
     /// Values that tie can still be told apart.
@@ -14,6 +15,14 @@ on_both_sides! {
     }
 
     impl Eq for Keyed {}
+
+    impl TryFrom<i16> for Keyed {
+        type Error = i16;
+
+        fn try_from(value: i16) -> Result<Self, Self::Error> {
+            if value % 2 == 0 { Ok(Self(value as u8, 0)) } else { Err(value / 2) }
+        }
+    }
 
     impl PartialOrd for Keyed {
         fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
@@ -73,4 +82,22 @@ suite! {
     into { let wide: (i32, f32) = (x.a.u16.into(), x.a.i16.into()); wide }
     default { (<(u8, f32)>::default(), Option::<i64>::default()) }
     clone { (x.items.clone(), x.a.f64.clone()) }
+    try_from { ((u8::try_from(x.a.i16).ok(), i64::try_from(x.a.u64).ok()), (usize::try_from(x.a.i8).ok(), i32::try_from(x.a.i64).ok())) }
+    try_into { let pair: (Result<u64, _>, Result<bool, _>) = (x.a.u8.try_into(), (x.a.i32 % 3).try_into()); (pair.0.ok(), pair.1.ok()) }
+    to_an_array { (<[i32; 3]>::try_from(&x.items[..x.len]).ok(), <&[i32; 2]>::try_from(&x.items[x.len..]).ok()) }
+    to_a_mutable_array { let mut all = x.items; if let Ok(two) = <&mut [i32; 2]>::try_from(&mut all[x.len..]) { two[1] = 9; } all }
+    by_a_marked_impl { Keyed::try_from(x.a.i16).map(|keyed| keyed.0) }
+}
+
+suite! {
+    fn wrapping(x, log) {
+        let mut a = Wrapping(x.a.i8);
+        let b = Wrapping(x.b.i8);
+        let n = x.counts[0];
+    }
+    reverse_bits { a.reverse_bits().0 }
+    arithmetic { [a + b, a - b, a * b, -a, !a, a & b, a | b, a ^ b, a << n, a >> n].map(|it| it.0) }
+    division { if b.0 == 0 { (0, 0) } else { ((a / b).0, (a % b).0) } }
+    updates { a += b; a *= b; a -= b; a ^= b; a <<= n; a.0 }
+    comparisons { ((a == b, a < b), a.max(b).0) }
 }

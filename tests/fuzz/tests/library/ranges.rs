@@ -41,6 +41,9 @@ suite! {
     contains { (range.contains(&x.high), (x.a.f32..=x.b.f32).contains(&x.c.f32)) }
     is_empty { (range.is_empty(), (x.a.f32..=x.b.f32).is_empty()) }
     clone { (range.clone().last(), range.len()) }
+    new { std::ops::RangeInclusive::new(x.low, x.high).last() }
+    into_inner { range.into_inner() }
+    equality { (range == (x.low..=x.high), (x.low..x.high) != (x.low..9)) }
     as_an_index { let mut range = x.len / 3..=x.len; consume(&mut range, &x.steps[..2], log); x.items.get(range) }
     signed { let mut range = x.a.i8..=x.b.i8; consume(&mut range, &x.steps, log); (*range.start(), *range.end()) }
     wide { let mut range = x.a.u64..=x.b.u64; consume(&mut range, &x.steps, log); (*range.start(), *range.end()) }

@@ -23,22 +23,17 @@ fn of_another_crate(x: u32) -> u32 {
 
 #[device]
 fn type_of_another_crate(x: u32) -> u32 {
-    std::num::Wrapping(x).0
+    std::num::Saturating(x).0
 }
 
 #[device]
 fn missing_from_the_library(x: &[u32]) -> bool {
-    x.is_sorted_by_key(|item| *item)
-}
-
-#[device]
-fn narrowed(x: u64) -> bool {
-    u32::try_from(x).is_ok()
+    x.element_offset(&x[0]).is_some()
 }
 
 fn main() {}
 
 #[device]
-fn missing_adaptor(n: u32) -> u32 {
-    (0..n).map(|x| x * x).scan(0, |sum, x| Some(*sum + x)).sum()
+fn missing_from_iterators(n: u32) -> usize {
+    (0..n).map(|x| x * x).size_hint().0
 }

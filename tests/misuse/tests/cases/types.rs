@@ -11,11 +11,6 @@ fn wide_cast(x: u64) -> u64 {
 }
 
 #[device]
-fn narrows(x: u32) -> u8 {
-    u8::try_from(x).unwrap_or(0)
-}
-
-#[device]
 fn dynamic(f: &dyn Fn(u32) -> u32) -> u32 {
     f(1)
 }

@@ -52,6 +52,8 @@ pub unsafe trait Executor {
 
 /// A launch, as one of the host's threads runs its blocks one after another.
 pub struct Worker<'a> {
+    /// No other worker that runs at the same time in this launch has this number.
+    pub number: usize,
     /// The kernel's arguments.
     pub arguments: &'a Arguments,
     /// The blocks along each axis.

@@ -67,7 +67,8 @@ unsafe fn run_inlined<K: Kernel<I>, const I: u32>(
     // SAFETY: the memory started as zeros, which are valid for `Shared`, and only this kernel has used it.
     let shared = unsafe { &*worker.shared.cast::<K::Shared>() };
     // SAFETY: the arguments were pushed for these parameters.
-    let args = unsafe { K::Args::__bind(&mut Cursor::new(worker.arguments, worker.sized_at_launch)) };
+    let args =
+        unsafe { K::Args::__bind(&mut Cursor::new(worker.arguments, worker.sized_at_launch, worker.number)) };
     let mut global = threads.start;
     let mut block = global / size;
     let mut thread = global % size;

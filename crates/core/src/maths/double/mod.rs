@@ -11,6 +11,9 @@ mod log;
 #[path = "../power.rs"]
 mod power;
 mod series;
+#[path = "../special.rs"]
+mod special;
+mod tables;
 #[path = "../trig.rs"]
 mod trig;
 #[path = "../wide.rs"]
@@ -21,6 +24,7 @@ pub use hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};
 pub use inverse_trig::{acos, asin, atan, atan2};
 pub use log::{ln, ln_1p, log2, log10};
 pub use power::{cbrt, hypot, powf, powi};
+pub use special::{erf, erfc, ln_gamma};
 pub use trig::{cos, sin, sin_cos, tan};
 
 use core::f64::consts;

@@ -1,0 +1,131 @@
+//! A buffer of several dimensions, as a kernel indexes it.
+
+use std::ops::{Index, Range};
+
+use isokern_ir::source::ParameterShape;
+
+use super::placement::Placement;
+use crate::kernel::param::{Cursor, Within};
+use crate::library::intrinsics::element;
+use crate::{Param, Value, device};
+
+/// A kernel's parameter with `D` dimensions, indexed as `view[[z, y, x]]`. The host passes a [`Shaped`](crate::Shaped).
+///
+/// `E` is what the element of a slice parameter would be: `T` to read, `Scatter<T>` to write anywhere, or `Atomic<T>`.
+#[device(crate = crate)]
+pub struct ViewN<'a, E, const D: usize> {
+    items: &'a [E],
+    placement: Placement<D>,
+}
+
+/// Rows and columns.
+pub type View2<'a, E> = ViewN<'a, E, 2>;
+/// Planes, rows and columns.
+pub type View3<'a, E> = ViewN<'a, E, 3>;
+
+impl<E, const D: usize> Clone for ViewN<'_, E, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E, const D: usize> Copy for ViewN<'_, E, D> {}
+
+// SAFETY: it reads the view and the placement that `Arg` wrote.
+unsafe impl<'a, E, const D: usize> Param for ViewN<'a, E, D>
+where
+    &'a [E]: Param,
+{
+    fn __shape() -> ParameterShape {
+        ParameterShape::Group(Self::__type(), vec![<&[E]>::__shape(), Placement::<D>::__shape()])
+    }
+
+    #[inline(always)]
+    unsafe fn __bind(cursor: &mut Cursor) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self { items: Param::__bind(cursor), placement: Param::__bind(cursor) } }
+    }
+}
+
+// SAFETY: it has no other lifetime.
+unsafe impl<'a, E: 'static, const D: usize> Within<'a> for ViewN<'a, E, D> {}
+
+#[device(crate = crate)]
+impl<'a, E, const D: usize> ViewN<'a, E, D> {
+    /// The length of each axis.
+    pub fn shape(self) -> [usize; D] {
+        self.placement.shape
+    }
+
+    /// The number of elements.
+    pub fn len(self) -> usize {
+        self.placement.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at an index, unless that is outside. Indices wrap in kernels, so `x - 1` is outside at the edge.
+    pub fn get(self, index: [usize; D]) -> Option<&'a E> {
+        if self.placement.contains(index) { Some(self.within(index)) } else { None }
+    }
+
+    /// The part with a range of the indices along one axis, which then start at 0.
+    #[track_caller]
+    pub fn slice(self, axis: usize, range: Range<usize>) -> Self {
+        let (start, end, len) = (range.start, range.end, self.placement.shape[axis]);
+        if start > end || end > len {
+            panic!("the range {start}..{end} is not within an axis of length {len}");
+        }
+        let (placement, first) = self.placement.narrowed(axis, start, end);
+        Self { items: &self.items[first..], placement }
+    }
+
+    /// The same elements with two axes exchanged.
+    #[track_caller]
+    pub fn swap_axes(self, first: usize, second: usize) -> Self {
+        Self { items: self.items, placement: self.placement.swapped(first, second) }
+    }
+
+    /// The index must be inside.
+    #[on_gpu(element(self.items, self.placement.offset(index)))]
+    fn within(self, index: [usize; D]) -> &'a E {
+        // SAFETY: the offset of an index inside the placement is within the items.
+        unsafe { self.items.get_unchecked(self.placement.offset(index)) }
+    }
+}
+
+#[device(crate = crate)]
+impl<'a, E> ViewN<'a, E, 2> {
+    /// One row. It fails if a row's elements do not lie side by side.
+    #[track_caller]
+    pub fn row(self, row: usize) -> &'a [E] {
+        let [rows, columns] = self.placement.shape;
+        if row >= rows {
+            panic!("index out of bounds: there are {rows} rows but the index is {row}");
+        }
+        assert!(
+            columns <= 1 || self.placement.strides[1] == 1,
+            "the elements of a row do not lie side by side"
+        );
+        &self.items[self.placement.narrowed(0, row, row + 1).1..][..columns]
+    }
+}
+
+#[device(crate = crate)]
+impl<E, const D: usize> Index<[usize; D]> for ViewN<'_, E, D> {
+    type Output = E;
+
+    #[track_caller]
+    fn index(&self, index: [usize; D]) -> &E {
+        for axis in 0..D {
+            let (at, len) = (index[axis], self.placement.shape[axis]);
+            if at >= len {
+                panic!("index out of bounds: axis {axis} has length {len} but the index is {at}");
+            }
+        }
+        self.within(index)
+    }
+}
