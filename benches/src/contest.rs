@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use bytemuck::Pod;
 use isokern::Device;
 
-use crate::data::digest;
+use crate::data::{STEPS_OF_SIZE, digest, rough_size};
 use crate::results::{Row, Target};
 
 /// What a result is boiled down to for the comparison.
@@ -49,6 +50,8 @@ pub struct Contest {
     /// Untimed runs before each timing. Without one, a side finds in the CPU's cache what the side before it read.
     pub lead_in: usize,
     pub summary: Summary,
+    /// How far the sides' summaries may be apart.
+    pub slack: u64,
 }
 
 impl Contest {
@@ -56,11 +59,16 @@ impl Contest {
     pub fn new(device: &Device, work: &str) -> Self {
         let (rounds, times, lead_in) = if device.info().is_gpu { (9, 20, 0) } else { (15, 1, 1) };
         let device = crate::results::short_name(device.info());
-        Self { work: work.into(), device, amount: None, rounds, times, lead_in, summary: digest }
+        Self { work: work.into(), device, amount: None, rounds, times, lead_in, summary: digest, slack: 0 }
     }
 
     pub fn amount(self, amount: f64, unit: &'static str) -> Self {
         Self { amount: Some((amount / 1e9, unit)), ..self }
+    }
+
+    /// For sides whose bits differ. Their results of type `T` need only agree to this share.
+    pub fn roughly<T: Pod + Into<f64>>(self, share: f64) -> Self {
+        Self { summary: rough_size::<T>, slack: (share * STEPS_OF_SIZE) as u64, ..self }
     }
 
     /// A row for each peer.
@@ -72,7 +80,7 @@ impl Contest {
         let mut seconds = self.median_seconds(&mut sides)?.into_iter();
         let expected = sides[0].1.result(self.summary)?;
         for (name, side) in &mut sides[1..] {
-            let is_same = side.result(self.summary)? == expected;
+            let is_same = side.result(self.summary)?.abs_diff(expected) <= self.slack;
             ensure!(is_same, "{} on {}: the results of isokern and {name} differ", self.work, self.device);
         }
         let ours = seconds.next();

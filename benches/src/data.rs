@@ -39,3 +39,15 @@ pub fn digest(bytes: &[u8]) -> u64 {
     }
     hash(bytes.par_chunks(1 << 20).map(hash).collect::<Vec<_>>())
 }
+
+/// What `rough_size` gains when the numbers grow by a factor of e.
+pub const STEPS_OF_SIZE: f64 = 1e9;
+
+/// The logarithm of the sum of some numbers' sizes, each weighed by its place.
+pub fn rough_size<T: Pod + Into<f64>>(bytes: &[u8]) -> u64 {
+    let weighed =
+        |(at, bytes): (usize, &[u8])| (at % 7) as f64 * bytemuck::pod_read_unaligned::<T>(bytes).into().abs();
+    let sum: f64 = bytes.par_chunks(size_of::<T>()).enumerate().map(weighed).sum();
+    assert!(sum.is_normal(), "the result's size is {sum}");
+    (STEPS_OF_SIZE * (1000.0 + sum.ln())) as u64
+}

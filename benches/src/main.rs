@@ -2,6 +2,7 @@
 
 mod contest;
 mod data;
+mod everyday;
 mod kernels;
 mod launch;
 mod primitives;
@@ -62,6 +63,18 @@ enum Group {
     Nbody,
     /// A histogram
     Histogram,
+    /// The example of the heat equation
+    Heat,
+    /// The example of photon transport
+    Photons,
+    /// The example of conjugate gradients
+    Gradients,
+    /// The example of Lennard-Jones forces
+    Forces,
+    /// The example of layernorm and softmax
+    Softmax,
+    /// Exact sums beside float atomics
+    Tally,
     /// The primitives' scan and reduction
     Scan,
     /// The primitives' sort
@@ -144,6 +157,12 @@ impl Group {
             Self::Stencil => kernels::stencil::run,
             Self::Nbody => kernels::nbody::run,
             Self::Histogram => kernels::histogram::run,
+            Self::Heat => everyday::heat::run,
+            Self::Photons => everyday::photons::run,
+            Self::Gradients => everyday::gradients::run,
+            Self::Forces => everyday::forces::run,
+            Self::Softmax => everyday::softmax::run,
+            Self::Tally => everyday::tally::run,
             Self::Scan => primitives::scan,
             Self::Sort => primitives::sort,
             Self::Launch => launch::run,

@@ -91,7 +91,7 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
     if device.info().is_gpu {
         let fast = ours(&Device::open(&with_fast_maths(device.info()))?, &bodies)?;
         let peers = vec![Peer::new(FAST_MATHS, Target::None, fast)];
-        rows.extend(Contest { summary: rough_size, ..contest }.run(ours(device, &bodies)?, peers)?);
+        rows.extend(contest.roughly::<f32>(1e-3).run(ours(device, &bodies)?, peers)?);
     }
     Ok(rows)
 }
@@ -101,10 +101,4 @@ fn ours(device: &Device, bodies: &[Quad]) -> Result<impl Contender + use<>> {
     Ours::new(device, 3 * bodies.len(), move |stream, output| {
         launch!(stream, Forces, grid, (&bodies, output)).map(drop)
     })
-}
-
-/// The sum of the sizes of some floats, to a part in a thousand.
-fn rough_size(floats: &[u8]) -> u64 {
-    let sum: f64 = floats.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_ne_bytes(bytes).abs())).sum();
-    (1e3 * sum.ln()) as u64
 }

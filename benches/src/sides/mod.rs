@@ -4,6 +4,7 @@ mod cuda;
 mod host;
 mod library;
 mod ours;
+mod steps;
 
 use anyhow::Result;
 use bytemuck::{Pod, cast_slice};
@@ -13,6 +14,7 @@ pub use cuda::{Cuda, Module};
 pub use host::{Host, Instructions, on_rayon};
 pub use library::Library;
 pub use ours::{FAST_MATHS, Ours, with_fast_maths};
+pub use steps::{Memory, Steps, on_cuda};
 
 use crate::contest::Peer;
 use crate::results::Target;
