@@ -52,9 +52,7 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         patterns.push(&*typed.pat);
         types.push(&typed.ty);
     }
-    let mut captured = parse(&options, &[], &patterns, &body)?.free_names;
-    captured.sort();
-    captured.dedup();
+    let captured = parse(&options, &[], &patterns, &body)?.free_names;
     if let Some(this) = captured.iter().find(|name| *name == "self") {
         return Err(syn::Error::new_spanned(
             this,

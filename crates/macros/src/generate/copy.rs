@@ -71,8 +71,6 @@ impl VisitMut for Tier<'_> {
                 let slot = slot(*index);
                 quote_spanned!(span=> (*#slot.only(&#expr)))
             }
-            // rustc refuses to bind the name of a constant.
-            Mark::Visible => quote_spanned!(span=> (*#p::after({ let #expr @ _ = (); }, &#expr))),
             // Two macros of one name would be ambiguous.
             Mark::Macro(name) => {
                 let name = syn::Ident::new(&name.to_string(), Span::mixed_site().located_at(name.span()));

@@ -153,7 +153,7 @@ impl Parser {
     fn block(&mut self, block: &mut syn::Block) -> syn::Result<tree::Expr> {
         let (at, count) = (position(block.brace_token.span.open()), block.stmts.len());
         let (mut statements, mut tail) = (Vec::new(), None);
-        let outer_globs = self.globs.len();
+        let (first_variable, first_use) = (self.variables.len(), self.uses.len());
         self.scoped(|this| {
             for statement in &block.stmts {
                 if let syn::Stmt::Item(item) = statement {
@@ -181,7 +181,8 @@ impl Parser {
             }
             syn::Result::Ok(())
         })?;
-        self.globs.truncate(outer_globs);
+        let outer = self.uses[first_use..].iter().filter(|(variable, _)| *variable < first_variable);
+        super::scope::guard_from_globs(block, outer.map(|(_, name)| name));
         Ok(tree::Expr { kind: ExprKind::Block { target: None, statements, tail }, at })
     }
 

@@ -149,8 +149,8 @@ impl Parser {
         }
         if let Some(variable) = self.variable(expr) {
             self.capture(variable);
-            if self.may_be_hidden(variable) && self.variables[variable].name != "self" {
-                self.mark(expr, Mark::Visible);
+            if let Expr::Path(path) = expr {
+                self.uses.extend(path.path.get_ident().map(|name| (variable, name.clone())));
             }
             return Ok(ExprKind::Variable(variable));
         }

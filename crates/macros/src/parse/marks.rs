@@ -39,8 +39,6 @@ pub enum Mark {
     Captured(Slot),
     /// A `for` over what may be a thread's own elements.
     InRuns,
-    /// A variable that an import must not hide.
-    Visible,
     /// What a macro of the standard library with this name became.
     Macro(syn::Ident),
     /// A closure, with the slots of its parameters and result.

@@ -113,8 +113,8 @@ struct Parser {
     variables: Vec<tree::Variable>,
     /// What is in scope, innermost last.
     scope: Vec<scope::Entry>,
-    /// For each enclosing block with a `use path::*`, its first variable.
-    globs: Vec<VariableId>,
+    /// Each use of a variable so far.
+    uses: Vec<(VariableId, syn::Ident)>,
     frames: Vec<Frame>,
     closures: Vec<tree::Closure>,
     targets: Target,
@@ -136,7 +136,7 @@ pub fn function(options: &Options, function: Function) -> syn::Result<Parsed> {
         options: options.clone(),
         name,
         context,
-        globs: Vec::new(),
+        uses: Vec::new(),
         called: Vec::new(),
         free_names: Vec::new(),
         variables: Vec::new(),

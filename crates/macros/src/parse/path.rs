@@ -12,6 +12,7 @@ use syn::{Expr, ExprPath, Ident, PathArguments};
 
 use super::marks::{Called, Mark, Probe, Standard};
 use super::numbers::Kinds;
+use super::scope::Name;
 use super::{Parser, last_name, name_of};
 
 /// Whether a name starts with a capital, as those of types, variants and constants do by convention.
@@ -179,7 +180,9 @@ impl Parser {
         if self.is_constant_name(path) {
             return self.constant(expr);
         }
-        self.free_names.extend(path.path.get_ident().filter(|_| path.qself.is_none()).cloned());
+        let is_new = |name: &&Ident| self.free_names.iter().all(|known| Name::of(known) != Name::of(name));
+        self.free_names
+            .extend(path.path.get_ident().filter(|_| path.qself.is_none()).filter(is_new).cloned());
         let (twin, standard) = self.twin_of(path, "NoFunction");
         let slot = self.slot(Probe::Callee, path.span());
         let origin = self.may_be_shadowed(path).then(|| self.slot(Probe::OriginOf(slot), path.span()));

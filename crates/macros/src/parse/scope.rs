@@ -1,5 +1,7 @@
 //! Variables and labels, and which of them a name means.
 
+use std::collections::BTreeSet;
+
 use isokern_ir::tree::{Variable, VariableId};
 use proc_macro2::Span;
 use syn::{Expr, Ident, Item, UseTree};
@@ -65,7 +67,7 @@ impl Parser {
             UseTree::Name(syn::UseName { ident }) | UseTree::Rename(syn::UseRename { rename: ident, .. }) => {
                 self.scope.push(Entry::Item(name_of(ident)));
             }
-            UseTree::Glob(_) => self.globs.push(self.variables.len()),
+            UseTree::Glob(_) => {}
         }
     }
 
@@ -108,9 +110,36 @@ impl Parser {
                 .is_some_and(|(it, frame)| it < frame.first_variable),
         }
     }
+}
 
-    /// Whether a `use path::*` in an inner block could hide this variable.
-    pub(super) fn may_be_hidden(&self, variable: VariableId) -> bool {
-        self.globs.iter().any(|&first_inside| variable < first_inside)
+fn has_glob(tree: &UseTree) -> bool {
+    match tree {
+        UseTree::Path(path) => has_glob(&path.tree),
+        UseTree::Group(group) => group.items.iter().any(has_glob),
+        UseTree::Glob(_) => true,
+        UseTree::Name(_) | UseTree::Rename(_) => false,
     }
+}
+
+/// A block's `use path::*` may hide the outer variables that it names. This adds a second glob with those names, so
+/// that rustc then finds them ambiguous.
+pub(super) fn guard_from_globs<'a>(block: &mut syn::Block, variables: impl Iterator<Item = &'a Ident>) {
+    let globs = Vec::from_iter(block.stmts.iter().filter(
+        |statement| matches!(statement, syn::Stmt::Item(Item::Use(import)) if has_glob(&import.tree)),
+    ));
+    if globs.is_empty() {
+        return;
+    }
+    let names = BTreeSet::from_iter(variables.filter(|name| *name != "self"));
+    let names = Vec::from_iter(names);
+    let guard = syn::parse_quote! {
+        #[allow(unused, non_snake_case, clippy::all, clippy::pedantic)]
+        const _: () = {
+            mod hidden_variables { #(pub fn #names() {})* }
+            use hidden_variables::*;
+            #(#globs)*
+            #(let _ = #names;)*
+        };
+    };
+    block.stmts.insert(0, guard);
 }

@@ -61,3 +61,17 @@ fn imported(SCALE: u32) -> u32 {
 }
 
 fn main() {}
+
+#[device]
+mod steps {
+    pub fn step(x: u32) -> u32 {
+        x + 1
+    }
+}
+
+#[device]
+#[allow(unused_variables)]
+fn imported_function(step: impl Fn(u32) -> u32) -> u32 {
+    use steps::*;
+    step(1)
+}

@@ -38,6 +38,19 @@ fn a_closure_runs_on_each_index_with_what_it_captures() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_macros_variable_is_captured_apart_from_its_callers() -> Result<()> {
+    macro_rules! shifted {
+        ($stream:expr, $values:expr, $shift:expr) => {{
+            let shift = 100;
+            map!($stream, |x: i32| x + shift + $shift, ($values))
+        }};
+    }
+    let (stream, shift) = (stream(), 10);
+    assert_eq!(stream.download(&shifted!(stream, &upload([1]), shift)?)?, [111]);
+    Ok(())
+}
+
 fn scaled<T: Real>(stream: &Stream, values: &Buffer<T>, factor: T) -> Result<Buffer<T>> {
     map!(stream, |value: T| -> T { (factor * value).abs() }, (values))
 }
