@@ -41,6 +41,7 @@ mod histogram;
 mod operator;
 mod scan;
 mod scratch;
+mod segments;
 mod sort;
 
 use isokern::{Entry, entry};
@@ -62,6 +63,8 @@ pub fn entries() -> Vec<Entry> {
         entry!(scan::unordered::ReduceUnordered::<u32, Sum>),
         entry!(scan::Scan::<u32, Sum>),
         entry!(scan::Scan::<f64, Sum>),
+        entry!(segments::Fold::<f32, Sum, false>),
+        entry!(segments::Fold::<u64, Max, true>),
         entry!(compact::Compact::<f32, bool>[compact::ITEMS]),
         entry!(compact::Compact::<u32, u32>[compact::INDICES]),
         entry!(histogram::Histogram::<u32, UnitBins>),

@@ -64,6 +64,19 @@ proptest! {
     }
 
     #[test]
+    fn rows(items in buffers_up_to(LONG, -1e3..1e3f32), rows in 1..5usize) {
+        let columns = (items.len() / rows).max(1);
+        let items = &items[..items.len() / columns * columns];
+        same_everywhere(|device| {
+            let (stream, mut scratch, input) = (device.stream()?, Scratch::new(), device.upload(items)?);
+            let (mut scan, mut totals) = (device.alloc(items.len())?, device.alloc(items.len() / columns)?);
+            scratch.on(&stream).scan_rows(Sum, &input, columns, &mut scan)?;
+            scratch.on(&stream).reduce_rows(Sum, &input, columns, &mut totals)?;
+            Ok((stream.download(&scan)?, stream.download(&totals)?))
+        })?;
+    }
+
+    #[test]
     fn compact(flags in buffers_up_to(LONG, awkward::<u32>())) {
         let kept = (0..).zip(&flags).filter(|&(_, &flag)| flag != 0);
         same_as(kept.map(|(index, &flag)| (flag, index)).unzip::<u32, u32, Vec<_>, Vec<_>>(), |device| {

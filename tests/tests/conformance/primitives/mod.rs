@@ -5,6 +5,7 @@ mod components;
 mod histogram;
 mod scan;
 mod scratch;
+mod segments;
 mod sort;
 
 use isokern::prelude::*;
