@@ -10,11 +10,10 @@ impl Generator<'_> {
         self.require(Feature::Promotion)?;
         let [function, reference] = ["promoted", "r"].map(|prefix| self.name(prefix));
         let [a, b, c] = [(); 3].map(|()| self.promotable(ty));
-        // Kernels do not promote a variant that has no capital.
-        if [&a, &b, &c]
-            .iter()
-            .any(|text| text.split("::").skip(1).any(|rest| rest.starts_with(char::is_lowercase)))
-        {
+        // Kernels do not promote a constructor that has no capital.
+        let has_lowercase_variant =
+            |text: &str| text.split("::").skip(1).any(|rest| rest.starts_with(char::is_lowercase));
+        if [&a, &b, &c].iter().any(|text| has_lowercase_variant(text) || text.contains("pair(")) {
             return None;
         }
         let which = self.leaf(&BOOL);
