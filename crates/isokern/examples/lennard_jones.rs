@@ -10,8 +10,9 @@ pub(crate) const CUTOFF: f32 = 2.5;
 /// The most atoms in a cell.
 pub(crate) const ROOM: usize = 48;
 
+/// The box, and how it is cut into cells.
 #[derive(Clone, Copy, Data)]
-pub(crate) struct Cube {
+pub struct Cube {
     pub(crate) width: f32,
     /// Along each axis; at least three.
     pub(crate) cells: usize,
@@ -28,14 +29,9 @@ impl Cube {
     }
 }
 
+/// Lists the atoms of each cell.
 #[kernel]
-pub(crate) fn fill_cells(
-    t: Thread,
-    cube: Cube,
-    atoms: &[Vec3],
-    counts: &[Atomic<u32>],
-    members: &[Scatter<u32>],
-) {
+pub fn fill_cells(t: Thread, cube: Cube, atoms: &[Vec3], counts: &[Atomic<u32>], members: &[Scatter<u32>]) {
     for atom in t.stride(atoms.len()) {
         let cell = cube.cell_near(atoms[atom], [1, 1, 1]);
         members[cell * ROOM..][..ROOM][counts[cell].add(1) as usize].set(atom as u32);
@@ -50,14 +46,9 @@ pub(crate) fn sort_cells(t: Thread, counts: &[u32], members: Segments<u32>) {
     }
 }
 
+/// Gives each atom its force, and its half of the energy of its pairs.
 #[kernel]
-pub(crate) fn attract(
-    t: Thread,
-    cube: Cube,
-    atoms: &[Vec3],
-    cells: (&[u32], &[u32]),
-    out: (Out<Vec3>, Out<f32>),
-) {
+pub fn attract(t: Thread, cube: Cube, atoms: &[Vec3], cells: (&[u32], &[u32]), out: (Out<Vec3>, Out<f32>)) {
     let (counts, members) = cells;
     for (atom, (force, energy)) in t.own(out) {
         (*force, *energy) = (Vec3::ZERO, 0.0);

@@ -58,6 +58,7 @@ impl<const D: usize> Region for Window<D> {
 
     #[track_caller]
     fn common(mut self, other: Self) -> Self {
+        #[unroll]
         for axis in 0..D {
             let (own, others) = (self.shape[axis], other.shape[axis]);
             if own != others {

@@ -120,6 +120,8 @@ impl<E, const D: usize> Index<[usize; D]> for ViewN<'_, E, D> {
 
     #[track_caller]
     fn index(&self, index: [usize; D]) -> &E {
+        // NVRTC would keep a loop that can fail, and with it the view in memory.
+        #[unroll]
         for axis in 0..D {
             let (at, len) = (index[axis], self.placement.shape[axis]);
             if at >= len {

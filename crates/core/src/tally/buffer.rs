@@ -39,7 +39,7 @@ impl<T: Addend> TallyBuffer<T> {
         if !RANGES.contains(&range) {
             let (least, most) = RANGES.into_inner();
             return Err(Error::Invalid(format!(
-                "a tally's range must be from {least:e} to {most:e}, not {range}"
+                "a tally's range must be from {least:e} to {most:e}, not {range:e}"
             )));
         }
         let bits = (range.next_down().to_bits() >> 52) as i32 - 1022;

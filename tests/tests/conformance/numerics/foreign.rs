@@ -127,7 +127,7 @@ macro_rules! vectors {
             // The sign of these zeros is not the same in glam's code for SSE2 as in its other code.
             $a.floor() + 0.0; $a.ceil() + 0.0; $a.trunc() + 0.0; $a.round() + 0.0; $a.fract() + 0.0;
             ($a / $b).is_finite(); (0.0 / $b).is_nan(); $a.normalize(); $a.normalize_or($b); ($a * 0.0).normalize_or_zero();
-            $a.lerp($b, s); $a.midpoint($b); $a.project_onto($b); $a.reject_from($b); $a.reflect($b); $($own;)*
+            $a.is_normalized(); $a.normalize().is_normalized(); $a.clamp_length_max(s.abs()); $a.lerp($b, s); $a.midpoint($b); $a.project_onto($b); $a.reject_from($b); $a.reflect($b); $($own;)*
         );
     )*};
 }

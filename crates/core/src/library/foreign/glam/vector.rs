@@ -115,6 +115,8 @@ macro_rules! floats {
             }
             fn normalize_or(self, fallback: $ty) -> $ty { self.try_normalize().unwrap_or(fallback) }
             fn normalize_or_zero(self) -> $ty { self.normalize_or($ty::ZERO) }
+            fn is_normalized(self) -> bool { (self.length_squared() - 1.0).abs() <= 2e-4 }
+            fn clamp_length_max(self, max: $float) -> $ty { if self.length_squared() > max * max { max * (self / self.length()) } else { self } }
             fn lerp(self, other: $ty, share: $float) -> $ty { self * (1.0 - share) + other * share }
             fn midpoint(self, other: $ty) -> $ty { (self + other) * 0.5 }
             fn project_onto(self, other: $ty) -> $ty { other * (self.dot(other) / other.dot(other)) }
