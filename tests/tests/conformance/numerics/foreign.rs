@@ -38,7 +38,8 @@ macro_rules! flat {
 }
 
 flat! {
-    f32, f64, i32, u32, u16 => |it| { let mut all = [0.0; 16]; all[0] = f64::from(it); all };
+    f64 => |it| { let mut all = [0.0; 16]; all[0] = it; all };
+    f32, i32, u32, u16 => |it| f64::from(it).flat();
     bool => |it| (it as u32).flat();
     f16, bf16 => |it| it.to_f64().flat();
     Complex<f32>, Complex<f64> => |it| padded([it.re, it.im], 1);
