@@ -2,7 +2,7 @@
 
 use isokern::prelude::*;
 
-use crate::Operator;
+use crate::Combine;
 
 /// Loads that each thread has in flight at once. A GPU needs several to use its memory bandwidth.
 const BATCH: usize = 8;
@@ -82,33 +82,33 @@ impl<T: Data> Prefixes<T> {
     }
 
     /// Scans what was put, between barriers, and returns the total.
-    pub(crate) fn accumulate<S, O: Operator<T>>(&self, t: Thread<S>) -> T {
+    pub(crate) fn accumulate<S, C: Combine<T>>(&self, t: Thread<S>, op: C) -> T {
         t.sync();
         for group in t.block_stride(GROUP) {
-            self.groups[group].set(scan_cells::<T, O>(&self.slots[group]));
+            self.groups[group].set(scan_cells::<T, C>(op, &self.slots[group]));
         }
         t.sync();
         if t.thread_index() == 0 {
-            self.total.set(scan_cells::<T, O>(&self.groups));
+            self.total.set(scan_cells::<T, C>(op, &self.groups));
         }
         t.sync();
         self.total.get()
     }
 
     /// The combination of the values before `slot`.
-    pub(crate) fn before<O: Operator<T>>(&self, slot: usize) -> T {
-        O::combine(self.groups[slot / GROUP].get(), self.slots[slot / GROUP][slot % GROUP].get())
+    pub(crate) fn before<C: Combine<T>>(&self, op: C, slot: usize) -> T {
+        op.combine(self.groups[slot / GROUP].get(), self.slots[slot / GROUP][slot % GROUP].get())
     }
 }
 
 /// Scans the first [`GROUP`] cells.
 #[device]
-fn scan_cells<T: Data, O: Operator<T>>(cells: &[Cell<T>]) -> T {
-    let mut sum = O::identity();
+fn scan_cells<T: Data, C: Combine<T>>(op: C, cells: &[Cell<T>]) -> T {
+    let mut sum = op.identity();
     for k in 0..GROUP {
         let value = cells[k].get();
         cells[k].set(sum);
-        sum = O::combine(sum, value);
+        sum = op.combine(sum, value);
     }
     sum
 }

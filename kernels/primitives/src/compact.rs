@@ -6,6 +6,7 @@ use isokern::Result;
 use isokern::prelude::*;
 
 use crate::call::{limited, require_countable, require_len};
+use crate::combine::Stateless;
 use crate::scan::{Sweep, Wanted, Workspace, prepare_sweep};
 use crate::{Primitives, Sum};
 
@@ -53,7 +54,7 @@ impl Primitives<'_> {
         let (input, flags, output, count) = (input.into(), flags.into(), output.into(), count.into());
         require_len("the view of flags", flags.len(), input.len())?;
         check_lengths(flags.len(), count.len())?;
-        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, flags.len())?;
+        let (grid, sweep) = prepare_sweep::<u32, Stateless<Sum>>(&self.call, self.scratch, flags.len())?;
         launch!(self.call.stream, Compact::<T, F>[ITEMS], grid, (sweep, input, flags, output, count))
             .map(drop)
     }
@@ -67,7 +68,7 @@ impl Primitives<'_> {
     ) -> Result<()> {
         let (flags, output, count) = (flags.into(), output.into(), count.into());
         check_lengths(flags.len(), count.len())?;
-        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, flags.len())?;
+        let (grid, sweep) = prepare_sweep::<u32, Stateless<Sum>>(&self.call, self.scratch, flags.len())?;
         launch!(self.call.stream, Compact::<u32, F>[INDICES], grid, (sweep, flags, output, count)).map(drop)
     }
 }
@@ -129,9 +130,9 @@ fn keep_flagged<T: Data, F: Flag>(
             output[place as usize].set(item(i));
         }
     };
-    sweep.run::<F, Sum>(
+    sweep.run::<F, Stateless<Sum>>(
         t,
-        Wanted::Exclusive,
+        (Stateless::<Sum>::new(), Wanted::Exclusive),
         flags,
         |flag| flag.is_set() as u32,
         store,

@@ -34,6 +34,7 @@
 
 mod block;
 mod call;
+mod combine;
 mod compact;
 mod components;
 mod fill;
@@ -47,6 +48,7 @@ mod sort;
 use isokern::{Entry, entry};
 
 pub use call::Primitives;
+pub use combine::{AnyOperator, ClosureOperator, Combine, operator};
 pub use compact::Flag;
 pub use components::NO_VERTEX;
 pub use histogram::{Binning, EvenBins, UnitBins};

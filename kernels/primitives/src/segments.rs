@@ -7,7 +7,8 @@ use isokern::prelude::*;
 
 use crate::block::{Prefixes, SLOTS};
 use crate::call::{limited, require, require_len};
-use crate::{Operator, Primitives};
+use crate::combine::Stateless;
+use crate::{AnyOperator, Combine, Primitives};
 
 const LONGEST_FOR_A_THREAD: usize = 256;
 const LONGEST_RUN: usize = 15;
@@ -20,51 +21,52 @@ enum Cuts<'a> {
 
 impl Primitives<'_> {
     /// Makes `results[k]` the combination of row `k`, which has `columns` items.
-    pub fn reduce_rows<'v, T: Data, O: Operator<T>>(
+    pub fn reduce_rows<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _op: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         columns: usize,
         results: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.fold::<T, O, false>(input.into(), Cuts::Every(columns), results.into())
+        self.fold::<T, O, C, false>(op.carried(), input.into(), Cuts::Every(columns), results.into())
     }
 
     /// An inclusive scan that starts again in each row of `columns` items.
-    pub fn scan_rows<'v, T: Data, O: Operator<T>>(
+    pub fn scan_rows<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _op: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         columns: usize,
         output: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.fold::<T, O, true>(input.into(), Cuts::Every(columns), output.into())
+        self.fold::<T, O, C, true>(op.carried(), input.into(), Cuts::Every(columns), output.into())
     }
 
     /// Makes `results[k]` the combination of `input[offsets[k]..offsets[k + 1]]`.
-    pub fn reduce_segments<'v, T: Data, O: Operator<T>>(
+    pub fn reduce_segments<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _op: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         offsets: impl Into<View<'v, u32>>,
         results: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.fold::<T, O, false>(input.into(), Cuts::At(offsets.into()), results.into())
+        self.fold::<T, O, C, false>(op.carried(), input.into(), Cuts::At(offsets.into()), results.into())
     }
 
     /// An inclusive scan of each `offsets[k]..offsets[k + 1]`. The rest of the output is left alone.
-    pub fn scan_segments<'v, T: Data, O: Operator<T>>(
+    pub fn scan_segments<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _op: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         offsets: impl Into<View<'v, u32>>,
         output: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.fold::<T, O, true>(input.into(), Cuts::At(offsets.into()), output.into())
+        self.fold::<T, O, C, true>(op.carried(), input.into(), Cuts::At(offsets.into()), output.into())
     }
 
-    fn fold<T: Data, O: Operator<T>, const SCANS: bool>(
+    fn fold<T: Data, O: 'static, C: Combine<T>, const SCANS: bool>(
         self,
+        op: C,
         input: View<T>,
         cuts: Cuts,
         output: ViewMut<T>,
@@ -84,9 +86,9 @@ impl Primitives<'_> {
         require_len("the output", output.len(), if SCANS { len } else { segments.count })?;
         launch!(
             self.call.stream,
-            Fold::<T, O, SCANS>,
+            Fold::<T, O, SCANS, C>,
             self.call.auto_grid(),
-            (input, segments, limit, output)
+            (op, input, segments, limit, output)
         )
         .map(drop)
     }
@@ -114,15 +116,16 @@ impl SegmentList<'_> {
     }
 }
 
-pub(crate) struct Fold<T, O, const SCANS: bool>(PhantomData<(T, O)>);
+pub(crate) struct Fold<T, O, const SCANS: bool, C = Stateless<O>>(PhantomData<(T, O, C)>);
 
 #[kernel]
-impl<T: Data, O: Operator<T>, const SCANS: bool> Kernel for Fold<T, O, SCANS> {
+impl<T: Data, O: 'static, C: Combine<T>, const SCANS: bool> Kernel for Fold<T, O, SCANS, C> {
     type Shared = Prefixes<T>;
     const BLOCK: BlockSize = BlockSize::preferred(256);
 
     fn thread(
         t: Thread<Self::Shared>,
+        op: C,
         input: &[T],
         segments: SegmentList,
         limit: &[u32],
@@ -131,7 +134,7 @@ impl<T: Data, O: Operator<T>, const SCANS: bool> Kernel for Fold<T, O, SCANS> {
         let count = limited(segments.count, limit);
         let fold = |mut sum: T, start: usize, end: usize, writes: bool| {
             for at in start..end {
-                sum = O::combine(sum, input[at]);
+                sum = op.combine(sum, input[at]);
                 if writes {
                     output[at].set(sum);
                 }
@@ -142,7 +145,7 @@ impl<T: Data, O: Operator<T>, const SCANS: bool> Kernel for Fold<T, O, SCANS> {
         for segment in t.stride(count) {
             let (start, end) = segments.bounds(segment, input.len());
             if end - start <= LONGEST_FOR_A_THREAD {
-                let total = fold(O::identity(), start, end, SCANS);
+                let total = fold(op.identity(), start, end, SCANS);
                 if !SCANS {
                     output[segment].set(total);
                 }
@@ -159,17 +162,17 @@ impl<T: Data, O: Operator<T>, const SCANS: bool> Kernel for Fold<T, O, SCANS> {
                 continue;
             }
             let run = (end - start).div_ceil(SLOTS).min(LONGEST_RUN);
-            let mut total = O::identity();
+            let mut total = op.identity();
             for tile in (start..end).step_by(SLOTS * run) {
                 let edge = |slot: usize| (tile + slot * run).min(end);
                 for slot in t.block_stride(SLOTS) {
-                    runs.put(slot, fold(O::identity(), edge(slot), edge(slot + 1), false));
+                    runs.put(slot, fold(op.identity(), edge(slot), edge(slot + 1), false));
                 }
-                let of_tile = runs.accumulate::<_, O>(t);
+                let of_tile = runs.accumulate(t, op);
                 for slot in t.block_stride(if SCANS { SLOTS } else { 0 }) {
-                    fold(O::combine(total, runs.before::<O>(slot)), edge(slot), edge(slot + 1), true);
+                    fold(op.combine(total, runs.before(op, slot)), edge(slot), edge(slot + 1), true);
                 }
-                total = O::combine(total, of_tile);
+                total = op.combine(total, of_tile);
                 t.sync();
             }
             if !SCANS && t.thread_index() == 0 {

@@ -18,57 +18,58 @@ use isokern::prelude::*;
 pub(crate) use tile::{Sweep, Wanted, Workspace, prepare_sweep};
 
 use crate::call::{limited, require_len};
-use crate::{Operator, Primitives, Sum};
+use crate::combine::Stateless;
+use crate::{AnyOperator, Combine, Primitives, Sum};
 
 impl Primitives<'_> {
     /// Combines all of `input` into the one element of `result`. Elements may take up to 64 bytes.
-    pub fn reduce<'v, T: Data, O: Operator<T>>(
+    pub fn reduce<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _operator: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         result: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
         let (input, result) = (input.into(), result.into());
         require_len("the result of a reduction", result.len(), 1)?;
-        if O::IGNORES_ORDER {
-            return unordered::reduce::<T, O>(&self.call, self.scratch, input, result);
+        if C::IGNORES_ORDER {
+            return unordered::reduce::<T, O, C>(op.carried(), &self.call, self.scratch, input, result);
         }
-        let (grid, sweep) = prepare_sweep::<T, O>(&self.call, self.scratch, input.len())?;
-        launch!(self.call.stream, Reduce::<T, O>, grid, (sweep, input, result)).map(drop)
+        let (grid, sweep) = prepare_sweep::<T, C>(&self.call, self.scratch, input.len())?;
+        launch!(self.call.stream, Reduce::<T, O, C>, grid, (op.carried(), sweep, input, result)).map(drop)
     }
 
     /// Sets `output[i]` to the combination of `input[..=i]`. The two have the same length.
-    pub fn inclusive_scan<'v, T: Data, O: Operator<T>>(
+    pub fn inclusive_scan<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _operator: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         output: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.scan::<T, O>(Wanted::Inclusive, input.into(), output.into(), None)
+        self.scan::<T, O, C>(op.carried(), Wanted::Inclusive, input.into(), output.into(), None)
     }
 
     /// Sets `output[i]` to the combination of `input[..i]`. The two have the same length.
-    pub fn exclusive_scan<'v, T: Data, O: Operator<T>>(
+    pub fn exclusive_scan<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _operator: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         output: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        self.scan::<T, O>(Wanted::Exclusive, input.into(), output.into(), None)
+        self.scan::<T, O, C>(op.carried(), Wanted::Exclusive, input.into(), output.into(), None)
     }
 
     /// An [exclusive scan](Self::exclusive_scan) that also gives the one element of `total` what
     /// [`reduce`](Self::reduce) would.
-    pub fn exclusive_scan_with_total<'v, T: Data, O: Operator<T>>(
+    pub fn exclusive_scan_with_total<'v, T: Data, O: AnyOperator<T, C>, C: Combine<T>>(
         self,
-        _operator: O,
+        op: O,
         input: impl Into<View<'v, T>>,
         output: impl Into<ViewMut<'v, T>>,
         total: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
         let total = total.into();
         require_len("the total of a scan", total.len(), 1)?;
-        self.scan::<T, O>(Wanted::Exclusive, input.into(), output.into(), Some(total))
+        self.scan::<T, O, C>(op.carried(), Wanted::Exclusive, input.into(), output.into(), Some(total))
     }
 
     /// Turns the lengths of n segments into their n + 1 boundaries, from zero to the total. `offsets` is one
@@ -81,13 +82,19 @@ impl Primitives<'_> {
         let (counts, offsets) = (counts.into(), offsets.into());
         require_len("the view for the offsets", offsets.len(), counts.len() + 1)?;
         let (start, ends) = offsets.split_at_mut(1)?;
-        let (grid, sweep) = prepare_sweep::<u32, Sum>(&self.call, self.scratch, counts.len())?;
-        launch!(self.call.stream, Scan::<u32, Sum>, grid, (sweep, Wanted::Inclusive, counts, ends, start))
-            .map(drop)
+        let (grid, sweep) = prepare_sweep::<u32, Stateless<Sum>>(&self.call, self.scratch, counts.len())?;
+        launch!(
+            self.call.stream,
+            Scan::<u32, Sum>,
+            grid,
+            (Stateless::<Sum>::new(), sweep, Wanted::Inclusive, counts, ends, start)
+        )
+        .map(drop)
     }
 
-    fn scan<T: Data, O: Operator<T>>(
+    fn scan<T: Data, O: 'static, C: Combine<T>>(
         self,
+        op: C,
         wanted: Wanted,
         input: View<T>,
         output: ViewMut<T>,
@@ -95,34 +102,43 @@ impl Primitives<'_> {
     ) -> Result<()> {
         require_len("the output of a scan", output.len(), input.len())?;
         let (none, output) = output.split_at_mut(0)?;
-        let (grid, sweep) = prepare_sweep::<T, O>(&self.call, self.scratch, input.len())?;
+        let (grid, sweep) = prepare_sweep::<T, C>(&self.call, self.scratch, input.len())?;
         match total {
             Some(total) => {
-                launch!(self.call.stream, Scan::<T, O>, grid, (sweep, wanted, input, output, total))
+                launch!(self.call.stream, Scan::<T, O, C>, grid, (op, sweep, wanted, input, output, total))
             }
-            None => launch!(self.call.stream, Scan::<T, O>, grid, (sweep, wanted, input, output, none)),
+            None => {
+                launch!(self.call.stream, Scan::<T, O, C>, grid, (op, sweep, wanted, input, output, none))
+            }
         }
         .map(drop)
     }
 }
 
-pub(crate) struct Reduce<T, O>(PhantomData<(T, O)>);
+pub(crate) struct Reduce<T, O, C = Stateless<O>>(PhantomData<(T, O, C)>);
 
 #[kernel]
-impl<T: Data, O: Operator<T>> Kernel for Reduce<T, O> {
+impl<T: Data, O: 'static, C: Combine<T>> Kernel for Reduce<T, O, C> {
     type Shared = Workspace<T>;
     const BLOCK: BlockSize = BlockSize::preferred(256);
 
-    fn thread(t: Thread<Self::Shared>, sweep: Sweep<T>, input: &[T], result: &[Scatter<T>]) {
+    fn thread(t: Thread<Self::Shared>, op: C, sweep: Sweep<T>, input: &[T], result: &[Scatter<T>]) {
         let input = &input[..limited(input.len(), sweep.limit)];
-        sweep.run::<T, O>(t, Wanted::Total, input, |item| item, |_, _| {}, |total| result[0].set(total));
+        sweep.run::<T, C>(
+            t,
+            (op, Wanted::Total),
+            input,
+            |item| item,
+            |_, _| {},
+            |total| result[0].set(total),
+        );
     }
 }
 
-pub(crate) struct Scan<T, O>(PhantomData<(T, O)>);
+pub(crate) struct Scan<T, O, C = Stateless<O>>(PhantomData<(T, O, C)>);
 
 #[kernel]
-impl<T: Data, O: Operator<T>> Kernel for Scan<T, O> {
+impl<T: Data, O: 'static, C: Combine<T>> Kernel for Scan<T, O, C> {
     type Shared = Workspace<T>;
     const BLOCK: BlockSize = BlockSize::preferred(256);
 
@@ -130,6 +146,7 @@ impl<T: Data, O: Operator<T>> Kernel for Scan<T, O> {
     /// exclusive scan, and the identity before an inclusive one.
     fn thread(
         t: Thread<Self::Shared>,
+        op: C,
         sweep: Sweep<T>,
         wanted: Wanted,
         input: &[T],
@@ -139,9 +156,9 @@ impl<T: Data, O: Operator<T>> Kernel for Scan<T, O> {
         let input = &input[..limited(input.len(), sweep.limit)];
         let finish = |total| {
             if !remainder.is_empty() {
-                remainder[0].set(if matches!(wanted, Wanted::Inclusive) { O::identity() } else { total });
+                remainder[0].set(if matches!(wanted, Wanted::Inclusive) { op.identity() } else { total });
             }
         };
-        sweep.run::<T, O>(t, wanted, input, |item| item, |i, prefix| output[i].set(prefix), finish);
+        sweep.run::<T, C>(t, (op, wanted), input, |item| item, |i, prefix| output[i].set(prefix), finish);
     }
 }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use isokern::prelude::*;
 
-use crate::Operator;
+use crate::Combine;
 use crate::block::{SLOTS, for_each_loaded};
 
 const LONGEST_RUN: usize = 15;
@@ -27,14 +27,14 @@ impl<T> Tiling<T> {
 
 /// Sets each cell of `stage` from its item. All the loads of a whole tile are in flight at once.
 #[device]
-pub(super) fn stage_in<S, T: Data, I: Data, O: Operator<T>>(
+pub(super) fn stage_in<S, T: Data, I: Data, C: Combine<T>>(
     t: Thread<S>,
     items: &[I],
     stage: &[Cell<T>],
     convert: impl Fn(I) -> T,
 ) {
     let is_small = Tiling::<T>::FITS_DEEP && Tiling::<I>::FITS_DEEP;
-    if O::IGNORES_ORDER && is_small && items.len() == DEEP * Tiling::<T>::LAYER {
+    if C::IGNORES_ORDER && is_small && items.len() == DEEP * Tiling::<T>::LAYER {
         rows_in::<S, T, I, { DEEP * LONGEST_RUN }>(t, DEEP * LONGEST_RUN, items, stage, convert);
     } else if items.len() == Tiling::<T>::LAYER {
         rows_in::<S, T, I, LONGEST_RUN>(t, Tiling::<T>::RUN, items, stage, convert);

@@ -7,7 +7,7 @@ use super::stage::{DEEP, Tiling, stage_in, stage_out};
 use super::tree::{Siblings, Tree, nodes_for};
 use crate::block::{Prefixes, SLOTS, is_alone, with_tile};
 use crate::call::{Call, require};
-use crate::{Operator, Scratch};
+use crate::{Combine, Scratch};
 
 /// Larger elements would not fit a tile in shared memory.
 const MOST_ELEMENT_BYTES: usize = 64;
@@ -46,13 +46,13 @@ pub(crate) fn require_small<T>() -> Result<()> {
 }
 
 /// Readies the scratch memory for a sweep over at most `len` items.
-pub(crate) fn prepare_sweep<'a, T: Data, O: Operator<T>>(
+pub(crate) fn prepare_sweep<'a, T: Data, C: Combine<T>>(
     call: &'a Call,
     scratch: &'a mut Scratch,
     len: usize,
 ) -> Result<(Grid, impl Arg<Sweep<'static, T>>)> {
     require_small::<T>()?;
-    let is_deep = O::IGNORES_ORDER && Tiling::<T>::FITS_DEEP && len > call.most_blocks() * Tiling::<T>::LAYER;
+    let is_deep = C::IGNORES_ORDER && Tiling::<T>::FITS_DEEP && len > call.most_blocks() * Tiling::<T>::LAYER;
     let tile_len = Tiling::<T>::LAYER * if is_deep { DEEP } else { 1 };
     let tiles = len.div_ceil(tile_len);
     let limit = call.limit(&mut scratch.absent)?;
@@ -69,10 +69,10 @@ pub(crate) fn prepare_sweep<'a, T: Data, O: Operator<T>>(
 #[device]
 impl<T: Data> Sweep<'_, T> {
     /// Scans `convert(input[i])`. Calls `store(i, prefix)` once for each item, and `finish(total)` once.
-    pub(crate) fn run<I: Data, O: Operator<T>>(
+    pub(crate) fn run<I: Data, C: Combine<T>>(
         &self,
         t: Thread<Workspace<T>>,
-        wanted: Wanted,
+        (op, wanted): (C, Wanted),
         input: &[I],
         convert: impl Fn(I) -> T,
         store: impl Fn(usize, T),
@@ -88,13 +88,13 @@ impl<T: Data> Sweep<'_, T> {
             let place = Place { tree: &tree, tile, depth };
             let total = if is_alone(t) {
                 let write = |i, _: &I, prefix| store(start + i, prefix);
-                scan_tile::<T, I, O>(t, place, wanted, items, |item| convert(*item), write)
+                scan_tile::<T, I, C>(t, op, place, wanted, items, |item| convert(*item), write)
             } else {
                 let stage = &self.stage[..items.len()];
-                stage_in::<Workspace<T>, T, I, O>(t, items, stage, &convert);
+                stage_in::<Workspace<T>, T, I, C>(t, items, stage, &convert);
                 t.sync();
                 let write = |_, cell: &Cell<T>, prefix| cell.set(prefix);
-                let total = scan_tile::<T, Cell<T>, O>(t, place, wanted, stage, |cell| cell.get(), write);
+                let total = scan_tile::<T, Cell<T>, C>(t, op, place, wanted, stage, |cell| cell.get(), write);
                 if !matches!(wanted, Wanted::Total) {
                     t.sync();
                     stage_out(t, stage, |i, prefix| store(start + i, prefix));
@@ -118,8 +118,9 @@ struct Place<'a, T: Data> {
 
 /// Writes the prefixes of one tile's items. For the last tile, returns the total of all tiles.
 #[device]
-fn scan_tile<T: Data, I: Value, O: Operator<T>>(
+fn scan_tile<T: Data, I: Value, C: Combine<T>>(
     t: Thread<Workspace<T>>,
+    op: C,
     place: Place<T>,
     wanted: Wanted,
     items: &[I],
@@ -128,27 +129,27 @@ fn scan_tile<T: Data, I: Value, O: Operator<T>>(
 ) -> T {
     let (Workspace { runs, siblings }, Place { tree, tile, depth }) = (t.shared(), place);
     // Where the grouping is free, a lone thread is fastest with two plain loops.
-    let is_plain = O::IGNORES_ORDER && is_alone(t);
-    let mut total = O::identity();
+    let is_plain = C::IGNORES_ORDER && is_alone(t);
+    let mut total = op.identity();
     if is_plain {
         for item in items {
-            total = O::combine(total, read(item));
+            total = op.combine(total, read(item));
         }
     } else {
         for slot in t.block_stride(SLOTS) {
-            let add = |sum, _, item: &I| O::combine(sum, read(item));
-            runs.put(slot, fold_slot::<T, I>(items, slot, depth, O::identity(), add));
+            let add = |sum, _, item: &I| op.combine(sum, read(item));
+            runs.put(slot, fold_slot::<T, I>(items, slot, depth, op.identity(), add));
         }
-        total = runs.accumulate::<Workspace<T>, O>(t);
+        total = runs.accumulate(t, op);
     }
 
-    let level = tree.publish::<Workspace<T>, O>(t, siblings, tile, total);
+    let level = tree.publish(t, op, siblings, tile, total);
     if matches!(wanted, Wanted::Total) && tile + 1 < tree.tiles {
         return total;
     }
-    let before = tree.before::<Workspace<T>, O>(t, siblings, tile, level);
+    let before = tree.before(t, op, siblings, tile, level);
     let step = |sum, i, item: &I| {
-        let next = O::combine(sum, read(item));
+        let next = op.combine(sum, read(item));
         write(i, item, if matches!(wanted, Wanted::Inclusive) { next } else { sum });
         next
     };
@@ -162,11 +163,11 @@ fn scan_tile<T: Data, I: Value, O: Operator<T>>(
         }
         _ => {
             for slot in t.block_stride(SLOTS) {
-                fold_slot::<T, I>(items, slot, depth, O::combine(before, runs.before::<O>(slot)), &step);
+                fold_slot::<T, I>(items, slot, depth, op.combine(before, runs.before(op, slot)), &step);
             }
         }
     }
-    O::combine(before, total)
+    op.combine(before, total)
 }
 
 /// Folds `step(sum, index, item)` over a slot's runs, which may be short or empty at the end of the input.

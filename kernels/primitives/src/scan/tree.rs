@@ -6,7 +6,7 @@
 
 use isokern::prelude::*;
 
-use crate::Operator;
+use crate::Combine;
 
 const CHILD_BITS: usize = 5;
 const CHILDREN: usize = 1 << CHILD_BITS;
@@ -37,9 +37,10 @@ pub(super) struct Siblings<T: Data> {
 impl<T: Data> Tree<'_, T> {
     /// Publishes the highest node that ends with `tile`, the only one that is anyone's left sibling.
     /// Returns its level; `siblings` is then complete for the levels below.
-    pub(super) fn publish<S, O: Operator<T>>(
+    pub(super) fn publish<S, C: Combine<T>>(
         &self,
         t: Thread<S>,
+        op: C,
         siblings: &Siblings<T>,
         tile: usize,
         mut total: T,
@@ -49,36 +50,38 @@ impl<T: Data> Tree<'_, T> {
         }
         let mut level = 0;
         while ancestor(tile, level) % CHILDREN == CHILDREN - 1 {
-            self.gather::<S, O>(t, siblings, tile, level, level + 1);
-            total = O::combine(siblings.combined[level].get(), total);
+            self.gather(t, op, siblings, tile, level, level + 1);
+            total = op.combine(siblings.combined[level].get(), total);
             level += 1;
         }
         if t.thread_index() == 0 {
-            self.send::<O>(self.position(level, ancestor(tile, level)), total);
+            self.send(op, self.position(level, ancestor(tile, level)), total);
         }
         level
     }
 
     /// The combination of all tiles before `tile`, given the level that `publish` returned.
-    pub(super) fn before<S, O: Operator<T>>(
+    pub(super) fn before<S, C: Combine<T>>(
         &self,
         t: Thread<S>,
+        op: C,
         siblings: &Siblings<T>,
         tile: usize,
         level: usize,
     ) -> T {
-        self.gather::<S, O>(t, siblings, tile, level, LEVELS);
-        let mut prefix = O::identity();
+        self.gather(t, op, siblings, tile, level, LEVELS);
+        let mut prefix = op.identity();
         for combined in &siblings.combined {
-            prefix = O::combine(combined.get(), prefix);
+            prefix = op.combine(combined.get(), prefix);
         }
         prefix
     }
 
     /// Waits for the left siblings on levels `from..to` and combines them, level by level.
-    fn gather<S, O: Operator<T>>(
+    fn gather<S, C: Combine<T>>(
         &self,
         t: Thread<S>,
+        op: C,
         siblings: &Siblings<T>,
         tile: usize,
         from: usize,
@@ -89,17 +92,17 @@ impl<T: Data> Tree<'_, T> {
             let own = ancestor(tile, level);
             if child < own % CHILDREN {
                 let node = self.position(level, own - own % CHILDREN + child);
-                siblings.totals[level][child].set(self.receive::<O>(node));
+                siblings.totals[level][child].set(self.receive(op, node));
             }
         }
         t.sync();
         for k in t.block_stride(to - from) {
             let level = from + k;
-            let (totals, mut sum) = (&siblings.totals[level], O::identity());
+            let (totals, mut sum) = (&siblings.totals[level], op.identity());
             // A constant length unrolls, so that the loads overlap.
             for child in 0..CHILDREN - 1 {
                 if child < ancestor(tile, level) % CHILDREN {
-                    sum = O::combine(sum, totals[child].get());
+                    sum = op.combine(sum, totals[child].get());
                 }
             }
             siblings.combined[level].set(sum);
@@ -108,21 +111,21 @@ impl<T: Data> Tree<'_, T> {
     }
 
     /// A total that fits beside its flag needs no fence, and saves its readers a load.
-    fn send<O: Operator<T>>(&self, node: usize, total: T) {
-        if O::FITS_WORD {
-            self.ready[node].set(READY | O::to_word(total) as u64);
+    fn send<C: Combine<T>>(&self, op: C, node: usize, total: T) {
+        if C::FITS_WORD {
+            self.ready[node].set(READY | op.to_word(total) as u64);
         } else {
             self.nodes[node].set(total);
             self.ready[node].store_release(READY);
         }
     }
 
-    fn receive<O: Operator<T>>(&self, node: usize) -> T {
-        let mut seen = if O::FITS_WORD { self.ready[node].get() } else { 0 };
+    fn receive<C: Combine<T>>(&self, op: C, node: usize) -> T {
+        let mut seen = if C::FITS_WORD { self.ready[node].get() } else { 0 };
         while seen < READY {
             seen = self.ready[node].load_acquire();
         }
-        if O::FITS_WORD { O::from_word(seen as u32) } else { self.nodes[node].get() }
+        if C::FITS_WORD { op.of_word(seen as u32) } else { self.nodes[node].get() }
     }
 
     fn position(&self, level: usize, index: usize) -> usize {

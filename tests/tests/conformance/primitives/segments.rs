@@ -97,3 +97,29 @@ fn cuts_that_do_not_fit_are_errors() {
         assert_refused(bench.stream.wait(), words);
     }
 }
+
+#[test]
+fn an_operator_carries_what_its_closure_captures() {
+    let case = Case::whole(9000, None);
+    let mut bench = Bench::new(case);
+    let items = case.items(|random| random % 1000 + 1);
+    let input = bench.upload(&items);
+    for prime in [1009u64, 65_537] {
+        let product = isokern_primitives::operator(1, isokern::closure!(|a: u64, b: u64| a * b % prime));
+        let scan = |items: &[u64]| {
+            let step = |product: &mut u64, item: &u64| {
+                *product = *product * item % prime;
+                Some(*product)
+            };
+            Vec::from_iter(items.iter().scan(1, step))
+        };
+        let (mut whole, mut by_row, mut total) =
+            (bench.upload(&items), bench.upload(&items), bench.upload(&[0]));
+        bench.call().inclusive_scan(product, &input, &mut whole).unwrap();
+        bench.call().scan_rows(product, &input, 3000, &mut by_row).unwrap();
+        bench.call().reduce(product, &input, &mut total).unwrap();
+        assert_eq!(bench.download(&whole), scan(&items));
+        assert_eq!(bench.download(&by_row), Vec::from_iter(items.chunks(3000).flat_map(scan)));
+        assert_eq!(bench.download(&total), scan(&items)[8999..]);
+    }
+}
