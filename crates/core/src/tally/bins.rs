@@ -17,8 +17,12 @@ use crate::{Atomic, Data, Param, Value, device};
 #[isokern(crate = crate)]
 pub(super) struct Arrangement {
     pub bins: usize,
-    /// The words of all sums. The buffer has them once for all threads, and then again for each worker of a CPU.
+    /// The distance from a word of a sum to its next.
+    pub plane: usize,
+    /// The words of all sums.
     pub words: usize,
+    /// The words of a CPU worker's [own sums](super::private). Those of each worker that has any follow the common ones.
+    pub own_words: usize,
     /// For compact sums, how many of their units make 1. It is 0 for exact ones.
     pub scale: f64,
     /// The range of compact sums.
@@ -30,14 +34,14 @@ pub(super) struct Arrangement {
 #[derive(Clone, Copy)]
 pub struct Tallies<'a, T> {
     pub(super) words: &'a [Atomic<i64>],
+    /// The worker's own, if it has any.
+    pub(super) own: &'a [Atomic<i64>],
     pub(super) arrangement: Arrangement,
-    /// Whether the words are the worker's own.
-    pub(super) is_private: bool,
     pub(super) float: PhantomData<T>,
 }
 
 /// The fields of [`Tallies`], as the host passes them.
-type Fields<'a> = (&'a [Atomic<i64>], Arrangement, bool, ());
+type Fields<'a> = (&'a [Atomic<i64>], &'a [Atomic<i64>], Arrangement, ());
 
 // SAFETY: it reads the fields that `Arg` wrote.
 unsafe impl<T: Addend> Param for Tallies<'_, T> {
@@ -49,9 +53,9 @@ unsafe impl<T: Addend> Param for Tallies<'_, T> {
     #[inline(always)]
     unsafe fn __bind(cursor: &mut Cursor) -> Self {
         // SAFETY: the caller's promise.
-        let (all, arrangement, ..) = unsafe { Fields::__bind(cursor) };
-        let own = all.chunks(arrangement.words).nth(1 + cursor.worker());
-        Self { words: own.unwrap_or(all), arrangement, is_private: own.is_some(), float: PhantomData }
+        let (words, of_workers, arrangement, ()) = unsafe { Fields::__bind(cursor) };
+        let own = of_workers.chunks(arrangement.own_words.max(1)).nth(cursor.worker()).unwrap_or_default();
+        Self { words, own, arrangement, float: PhantomData }
     }
 }
 
@@ -74,10 +78,13 @@ impl<'a, T: Addend> Tallies<'a, T> {
     /// outside their range.
     #[track_caller]
     pub fn add(self, bin: usize, value: T) {
-        let sum = self.sum(bin);
         if !self.is_compact() {
-            return sum.add(value);
+            if !self.add_privately(bin, value) {
+                self.sum(bin).add(value);
+            }
+            return;
         }
+        self.sum(bin);
         let Arrangement { scale, range, .. } = self.arrangement;
         let value = value.to_f64();
         assert!(value.abs() <= range, "{value} is outside the tally's range");
@@ -95,6 +102,16 @@ impl<'a, T: Addend> Tallies<'a, T> {
         }
     }
 
+    #[on_gpu(false)]
+    fn add_privately(self, bin: usize, value: T) -> bool {
+        self.add_to_own(bin, value)
+    }
+
+    #[on_gpu(false)]
+    fn has_own(self) -> bool {
+        !self.own.is_empty()
+    }
+
     pub(super) fn is_compact(self) -> bool {
         self.arrangement.scale != 0.0
     }
@@ -105,13 +122,14 @@ impl<'a, T: Addend> Tallies<'a, T> {
         if bin >= len {
             panic!("index out of bounds: the len is {len} but the index is {bin}");
         }
-        Sum { all: self.words, first: bin, distance: len, is_private: self.is_private }
+        Sum { all: self.words, first: bin, distance: self.arrangement.plane, is_private: false }
     }
 
     /// A compact sum may pass the end of its word and come back, as the order has it. Its carries then cancel in the last
     /// word. Each is weighed by a hash of its bin, so that those of different bins do not.
     pub(super) fn add_units(self, bin: usize, units: i64) {
-        let carry = add_to_word(&self.words[bin], units, self.is_private);
+        let word = if self.has_own() { &self.own[bin] } else { &self.words[bin] };
+        let carry = add_to_word(word, units, self.has_own());
         if carry != 0 {
             let [low, high, ..] = crate::philox([bin as u32, (bin >> 32) as u32, 0, 0], [0; 2]);
             self.words[self.len()].add(carry * ((high as i64) << 32 | low as i64 | 1));

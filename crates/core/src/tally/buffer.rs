@@ -3,14 +3,20 @@
 use std::marker::PhantomData;
 
 use super::bins::Arrangement;
+use super::private::parts;
+use super::sum::Sum;
 use super::{Addend, Tallies};
 use crate::host::arguments::Arguments;
 use crate::{
-    Arg, Atomic, Buffer, Context, Error, Event, Grid, Out, Result, Stream, Thread, ViewMut, kernel, launch,
+    Arg, Atomic, Buffer, Context, Error, Event, Grid, Out, Result, Scatter, Stream, Thread, ViewMut, kernel,
+    launch,
 };
 
 /// The most that the workers of a CPU get for sums of their own. Any others share one set.
 const MAX_PRIVATE_BYTES: usize = 1 << 28;
+const CACHE_LINE_WORDS: usize = 16;
+/// Words that are this far apart compete for one place in a cache.
+const CACHE_WAY_WORDS: usize = 512;
 /// A compact sum's range has at most this many bits.
 const RANGE_BITS: i32 = 62;
 const RANGES: std::ops::RangeInclusive<f64> = 1e-280..=1e300;
@@ -28,8 +34,11 @@ pub struct TallyBuffer<T> {
 impl<T: Addend> TallyBuffer<T> {
     /// Exact sums, each of which is correctly rounded when it is read. One takes 96 bytes for `f32`, and 552 for `f64`.
     pub fn new(device: &Context, bins: usize) -> Result<Self> {
-        let words = bins.checked_mul(T::WORDS).ok_or(Error::out_of_memory(usize::MAX))?;
-        Self::arranged(device, Arrangement { bins, words: words.max(1), scale: 0.0, range: 0.0 })
+        // Planes that are a power of two apart would push each other out of a cache.
+        let plane = if bins.is_multiple_of(CACHE_WAY_WORDS) { bins + CACHE_LINE_WORDS } else { bins };
+        let words = plane.checked_mul(T::WORDS).ok_or(Error::out_of_memory(usize::MAX))?;
+        let own_words = bins * parts::<T>();
+        Self::arranged(device, Arrangement { bins, plane, words, own_words, scale: 0.0, range: 0.0 })
     }
 
     /// Sums of 8 bytes each, in which every value is first rounded to a multiple of about `range` / 2⁶². A value or a
@@ -44,13 +53,17 @@ impl<T: Addend> TallyBuffer<T> {
         }
         let bits = (range.next_down().to_bits() >> 52) as i32 - 1022;
         let scale = f64::from_bits(((1023 + RANGE_BITS - bits) as u64) << 52);
-        Self::arranged(device, Arrangement { bins, words: bins.saturating_add(1), scale, range })
+        Self::arranged(
+            device,
+            Arrangement { bins, plane: bins, words: bins.saturating_add(1), own_words: bins, scale, range },
+        )
     }
 
     fn arranged(device: &Context, arrangement: Arrangement) -> Result<Self> {
         let workers = if device.info().abilities.is_host { device.info().processors } else { 0 };
-        let copies = workers.min(MAX_PRIVATE_BYTES / size_of::<i64>() / arrangement.words);
-        Ok(Self { words: device.zeros(arrangement.words * (1 + copies))?, arrangement, float: PhantomData })
+        let copies = workers.min(MAX_PRIVATE_BYTES / size_of::<i64>() / arrangement.own_words.max(1));
+        let words = device.zeros(arrangement.words + copies * arrangement.own_words)?;
+        Ok(Self { words, arrangement, float: PhantomData })
     }
 
     /// The number of sums.
@@ -100,8 +113,10 @@ impl<T: Addend> TallyBuffer<T> {
 unsafe impl<T: Addend> Arg<Tallies<'_, T>> for &mut TallyBuffer<T> {
     fn __push(self, arguments: &mut Arguments) {
         // As for a write, no other launch may run beside this one: its workers would use the same words as their own.
-        Arg::<(&[crate::Scatter<i64>], Arrangement, bool, ())>::__push(
-            (&mut self.words, self.arrangement, false, ()),
+        let (common, private) =
+            self.words.split_at_mut(self.arrangement.words).expect("it has the common words");
+        Arg::<(&[Scatter<i64>], &[Scatter<i64>], Arrangement, ())>::__push(
+            (common, private, self.arrangement, ()),
             arguments,
         );
     }
@@ -116,27 +131,33 @@ fn clear_tallies<T: Addend>(t: Thread, words: Out<i64>) {
 
 /// Moves what the workers have added to the common words.
 #[kernel(crate = crate)]
-fn gather_tallies<T: Addend>(t: Thread, words: &[Atomic<i64>], arrangement: Arrangement, private: Out<i64>) {
-    let common = Tallies::<T> { words, arrangement, is_private: false, float: PhantomData };
-    for (index, word) in t.own(private) {
-        if *word == 0 {
-            continue;
-        }
-        let at = index % arrangement.words;
-        let term = std::mem::take(word);
-        if !common.is_compact() {
-            common.sum(at % common.len()).merge::<T>(at / common.len(), term);
-        } else if at < common.len() {
-            common.add_units(at, term);
-        } else {
-            words[at].add(term);
+fn gather_tallies<T: Addend>(
+    t: Thread,
+    words: &[Atomic<i64>],
+    arrangement: Arrangement,
+    private: &[Scatter<i64>],
+) {
+    let common = Tallies::<T> { words, own: &words[..0], arrangement, float: PhantomData };
+    let Arrangement { bins, own_words, .. } = arrangement;
+    let parts = own_words / bins;
+    for bin in t.stride(bins) {
+        let sum = Sum { is_private: true, ..common.sum(bin) };
+        for worker in 0..private.len() / own_words {
+            for word in &private[worker * own_words + bin * parts..][..parts] {
+                match word.get() {
+                    0 => continue,
+                    units if common.is_compact() => common.add_units(bin, units),
+                    bits => sum.add_partial::<T>(f64::from_bits(bits as u64)),
+                }
+                word.set(0);
+            }
         }
     }
 }
 
 #[kernel(crate = crate)]
 fn round_tallies<T: Addend>(t: Thread, words: &[Atomic<i64>], arrangement: Arrangement, sums: Out<T>) {
-    let common = Tallies::<T> { words, arrangement, is_private: false, float: PhantomData };
+    let common = Tallies::<T> { words, own: &words[..0], arrangement, float: PhantomData };
     let Arrangement { bins, scale, range, .. } = arrangement;
     for (bin, sum) in t.own(sums) {
         if !common.is_compact() {

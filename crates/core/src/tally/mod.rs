@@ -8,6 +8,7 @@
 mod addend;
 mod bins;
 mod buffer;
+mod private;
 mod shared;
 mod sum;
 

@@ -55,14 +55,33 @@ impl<'a> Sum<'a> {
         let magnitude = if exponent == 0 { fraction } else { fraction | 1 << T::FRACTION_BITS } as i64;
         let mantissa = if is_negative { -magnitude } else { magnitude };
         let position = exponent.max(1) - 1 + UNUSED_BITS;
+        if T::FRACTION_BITS < 32 {
+            self.carry::<T>((position / 32) as usize, mantissa << (position % 32));
+        } else {
+            self.add_wide::<T>(mantissa, position);
+        }
+    }
+
+    /// Adds a finite `f64` that is an exact sum of `T`s.
+    pub fn add_partial<T: Addend>(self, partial: f64) {
+        let (is_negative, exponent, fraction) = partial.fields();
+        let magnitude = if exponent == 0 { fraction } else { fraction | 1 << f64::FRACTION_BITS } as i64;
+        if magnitude == 0 {
+            return;
+        }
+        // The powers of two from the least subnormal of an `f64` up to that of `T`.
+        let finer = f64::TOP_EXPONENT / 2 + f64::FRACTION_BITS - T::TOP_EXPONENT / 2 - T::FRACTION_BITS;
+        let zeros = magnitude.trailing_zeros();
+        let mantissa = if is_negative { -magnitude } else { magnitude } >> zeros;
+        self.add_wide::<T>(mantissa, exponent.max(1) - 1 + zeros - finer + UNUSED_BITS);
+    }
+
+    /// Adds a mantissa of more than 32 bits, whose lowest is at this position among the words' bits.
+    fn add_wide<T: Addend>(self, mantissa: i64, position: u32) {
         let number = (position / 32) as usize;
         let shift = position % 32;
-        if T::FRACTION_BITS < 32 {
-            self.carry::<T>(number, mantissa << shift);
-        } else {
-            self.carry::<T>(number, mantissa << shift & LOW_HALF);
-            self.carry::<T>(number + 1, mantissa >> (32 - shift));
-        }
+        self.carry::<T>(number, mantissa << shift & LOW_HALF);
+        self.carry::<T>(number + 1, mantissa >> (32 - shift));
     }
 
     /// Adds a word of another sum.
