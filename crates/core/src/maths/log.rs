@@ -5,7 +5,7 @@ use super::series::{ln_tail, wide_ln_series};
 use super::wide::{Wide, exact_product, exact_sum, ordered_sum, wide_product, wide_quotient, wide_sum};
 use super::{
     Bits, EXPONENT_BIAS, FRACTION_BITS, Float, LN_2_LOW, LOG2_E_LOW, LOG10_2_LOW, LOG10_E_LOW, SMALL,
-    TWO_FIFTHS_LOW, TWO_THIRDS_LOW, from_bits,
+    TWO_FIFTHS_LOW, TWO_THIRDS_LOW, from_bits, raw_bits,
 };
 use crate::device;
 
@@ -73,7 +73,7 @@ fn split_log(x: Float) -> (Float, Float) {
     let normal = if subnormal { x / Float::EPSILON } else { x };
     let bias = if subnormal { EXPONENT_BIAS + FRACTION_BITS as i32 } else { EXPONENT_BIAS };
     // The offset makes the exponent step at √2 instead of at 2.
-    let bits = normal.to_bits().wrapping_add(ONE_BITS - ROOT_HALF_BITS);
+    let bits = raw_bits(normal).wrapping_add(ONE_BITS - ROOT_HALF_BITS);
     let k = (bits >> FRACTION_BITS) as i32 - bias;
     (k as Float, from_bits((bits & FRACTION_MASK) + ROOT_HALF_BITS) - 1.0)
 }

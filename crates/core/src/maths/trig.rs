@@ -3,7 +3,7 @@
 use super::consts::{FRAC_2_PI, FRAC_PI_2};
 use super::series::{cos_series, sin_series};
 use super::wide::{Wide, exact_product, nearest_integer, ordered_sum, wide_quotient};
-use super::{FRAC_PI_2_LOW, FRAC_PI_2_LOWEST, Float, HUGE_ANGLE};
+use super::{Bits, FRAC_PI_2_LOW, FRAC_PI_2_LOWEST, Float, HUGE_ANGLE, from_bits, raw_bits};
 use crate::device;
 use crate::maths::huge_angle::reduce_huge_angle;
 
@@ -27,8 +27,12 @@ pub fn sin_cos(x: Float) -> (Float, Float) {
     let z = r * r;
     let sine = (r * z).mul_add(sin_series(z), r);
     let cosine = z.mul_add(cos_series(z), -0.5).mul_add(z, 1.0);
-    let (sine, cosine) = if quarters & 1 == 0 { (sine, cosine) } else { (cosine, -sine) };
-    let (sine, cosine) = if quarters & 2 == 0 { (sine, cosine) } else { (-sine, -cosine) };
+    // A CPU would branch to choose between floats, and guess wrong for half of all random angles.
+    let quarters = quarters as Bits;
+    let exchange = (raw_bits(sine) ^ raw_bits(cosine)) & (quarters & 1).wrapping_neg();
+    let sign = |quarters: Bits| (quarters & 2) << (Bits::BITS - 2);
+    let sine = from_bits(raw_bits(sine) ^ exchange ^ sign(quarters));
+    let cosine = from_bits(raw_bits(cosine) ^ exchange ^ sign(quarters.wrapping_add(1)));
     (if x == 0.0 { x } else { sine }, cosine)
 }
 

@@ -1,6 +1,6 @@
 //! Arithmetic on pairs of floats, for steps that need about twice the precision, and on exponents.
 
-use super::{Bits, EXPONENT_BIAS, FRACTION_BITS, Float, from_bits};
+use super::{Bits, EXPONENT_BIAS, FRACTION_BITS, Float, from_bits, raw_bits};
 use crate::device;
 
 /// The unevaluated sum `high + low`.
@@ -68,7 +68,7 @@ const ROUNDER: Float = ((3 as Bits) << (FRACTION_BITS - 1)) as Float;
 #[device(crate = crate)]
 pub(crate) fn nearest_integer(x: Float, factor: Float) -> (Float, i32) {
     let shifted = x.mul_add(factor, ROUNDER);
-    (shifted - ROUNDER, shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32)
+    (shifted - ROUNDER, raw_bits(shifted).wrapping_sub(ROUNDER.to_bits()) as i32)
 }
 
 /// 2ᵏ, for `k` among the normal exponents.

@@ -67,3 +67,10 @@ const INVERSE_CBRT_SEED: Bits = 0x553ef11e00000000;
 fn from_bits(bits: Bits) -> f64 {
     f64::from_bits(bits)
 }
+
+/// The bits as they are. Those of a NaN differ between devices, so they must only go into another NaN.
+#[device(crate = crate)]
+#[builtin(Bitcast)]
+fn raw_bits(x: f64) -> Bits {
+    x.to_bits()
+}
