@@ -58,6 +58,9 @@ impl Shapes {
                 let element = self.of(element);
                 leaves.extend((0..*len).flat_map(|index| element.leaves_at(index * element.size)));
             }
+            DeviceType::Record(record) if record.is_union => {
+                leaves.extend((0..record.size).map(|byte| (byte, Scalar::U8)));
+            }
             DeviceType::Record(record) => {
                 leaves.extend(record.tag.map(|tag| (0, tag)));
                 for field in record.variants.iter().flat_map(|variant| &variant.fields) {

@@ -5,15 +5,24 @@ use std::sync::Arc;
 
 use isokern_codegen::Specialisation;
 use isokern_core::Result;
-use isokern_core::backend::{ByKernel, Job};
+use isokern_core::backend::{Arguments, ByKernel, Job};
 
 use super::modules::Module;
 use super::{Device, Dimensions, Driver};
+
+/// A shape of this many elements is worth code of its own, in which most checks and products of indices are gone.
+const LARGE_SHAPE: usize = 1 << 20;
+
+/// The sizes of a launch's shapes, if one of them is large.
+fn large_shapes(arguments: &Arguments) -> impl Iterator<Item = &u8> {
+    (arguments.largest_shape() >= LARGE_SHAPE).then(|| arguments.shape_bytes()).into_iter().flatten()
+}
 
 /// A kernel as it was last launched.
 struct Last<D: Driver> {
     block: Option<[usize; 3]>,
     shared: Vec<usize>,
+    shapes: Vec<u8>,
     module: Arc<Module<D>>,
     /// A block's threads and bytes of shared memory, and the automatic grid for them.
     filling: Option<([usize; 2], usize)>,
@@ -23,10 +32,14 @@ impl<D: Driver> Last<D> {
     #[cold]
     fn new(device: &Device<D>, job: &Job, block: Option<[usize; 3]>) -> Result<Self> {
         let shared: Vec<_> = job.arguments.shared_leaves().collect();
-        let folded = if job.folds { job.arguments.constants().collect() } else { Vec::new() };
+        let mut folded = if job.folds { job.arguments.constants().collect() } else { Vec::new() };
+        let shapes: Vec<_> = large_shapes(job.arguments).copied().collect();
+        if !shapes.is_empty() && device.modules.admits_shapes(job.kernel, &shapes) {
+            folded.extend(job.arguments.shapes());
+        }
         let wanted = Specialisation { block, shared: shared.clone(), folded, ..Default::default() };
         let module = device.modules.get(&device.driver, job.kernel, wanted)?;
-        Ok(Self { block, shared, module, filling: None })
+        Ok(Self { block, shared, shapes, module, filling: None })
     }
 }
 
@@ -44,7 +57,10 @@ impl<D: Driver> Known<D> {
         // Other shapes share one module, so that trying many sizes costs one more compile.
         let block = shape.block_is_usual.then_some(shape.block);
         let fits = |last: &Last<D>| {
-            !job.folds && last.block == block && arguments.shared_leaves().eq(last.shared.iter().copied())
+            !job.folds
+                && last.block == block
+                && arguments.shared_leaves().eq(last.shared.iter().copied())
+                && large_shapes(arguments).eq(&last.shapes)
         };
         let last = match self.0.entry(kernel.id()) {
             Occupied(last) if fits(last.get()) => last.into_mut(),

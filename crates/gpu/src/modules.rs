@@ -18,6 +18,9 @@ use crate::cache::store;
 
 const SOURCE_VARIABLE: &str = "ISOKERN_SOURCE_DIR";
 
+/// A kernel is compiled for no more sets of shapes than this. Any others share code that takes all sizes.
+const MOST_SHAPES: usize = 4;
+
 pub struct Module<D: Driver> {
     pub function: D::Function,
     pub program: Arc<Program>,
@@ -35,12 +38,33 @@ pub struct Modules<D: Driver> {
     source_folder: Option<PathBuf>,
     slots: Mutex<HashMap<(TypeId, Specialisation), Slot<D>>>,
     numbered: Mutex<Vec<Arc<Module<D>>>>,
+    /// The shapes that each kernel has been compiled for.
+    shapes: Mutex<HashMap<TypeId, Vec<Vec<u8>>>>,
 }
 
 impl<D: Driver> Modules<D> {
     pub fn new(mode: Mode, cache: Cache) -> Self {
         let source_folder = std::env::var_os(SOURCE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
-        Self { mode, cache, source_folder, slots: Mutex::default(), numbered: Mutex::default() }
+        Self {
+            mode,
+            cache,
+            source_folder,
+            slots: Mutex::default(),
+            numbered: Mutex::default(),
+            shapes: Mutex::default(),
+        }
+    }
+
+    /// Whether a kernel gets code of its own for these shapes.
+    pub fn admits_shapes(&self, kernel: &Entry, shapes: &[u8]) -> bool {
+        let mut all = lock(&self.shapes);
+        let admitted = all.entry(kernel.id()).or_default();
+        let is_known = admitted.iter().any(|known| known == shapes);
+        let has_room = admitted.len() < MOST_SHAPES;
+        if !is_known && has_room {
+            admitted.push(shapes.into());
+        }
+        is_known || has_room
     }
 
     /// A kernel, loaded on first use. Different kernels compile at the same time.

@@ -34,8 +34,11 @@ pub struct DeviceRecord {
     pub name: &'static str,
     /// The type of an enum's tag, which is at offset 0.
     pub tag: Option<Scalar>,
-    /// An enum's variants, which do not overlap; anything else has one.
+    /// An enum's variants; anything else has one.
     pub variants: Vec<DeviceVariant>,
+    /// Whether it is an enum with fields from the host. Its variants then overlap, it has no padding, and a new value has
+    /// zeros where it has no field. Its tag is a `u8`, which is read as a `u32`.
+    pub is_union: bool,
     /// The size in bytes, which is a multiple of the alignment.
     pub size: usize,
     /// The alignment in bytes.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Statement, Value, walk};
+use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Scalar, Statement, Value, walk};
 
 /// What a kernel does besides computing.
 #[derive(Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Effects {
     pub has_phases: bool,
     /// Whether a kernel in the block form reads writable memory between its phases.
     pub reads_between_phases: bool,
+    /// Whether it adds floats atomically, so that their rounding depends on the order of the threads.
+    pub adds_floats_atomically: bool,
     /// For each function, whether it or one that it calls observes other running threads.
     observers: Vec<bool>,
 }
@@ -26,6 +28,10 @@ impl Effects {
             let observes = effects.observes_others(&function.body);
             effects.observers.push(observes);
             walk(&function.body, &mut |located| {
+                if let Statement::Set(old, Value::Intrinsic(Intrinsic::AtomicAdd, _)) = located.statement {
+                    effects.adds_floats_atomically |=
+                        function.locals[old].ty.scalar().is_some_and(Scalar::is_float);
+                }
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));
                 effects.has_warp_collectives |= matches!(

@@ -77,7 +77,7 @@ pub enum Intrinsic {
     AtomicStoreRelease,
     /// `p, value`: stores the value. This and the following are relaxed and return the old value.
     AtomicSwap,
-    /// `p, value`: adds, wrapping.
+    /// `p, value`: adds, wrapping. This alone also takes floats.
     AtomicAdd,
     /// `p, value`: subtracts, wrapping.
     AtomicSub,

@@ -52,27 +52,31 @@ impl Layouts {
             return Some(known.clone());
         }
         let host = record.layout.as_ref().filter(|_| from_host);
-        let mut end = record.tag.map_or(0, Scalar::size);
+        let is_union = host.is_some() && record.tag.is_some();
+        let tag = if is_union { Some(Scalar::U8) } else { record.tag };
+        let mut host_offsets = host.into_iter().flat_map(|host| host.offsets.iter().copied());
+        let mut end = tag.map_or(0, Scalar::size);
         let mut align = end.max(1);
         let mut variants = Vec::new();
         for variant in &record.variants {
             let mut fields = Vec::new();
-            for (index, field) in variant.fields.iter().enumerate() {
+            for field in &variant.fields {
                 let ty = self.convert(&field.ty, from_host)?;
-                let offset = host.map_or(end.next_multiple_of(ty.align()), |host| host.offsets[index]);
+                let offset = host_offsets.next().unwrap_or(end.next_multiple_of(ty.align()));
                 end = offset + ty.size();
                 align = align.max(ty.align());
                 fields.push(DeviceField { name: field.name, ty, offset });
             }
-            let tag = record.tag.map(|tag| Literal::new(tag, variant.tag as u64));
+            let tag = tag.map(|tag| Literal::new(tag, variant.tag as u64));
             variants.push(DeviceVariant { name: variant.name, tag, fields });
         }
         let laid = Arc::new(DeviceRecord {
             number: self.records.len(),
             identity: record.identity,
             name: record.name,
-            tag: record.tag,
+            tag,
             variants,
+            is_union,
             size: host.map_or(end.next_multiple_of(align), |host| host.size),
             align: host.map_or(align, |host| host.align),
         });

@@ -80,14 +80,14 @@ pub struct Field {
     pub ty: Type,
 }
 
-/// Where rustc put the fields of a struct or tuple.
+/// Where rustc put the fields of a struct, tuple or enum. An enum's tag is then its first byte.
 #[derive(Clone, Debug)]
 pub struct Layout {
     /// The size in bytes.
     pub size: usize,
     /// The alignment in bytes.
     pub align: usize,
-    /// The offset of each field.
+    /// The offset of each field, of each variant in turn.
     pub offsets: Vec<usize>,
 }
 

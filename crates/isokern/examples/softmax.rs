@@ -8,26 +8,14 @@ use isokern::{Random, Result, Shaped, View2};
 
 pub(crate) const EPSILON: f32 = 1e-5;
 
-/// Combines what `term` makes of each value of a row.
-#[device]
-fn over_row(
-    t: Thread,
-    row: &[bf16],
-    start: f32,
-    term: impl Fn(f32) -> f32,
-    op: impl Fn(f32, f32) -> f32 + Copy,
-) -> f32 {
-    let own = t.block_stride(row.len()).fold(start, |own, at| op(own, term(row[at].to_f32())));
-    t.block_reduce(own, op)
-}
-
-#[kernel]
+#[kernel(block = BlockSize::preferred(256))]
 pub(crate) fn layer_norm(t: Thread, input: View2<bf16>, output: View2<Scatter<bf16>>) {
     let [rows, columns] = input.shape();
     for y in t.block_items(rows) {
         let row = input.row(y);
-        let mean = over_row(t, row, 0.0, |value| value, |a, b| a + b) / columns as f32;
-        let variance = over_row(t, row, 0.0, |value| (value - mean).powi(2), |a, b| a + b) / columns as f32;
+        let mean = t.block_reduce_over(columns, 0.0, |x| row[x].to_f32(), |a, b| a + b) / columns as f32;
+        let square = |x: usize| (row[x].to_f32() - mean).powi(2);
+        let variance = t.block_reduce_over(columns, 0.0, square, |a, b| a + b) / columns as f32;
         let scale = (variance + EPSILON).sqrt().recip();
         for x in t.block_stride(columns) {
             output[[y, x]].set(bf16::from_f32((row[x].to_f32() - mean) * scale));
@@ -35,15 +23,16 @@ pub(crate) fn layer_norm(t: Thread, input: View2<bf16>, output: View2<Scatter<bf
     }
 }
 
-#[kernel]
+#[kernel(block = BlockSize::preferred(256))]
 pub(crate) fn softmax(t: Thread, input: View2<bf16>, output: View2<Scatter<bf16>>) {
     let [rows, columns] = input.shape();
     for y in t.block_items(rows) {
         let row = input.row(y);
-        let peak = over_row(t, row, f32::NEG_INFINITY, |value| value, |a, b| a.max(b));
-        let scale = over_row(t, row, 0.0, |value| (value - peak).exp(), |a, b| a + b).recip();
+        let peak = t.block_reduce_over(columns, f32::NEG_INFINITY, |x| row[x].to_f32(), |a, b| a.max(b));
+        let weight = |x: usize| (row[x].to_f32() - peak).exp();
+        let scale = t.block_reduce_over(columns, 0.0, weight, |a, b| a + b).recip();
         for x in t.block_stride(columns) {
-            output[[y, x]].set(bf16::from_f32((row[x].to_f32() - peak).exp() * scale));
+            output[[y, x]].set(bf16::from_f32(weight(x) * scale));
         }
     }
 }

@@ -6,7 +6,7 @@ use isokern::{Data, Entry, Grid, MAX_BLOCK_SIZE};
 use isokern_ir::{Literal, Scalar, Type};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::strategy::NewTree;
+use proptest::strategy::{NewTree, Union};
 use proptest::test_runner::TestRunner;
 
 /// The longest of [`buffers`]: just past the largest block.
@@ -72,7 +72,7 @@ fn values<T: Data + Debug>(keep: fn(f64) -> bool) -> impl Strategy<Value = T> {
         // of the field at its offset.
         unsafe {
             let mut value = std::mem::MaybeUninit::<T>::zeroed();
-            for (offset, Literal { ty, bits }) in parts {
+            for (offset, Literal { ty, bits }) in parts.into_iter().flatten() {
                 value.as_mut_ptr().cast::<u8>().add(offset).copy_from(bits.to_le_bytes().as_ptr(), ty.size());
             }
             value.assume_init()
@@ -80,19 +80,32 @@ fn values<T: Data + Debug>(keep: fn(f64) -> bool) -> impl Strategy<Value = T> {
     })
 }
 
-/// Adds a strategy for each primitive field, with its offset. Gives the type's size.
+/// Adds a strategy for each primitive field or enum, with its offset. Gives the type's size.
 fn collect_parts(
     ty: &Type,
     offset: usize,
     keep: fn(f64) -> bool,
-    parts: &mut Vec<BoxedStrategy<(usize, Literal)>>,
+    parts: &mut Vec<BoxedStrategy<Vec<(usize, Literal)>>>,
 ) -> usize {
     let mut add = |ty: Scalar, bits: BoxedStrategy<u64>| {
-        parts.push(bits.prop_map(move |bits| (offset, Literal::new(ty, bits))).boxed());
+        parts.push(bits.prop_map(move |bits| vec![(offset, Literal::new(ty, bits))]).boxed());
         ty.size()
     };
     match ty {
         Type::Scalar(ty) => add(*ty, scalar_bits(*ty, keep)),
+        Type::Record(record) if let (Some(_), Some(layout)) = (record.tag, &record.layout) => {
+            let mut offsets = layout.offsets.iter();
+            let variants = record.variants.iter().map(|variant| {
+                let tag = Literal::new(Scalar::U8, variant.tag as u64);
+                let mut own = vec![Just(vec![(offset, tag)]).boxed()];
+                for (field, start) in variant.fields.iter().zip(&mut offsets) {
+                    collect_parts(&field.ty, offset + start, keep, &mut own);
+                }
+                own.prop_map(|own| own.concat())
+            });
+            parts.push(Union::new(variants).boxed());
+            layout.size
+        }
         Type::Record(record) if let Some(tag) = record.tag => add(
             tag,
             select(record.variants.iter().map(|variant| variant.tag as u64).collect::<Vec<_>>()).boxed(),

@@ -62,7 +62,15 @@ template <class T> IK_HOST T ik_host_reverse(T x) {
 #define __hip_atomic_load(p, order, scope) __atomic_load_n(p, order)
 #define __hip_atomic_store(p, v, order, scope) __atomic_store_n(p, v, order)
 #define __hip_atomic_exchange(p, v, order, scope) __atomic_exchange_n(p, v, order)
-#define __hip_atomic_fetch_add(p, v, order, scope) __atomic_fetch_add(p, v, order)
+template <class T, class V> T fetch_add(T* p, V v) { return __atomic_fetch_add(p, v, __ATOMIC_RELAXED); }
+template <class T> T add_float(T* p, T v) {
+    T old = *p;
+    *p = old + v;
+    return old;
+}
+inline float fetch_add(float* p, float v) { return add_float(p, v); }
+inline double fetch_add(double* p, double v) { return add_float(p, v); }
+#define __hip_atomic_fetch_add(p, v, order, scope) fetch_add(p, v)
 #define __hip_atomic_fetch_and(p, v, order, scope) __atomic_fetch_and(p, v, order)
 #define __hip_atomic_fetch_or(p, v, order, scope) __atomic_fetch_or(p, v, order)
 #define __hip_atomic_fetch_xor(p, v, order, scope) __atomic_fetch_xor(p, v, order)

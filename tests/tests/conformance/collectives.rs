@@ -202,3 +202,26 @@ fn neighbouring_warps_may_take_different_branches() {
         assert_eq!(found, (votes, source, 35), "thread {thread}");
     }
 }
+
+#[kernel]
+fn reduce_range(t: Thread, len: usize, found: &[Scatter<Trace>]) {
+    found[t.thread_index()].set(t.block_reduce_over(len, leaf(99), leaf, join));
+}
+
+#[test]
+fn a_range_is_reduced_in_one_order_by_any_block() -> isokern::Result<()> {
+    let stream = crate::device().stream()?;
+    for len in [0, 1, 255, 256, 700] {
+        let mut nodes =
+            Vec::from_iter((0..256).map(|strand| (strand..len).step_by(256).map(leaf).fold(leaf(99), join)));
+        while nodes.len() > 1 {
+            nodes = nodes.chunks(2).map(|pair| join(pair[0], pair[1])).collect();
+        }
+        for threads in BLOCK_SIZES {
+            let mut found = crate::device().zeros(threads)?;
+            launch!(stream, reduce_range, Grid::blocks(1).with_block(threads), (len, &mut found))?;
+            assert_eq!(stream.download(&found)?, nodes.repeat(threads), "{len} items, {threads} threads");
+        }
+    }
+    Ok(())
+}

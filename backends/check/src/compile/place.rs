@@ -76,12 +76,20 @@ impl Compiler<'_> {
         if let Some(slot) = from.slot() {
             return self.assign(frame, local, Binding::Slot(slot), is_stable);
         }
-        let shape = self.shapes.of(&frame.typed.type_of(Operand::Local(local)));
-        if shape.size > 0 {
-            let (to, pointer) = (self.operand_slot(frame, Operand::Local(local)), self.slot(from.base));
-            let shape = self.shape(shape);
-            self.emit(Op::Load { to, pointer, offset: from.offset as u32, shape });
+        let ty = frame.typed.type_of(Operand::Local(local));
+        if !ty.is_empty() {
+            let to = self.operand_slot(frame, Operand::Local(local));
+            self.load_into(to, from, &ty);
         }
+    }
+
+    pub(super) fn load_into(&mut self, to: Slot, from: Address, ty: &DeviceType) {
+        if let Some(from) = from.slot() {
+            return self.copy(to, from, ty.size());
+        }
+        let shape = self.shapes.of(ty);
+        let (pointer, shape) = (self.slot(from.base), self.shape(shape));
+        self.emit(Op::Load { to, pointer, offset: from.offset as u32, shape });
     }
 
     pub(super) fn store(&mut self, to: Address, ty: &DeviceType, from: Slot) {

@@ -9,6 +9,10 @@ use super::place::Purpose;
 use crate::arithmetic;
 use crate::code::{Op, Slot};
 
+fn is_union(ty: &DeviceType) -> bool {
+    matches!(ty, DeviceType::Record(record) if record.is_union)
+}
+
 impl Compiler<'_> {
     pub(super) fn set(&mut self, frame: &mut Frame, local: LocalId, value: &Value) {
         let ty = frame.typed.type_of(Operand::Local(local));
@@ -16,6 +20,12 @@ impl Compiler<'_> {
             Value::Read(Place { root: Root::Local(from), path }) if path.is_empty() => {
                 let binding = self.local(frame, *from);
                 self.assign(frame, local, binding, frame.is_stable(Operand::Local(*from)));
+            }
+            Value::Tag(place) if is_union(frame.typed.route(place).ty()) => {
+                let (address, _) = self.resolve(frame, place, Purpose::Access);
+                let to = self.operand_slot(frame, Operand::Local(local));
+                self.load_into(to, address, &Scalar::U8.into());
+                self.emit(Op::Cast { from: Scalar::U8, ty: Scalar::U32, to, a: to });
             }
             Value::Read(place) | Value::Tag(place) => {
                 let is_stable =
@@ -43,6 +53,11 @@ impl Compiler<'_> {
                 self.compute(frame, local, [a], fold, |to, [a]| Op::Cast { from, ty, to, a });
             }
             Value::Record(variant, fields) => {
+                if is_union(&ty) {
+                    let from = self.slot(Known(0));
+                    let to = self.operand_slot(frame, Operand::Local(local));
+                    self.emit(Op::Repeat { to, from, size: 1, count: ty.size() as u32 });
+                }
                 let variant = frame.typed.variant_of(local, *variant);
                 let tag = variant.tag.map(Operand::from);
                 let fields = variant.fields.iter().map(|field| field.offset).zip(fields.iter().copied());

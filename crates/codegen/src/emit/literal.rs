@@ -38,17 +38,21 @@ pub fn table(name: &str, ty: &DeviceType, constant: &Constant) -> String {
     if scalars.iter().all(|&(_, value)| !value.ty.is_float() || finite_float(value).is_some()) {
         return format!("IK_TABLE {type_name} {name} = {};", initialiser(ty, constant));
     }
+    let union = format!("union {{ u8 bytes[{}]; {type_name} value; }}", ty.size());
+    format!("IK_TABLE {union} {name}_bytes = {};\n#define {name} {name}_bytes.value", as_bytes(ty, constant))
+}
+
+/// The initialiser of a union whose first member is its bytes.
+fn as_bytes(ty: &DeviceType, constant: &Constant) -> String {
+    let mut scalars = Vec::new();
+    flatten(ty, constant, 0, &mut scalars);
     let mut bytes = vec![0; ty.size()];
     for (offset, value) in scalars {
         let size = value.ty.size();
         bytes[offset..][..size].copy_from_slice(&value.bits.to_le_bytes()[..size]);
     }
     let bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
-    let union = format!("union {{ u8 bytes[{}]; {type_name} value; }}", bytes.len());
-    format!(
-        "IK_TABLE {union} {name}_bytes = {{{{{}}}}};\n#define {name} {name}_bytes.value",
-        bytes.join(", ")
-    )
+    format!("{{{{{}}}}}", bytes.join(", "))
 }
 
 /// Lists each primitive of a constant, with its offset.
@@ -80,6 +84,7 @@ fn initialiser(ty: &DeviceType, constant: &Constant) -> String {
             let items: Vec<_> = items.iter().map(|item| initialiser(element, item)).collect();
             format!("{{{{{}}}}}", items.join(", "))
         }
+        (DeviceType::Record(record), _) if record.is_union => as_bytes(ty, constant),
         (DeviceType::Record(record), Constant::Record(chosen, values)) => {
             let tag = record.variants[*chosen].tag.map(literal);
             let members = record.members().into_iter().map(|(variant, field)| match variant == *chosen {

@@ -1,7 +1,7 @@
 //! Writes a program as C++.
 //!
-//! The output has no undefined behaviour of its own: signed arithmetic goes through unsigned types, enums
-//! are not unions, and every name is made here, so none from Rust can clash with a keyword.
+//! The output has no undefined behaviour of its own: signed arithmetic goes through unsigned types, only
+//! the host's enums are unions, and every name is made here, so none from Rust can clash with a keyword.
 
 mod fast;
 mod function;
@@ -25,7 +25,7 @@ pub struct Specialisation {
     pub any_warp: bool,
     /// The parameters that are views of shared memory.
     pub shared: Vec<usize>,
-    /// The `&T` parameters whose values are compiled in.
+    /// The parameters whose values are compiled in.
     pub folded: Vec<(usize, Constant)>,
     /// The arithmetic, and whether to mark lines.
     pub mode: Mode,
@@ -137,13 +137,11 @@ fn parameters(program: &Program, specialisation: &Specialisation) -> (String, St
     for (index, parameter) in program.parameters.iter().enumerate() {
         let (ty, name) = (types::name(&parameter.ty), format!("p{index}"));
         let view = |start: String| format!("{{({ty}*){start}, {name}_len}}");
+        let is_folded = specialisation.folded.iter().any(|(folded, _)| *folded == index);
+        let value = if is_folded { format!("folded{index}") } else { name.clone() };
         let (declaration, argument) = match parameter.passing {
-            Passing::Value => (format!("{ty} {name}"), name.clone()),
-            Passing::Constant => {
-                let is_folded = specialisation.folded.iter().any(|(folded, _)| *folded == index);
-                let value = if is_folded { format!("folded{index}") } else { name.clone() };
-                (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{value}"))
-            }
+            Passing::Value => (format!("{ty} {name}"), value),
+            Passing::Constant => (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{value}")),
             _ if specialisation.shared.contains(&index) => {
                 (format!("u64 {name}, u64 {name}_len"), view(format!("(ik_sized_at_launch + {name})")))
             }

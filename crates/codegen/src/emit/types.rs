@@ -18,7 +18,7 @@ pub fn name(ty: &DeviceType) -> String {
         _ if ty.is_empty() => "ik_empty".into(),
         DeviceType::Scalar(ty) => scalar(*ty),
         DeviceType::Array(element, len) => {
-            let template = if element.scalar().is_some() { "ik_array" } else { "ik_compound_array" };
+            let template = if has_several_fields(element) { "ik_compound_array" } else { "ik_array" };
             format!("{template}<{}, {len}>", name(element))
         }
         DeviceType::Pointer(target) => format!("{}*", name(target)),
@@ -27,12 +27,45 @@ pub fn name(ty: &DeviceType) -> String {
     }
 }
 
+/// Whether a type, or one that it is made of, is a struct with more than one member.
+fn has_several_fields(ty: &DeviceType) -> bool {
+    match ty {
+        DeviceType::Scalar(_) | DeviceType::Pointer(_) => false,
+        DeviceType::Slice(_) => true,
+        DeviceType::Array(element, _) => has_several_fields(element),
+        DeviceType::Record(record) => match (record.tag, &record.members()[..]) {
+            (_, []) => false,
+            (None, &[(variant, field)]) => has_several_fields(&record.variants[variant].fields[field].ty),
+            _ => true,
+        },
+    }
+}
+
 fn record_name(record: &DeviceRecord) -> String {
     format!("t{}_{}", record.number, readable(record.name))
 }
 
 pub fn definitions(program: &Program) -> String {
-    program.records.iter().filter(|record| record.size > 0).map(|record| definition(record)).collect()
+    let filled = program.records.iter().filter(|record| record.size > 0);
+    filled.map(|record| if record.is_union { union(record) } else { definition(record) }).collect()
+}
+
+/// Its bytes come first, so that it is made from its tag with zeros in all the rest.
+fn union(record: &DeviceRecord) -> String {
+    let own_name = record_name(record);
+    let mut body = format!(" u8 bytes[{}]; u8 tag;", record.size);
+    let mut checks = format!("sizeof({own_name}) == {}", record.size);
+    for (variant, index) in record.members() {
+        let field = &record.variants[variant].fields[index];
+        let member = member(variant, index);
+        body +=
+            &format!(" struct {{ u8 before_{member}[{}]; {} {member}; }};", field.offset, name(&field.ty));
+        checks += &format!(" && IK_OFFSET({own_name}, {member}) == {}", field.offset);
+    }
+    let mut text = String::new();
+    put!(text, "union alignas({}) {own_name} {{{body} }};", record.align);
+    put!(text, "static_assert({checks}, \"the layout differs\");");
+    text
 }
 
 fn definition(record: &DeviceRecord) -> String {

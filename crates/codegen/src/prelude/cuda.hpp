@@ -99,6 +99,10 @@ IK_FUNCTION void ik_store_word(ik_widest_word* p, ik_widest_word v) {
     IK_FUNCTION T ik_atomic_xor(T* p, T v) { return atomicXor((U*)p, (U)v); } \
     IK_FUNCTION T ik_atomic_compare_exchange(T* p, T current, T v) { return atomicCAS((U*)p, (U)current, (U)v); }
 IK_ATOMICS(u32, u32) IK_ATOMICS(i32, u32) IK_ATOMICS(u64, u64) IK_ATOMICS(i64, u64)
+IK_FUNCTION f32 ik_atomic_add(f32* p, f32 v) { return atomicAdd(p, v); }
+#if __CUDA_ARCH__ >= 600
+IK_FUNCTION f64 ik_atomic_add(f64* p, f64 v) { return atomicAdd(p, v); }
+#endif
 
 // NVIDIA's assembler takes the 16-bit negative of -32768, and the 32-bit absolute value of the lowest number, to be above
 // zero. Hiding results from the optimiser keeps it from choosing those two instructions.

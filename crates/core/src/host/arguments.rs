@@ -12,7 +12,7 @@ use super::buffer::MAX_ALIGN;
 use super::{Buffer, Pinned, View, ViewMut};
 use crate::backend::Transcript;
 use crate::kernel::for_each_tuple;
-use crate::{Atomic, AtomicInteger, Data, Out, Scatter, Segments};
+use crate::{Atomic, AtomicInteger, Data, FastAtomic, Float, Out, Scatter, Segments};
 
 /// Something that the host can pass for a kernel's parameter of type `P`.
 ///
@@ -45,8 +45,10 @@ struct Line(#[allow(dead_code)] MaybeUninit<[u8; MAX_ALIGN]>);
 struct Leaf {
     offset: usize,
     is_shared: bool,
-    /// For the value of a `&T` parameter: reads it from its address.
+    /// For the value of a `&T` parameter, or the sizes of a shape: reads it from its address.
     constant: Option<unsafe fn(*const u8) -> Constant>,
+    /// For the sizes of a shape, their bytes.
+    size_bytes: u32,
 }
 
 /// A launch's arguments. Each value or view is a leaf; a view is its address and then its length. The
@@ -61,6 +63,7 @@ pub struct Arguments {
     pub(super) accesses: SmallVec<[Access; 8]>,
     shared_bytes: usize,
     pub(crate) longest_owned: usize,
+    largest_shape: usize,
     pub(super) transcript: Option<Arc<Transcript>>,
 }
 
@@ -75,7 +78,22 @@ impl Arguments {
         }
         // SAFETY: the storage reaches past the value, and the offset is aligned for it.
         unsafe { T::__store(self.storage.as_mut_ptr().byte_add(offset).cast(), *value) };
-        self.leaves.push(Leaf { offset, is_shared: false, constant: None });
+        self.leaves.push(Leaf { offset, is_shared: false, constant: None, size_bytes: 0 });
+    }
+
+    /// Adds a value that a backend may compile into the kernel.
+    fn constant<T: Data>(&mut self, value: &T) -> &mut Leaf {
+        self.value(value);
+        let leaf = self.leaves.last_mut().expect("one was just added");
+        // SAFETY: it is only called with the address of the value that was just added.
+        leaf.constant = Some(|address: *const u8| unsafe { &*address.cast::<T>() }.__constant());
+        leaf
+    }
+
+    /// Adds lengths or strides of a shape with so many elements.
+    pub(crate) fn sizes<T: Data>(&mut self, sizes: &T, elements: usize) {
+        self.constant(sizes).size_bytes = size_of::<T>() as u32;
+        self.largest_shape = self.largest_shape.max(elements);
     }
 
     #[inline]
@@ -116,7 +134,27 @@ impl Arguments {
 
     /// The values of the `&T` parameters, each with its leaf.
     pub fn constants(&self) -> impl Iterator<Item = (usize, Constant)> {
-        let leaves = self.leaves.iter().enumerate();
+        self.constants_where(|leaf| leaf.size_bytes == 0)
+    }
+
+    /// The lengths and strides of all shapes, each with its leaf.
+    pub fn shapes(&self) -> impl Iterator<Item = (usize, Constant)> {
+        self.constants_where(|leaf| leaf.size_bytes > 0)
+    }
+
+    /// The same as bytes, which are quicker to compare.
+    pub fn shape_bytes(&self) -> impl Iterator<Item = &u8> {
+        self.leaves.iter().flat_map(|leaf| &self.bytes()[leaf.offset..][..leaf.size_bytes as usize])
+    }
+
+    /// The most elements that one shape has.
+    #[inline(always)]
+    pub fn largest_shape(&self) -> usize {
+        self.largest_shape
+    }
+
+    fn constants_where(&self, test: fn(&Leaf) -> bool) -> impl Iterator<Item = (usize, Constant)> {
+        let leaves = self.leaves.iter().enumerate().filter(move |(_, leaf)| test(leaf));
         // SAFETY: the function was made for the type of the value that the leaf holds.
         leaves.filter_map(|(leaf, it)| it.constant.map(|read| (leaf, unsafe { read(self.address(leaf)) })))
     }
@@ -149,10 +187,7 @@ impl Arguments {
 // SAFETY: it writes the value that the reference will point at.
 unsafe impl<T: Data> Arg<&T> for &T {
     fn __push(self, arguments: &mut Arguments) {
-        arguments.value(self);
-        // SAFETY: it is only called with the address of the value that was just added.
-        let read = |address: *const u8| unsafe { &*address.cast::<T>() }.__constant();
-        arguments.leaves.last_mut().expect("one was just added").constant = Some(read);
+        arguments.constant(self);
     }
 }
 
@@ -173,6 +208,7 @@ macro_rules! views {
 
 views!(&[T], Data, Read, false: &Buffer<T>, &mut Buffer<T>, &Pinned<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>);
 views!(&[Atomic<T>], AtomicInteger, Atomic, false: &Buffer<T>, &mut Buffer<T>, View<'_, T>, &View<'_, T>, ViewMut<'_, T>, &ViewMut<'_, T>);
+views!(&[FastAtomic<T>], Float, Atomic, false: &Buffer<T>, &mut Buffer<T>, View<'_, T>, ViewMut<'_, T>);
 views!(&[Scatter<T>], Data, Write, false: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
 views!(Out<'_, T>, Data, Write, true: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
 
@@ -229,6 +265,13 @@ unsafe impl<T: Data> Arg<&[Cell<T>]> for SharedLen {
 
 // SAFETY: as above.
 unsafe impl<T: AtomicInteger> Arg<&[Atomic<T>]> for SharedLen {
+    fn __push(self, arguments: &mut Arguments) {
+        arguments.shared::<T>(self.0);
+    }
+}
+
+// SAFETY: as above.
+unsafe impl<T: Float> Arg<&[FastAtomic<T>]> for SharedLen {
     fn __push(self, arguments: &mut Arguments) {
         arguments.shared::<T>(self.0);
     }

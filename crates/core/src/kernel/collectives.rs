@@ -156,12 +156,44 @@ impl<'a, S> Thread<'a, S> {
             return value;
         }
         let this = self.in_cheapest_warps();
+        let (threads, lanes) = (this.block_size(), this.warp_size());
+        if threads.is_power_of_two() && lanes <= threads && threads <= lanes * lanes {
+            return this.reduce_whole_warps(value, combine);
+        }
         let within_warp = this.warp_scan(value, &combine);
         let nodes = this.combine_warps(within_warp, &combine);
         let warps = nodes.len();
         let result = after_warps(nodes, warps & (warps - 1), nodes[warps - 1].get(), combine);
         self.sync();
         result
+    }
+
+    /// The same where the tree is full, and one warp has a lane for each warp.
+    #[track_caller]
+    fn reduce_whole_warps<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let warps = self.block_size() / self.warp_size();
+        let of_warp = self.reduce_lanes(value, self.warp_size(), &combine);
+        let nodes = self.scratch::<T>();
+        if self.lane() == 0 {
+            nodes[self.thread_index() / self.warp_size()].set(of_warp);
+        }
+        self.sync();
+        let node = nodes[self.lane() & (warps - 1)].get();
+        self.sync();
+        self.reduce_lanes(node, warps, &combine)
+    }
+
+    /// Gives each lane the total of its aligned range of so many, which is a power of two.
+    #[track_caller]
+    fn reduce_lanes<T: Data>(self, mut value: T, lanes: usize, combine: impl Fn(T, T) -> T) -> T {
+        let mut half = 1;
+        while half < lanes {
+            let other = self.shuffle_from(value, self.lane() ^ half);
+            let (lower, upper) = if self.lane() & half == 0 { (value, other) } else { (other, value) };
+            value = combine(lower, upper);
+            half *= 2;
+        }
+        value
     }
 
     /// The value of a lane that exists.

@@ -1,5 +1,6 @@
 //! The types that buffers hold.
 
+use std::marker::PhantomData;
 use std::mem::{MaybeUninit, transmute_copy};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
@@ -12,7 +13,7 @@ use crate::Arg;
 ///
 /// # Safety
 ///
-/// Zeros must be a valid value, and so must any mix of the primitive fields of valid values.
+/// Zeros must be a valid value, and so must any mix of the primitive fields and tags of valid values.
 /// Use `#[derive(Data)]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored on a device",
@@ -37,6 +38,18 @@ pub unsafe trait Data:
     #[doc(hidden)]
     unsafe fn __store(to: *mut Self, value: Self);
 }
+
+/// [`Data`] of which every pattern of bits is a value: numbers, and arrays, tuples and structs of them. Only these can be
+/// the fields of an `Option` or enum in a buffer or parameter.
+///
+/// # Safety
+///
+/// That must be true. `#[derive(Data)]` implements this where it is.
+#[diagnostic::on_unimplemented(
+    message = "an `Option` or enum that holds `{Self}` cannot be stored on a device",
+    note = "its fields must be numbers, or arrays, tuples and structs of them; use a `u8` for a `bool`, or more variants"
+)]
+pub unsafe trait AnyBits: Data {}
 
 /// `Data::__load` for a type that is one integer.
 ///
@@ -96,6 +109,29 @@ macro_rules! primitives {
 }
 primitives!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
 
+macro_rules! numbers {
+    ($($ty:ty)*) => {$(
+        // SAFETY: it is a number.
+        unsafe impl AnyBits for $ty {}
+    )*};
+}
+numbers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
+// SAFETY: it has no bits.
+unsafe impl<T: Send + Sync + 'static> Data for PhantomData<T> {
+    unsafe fn __load(_: *const Self) -> Self {
+        Self
+    }
+
+    unsafe fn __store(_: *mut Self, _: Self) {}
+}
+crate::__pass_by_value!([<T: Send + Sync + 'static>] PhantomData<T> []);
+
+// SAFETY: as above.
+unsafe impl<T: Send + Sync + 'static> AnyBits for PhantomData<T> {}
+// SAFETY: it holds for each element.
+unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
+
 // SAFETY: it holds for each element.
 unsafe impl<T: Data, const N: usize> Data for [T; N] {
     #[inline(always)]
@@ -122,6 +158,9 @@ crate::__pass_by_value!([<T: Data, const N: usize>] [T; N] []);
 
 macro_rules! tuple {
     ($(($field:ident $given:ident $index:tt))*) => {
+        // SAFETY: it holds for each field.
+        unsafe impl<$($field: AnyBits),*> AnyBits for ($($field,)*) {}
+
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         // SAFETY: it holds for each field.
         unsafe impl<$($field: Data),*> Data for ($($field,)*) {

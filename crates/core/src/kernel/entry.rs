@@ -134,6 +134,11 @@ impl Entry {
         let program = compiling(|| isokern_ir::lower(&(self.source)(self.name())))?.map_err(|error| {
             Error::compile(self.name(), format!("{}\n  at {}", error.message, error.location))
         })?;
+        if program.effects.adds_floats_atomically && !self.fast_maths {
+            let why = "it adds to a `FastAtomic`, whose bits depend on the order of the threads; \
+                declare `FAST_MATHS`, or use `Tallies`";
+            return Err(Error::compile(self.name(), why.to_string()));
+        }
         Ok(lock(&LOWERED).get_or_insert_default().entry(self.id()).or_insert(Arc::new(program)).clone())
     }
 }

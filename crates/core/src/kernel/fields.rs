@@ -29,7 +29,8 @@ impl<T: Data> Fields<T> {
         names
     }
 
-    /// The text of each. Floats get the fewest digits that read back exactly, and enums their variant's name.
+    /// The text of each. Floats get the fewest digits that read back exactly, and enums their variant's name and
+    /// its fields, with spaces between.
     pub fn texts(&self, value: &T) -> Vec<String> {
         let mut texts = Vec::new();
         add_texts(&self.0, &value.__constant(), &mut texts);
@@ -64,8 +65,15 @@ fn add_texts(ty: &Type, value: &Constant, texts: &mut Vec<String>) {
         (Type::Array(element, _), Constant::Elements(items)) => {
             items.iter().for_each(|item| add_texts(element, item, texts))
         }
-        (Type::Record(record), Constant::Record(variant, _)) if record.tag.is_some() => {
-            texts.push(record.variants[*variant].name.into());
+        (Type::Record(record), Constant::Record(variant, values)) if record.tag.is_some() => {
+            let variant = &record.variants[*variant];
+            let mut words = vec![variant.name.to_string()];
+            variant
+                .fields
+                .iter()
+                .zip(values)
+                .for_each(|(field, value)| add_texts(&field.ty, value, &mut words));
+            texts.push(words.join(" "));
         }
         (Type::Record(record), Constant::Record(_, fields)) => {
             record.field_types().zip(fields).for_each(|(ty, field)| add_texts(ty, field, texts));

@@ -7,12 +7,15 @@ mod cache;
 mod collectives;
 pub(crate) mod data;
 mod entry;
+mod fast_atomic;
 mod fields;
 mod grid;
 pub(crate) mod owned;
 pub(crate) mod param;
+mod strands;
 mod thread;
 mod value;
+pub(crate) mod variants;
 mod vector;
 mod views;
 
@@ -24,9 +27,10 @@ pub use atomic::{Atomic, AtomicInteger, fence};
 pub use block::{Block, Local};
 pub use block_size::{BlockSize, Leeway, MAX_BLOCK_SIZE, WARP_SIZE};
 pub use cache::prefetch;
-pub use data::Data;
+pub use data::{AnyBits, Data};
 pub use entry::Entry;
 pub(crate) use entry::KernelName;
+pub use fast_atomic::FastAtomic;
 pub use fields::Fields;
 pub use grid::Grid;
 pub use param::Param;
@@ -83,6 +87,8 @@ pub unsafe trait Shared: Value + 'static {}
 unsafe impl<T: Data> Shared for Cell<T> {}
 // SAFETY: it holds an integer.
 unsafe impl<T: AtomicInteger> Shared for Atomic<T> {}
+// SAFETY: it holds a float.
+unsafe impl<T: crate::Float> Shared for FastAtomic<T> {}
 // SAFETY: it holds for each element.
 unsafe impl<T: Shared, const N: usize> Shared for [T; N] {}
 

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use isokern_ir::source::ParameterShape;
 use isokern_ir::{Parameter, Passing};
 
-use super::{Atomic, AtomicInteger, Data, Out, Scatter, Segments, Value, for_each_tuple};
+use super::{Atomic, AtomicInteger, Data, FastAtomic, Out, Scatter, Segments, Value, for_each_tuple};
+use crate::Float;
 use crate::host::arguments::Arguments;
 
 /// A type that a kernel can take as a parameter.
@@ -174,6 +175,7 @@ slices! {
     T: Data, ReadOnly;
     Scatter<T>: Data, Writable;
     Atomic<T>: AtomicInteger, Writable;
+    FastAtomic<T>: Float, Writable;
     Cell<T>: Data, Writable;
 }
 

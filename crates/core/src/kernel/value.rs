@@ -130,13 +130,21 @@ fn standard_enum<Id>(
     record::<Id>(name, Kind::Enum, variants.collect(), operators)
 }
 
+/// The layout is right if the option is `Data`, and is not used otherwise.
+fn option_of(field: Type, layout: Layout) -> Type {
+    let variants = [("None", None), ("Some", Some(field))];
+    let Type::Record(record) = standard_enum::<Option<()>>("Option", variants, option::operators_of_option)
+    else {
+        unreachable!("an enum is a record")
+    };
+    Record { layout: Some(layout), ..std::sync::Arc::unwrap_or_clone(record) }.into()
+}
+
 impl<T: Value> Value for Option<T> {
     fn __type() -> Type {
-        standard_enum::<Option<()>>(
-            "Option",
-            [("None", None), ("Some", Some(T::__type()))],
-            option::operators_of_option,
-        )
+        let offsets = vec![super::variants::offset_in_option::<T>()];
+        let layout = Layout { size: size_of::<Self>(), align: align_of::<Self>(), offsets };
+        option_of(T::__type(), layout)
     }
 
     fn __constant(&self) -> Constant {

@@ -2,12 +2,14 @@
 
 use std::ops::RangeBounds;
 
-use super::out::Fields;
 use super::placement::Placement;
 use super::{OutN, ViewN};
 use crate::host::arguments::Arguments;
 use crate::host::within;
-use crate::{Arg, Atomic, AtomicInteger, Buffer, Context, Data, Error, Result, Scatter, View, ViewMut};
+use crate::{
+    Arg, Atomic, AtomicInteger, Buffer, Context, Data, Error, FastAtomic, Float, Out, Result, Scatter, View,
+    ViewMut,
+};
 
 /// A [`Buffer`], [`View`] or [`ViewMut`] with `D` dimensions, of which the last varies fastest.
 ///
@@ -162,7 +164,8 @@ macro_rules! arguments {
         unsafe impl<T: $bound, B: $holder<Element = T>, const D: usize> Arg<ViewN<'_, $element, D>> for $given {
             fn __push(self, arguments: &mut Arguments) {
                 let $view = self.spanned();
-                Arg::<(&[$element], Placement<D>)>::__push(($argument, self.placement), arguments);
+                Arg::<&[$element]>::__push($argument, arguments);
+                arguments.sizes(&self.placement, self.placement.len());
             }
         }
     )*};
@@ -171,17 +174,19 @@ macro_rules! arguments {
 arguments! {
     &Shaped<B, D>: Elements, Data, T, |view| view;
     &Shaped<B, D>: Elements, AtomicInteger, Atomic<T>, |view| view;
+    &Shaped<B, D>: Elements, Float, FastAtomic<T>, |view| view;
     &mut Shaped<B, D>: ElementsMut, Data, Scatter<T>, |view| view.writable();
 }
 
 // SAFETY: as above. A dense placement gives each index an element of its own, and so do its parts, steps and exchanges.
 unsafe impl<T: Data, B: ElementsMut<Element = T>, const D: usize> Arg<OutN<'_, T, D>> for &mut Shaped<B, D> {
     fn __push(self, arguments: &mut Arguments) {
-        let longest = arguments.longest_owned().max(self.placement.len());
-        Arg::<Fields<T, D>>::__push(
-            (self.spanned().writable(), self.placement, [0; D], self.shape()),
-            arguments,
-        );
+        let len = self.placement.len();
+        let longest = arguments.longest_owned().max(len);
+        Arg::<Out<T>>::__push(self.spanned().writable(), arguments);
+        arguments.sizes(&self.placement, len);
+        arguments.sizes(&[0usize; D], len);
+        arguments.sizes(&self.shape(), len);
         arguments.longest_owned = longest;
     }
 }

@@ -26,7 +26,7 @@ pub type Out2<'a, T> = OutN<'a, T, 2>;
 pub type Out3<'a, T> = OutN<'a, T, 3>;
 
 /// The fields of an [`OutN`], as the host passes them.
-pub(super) type Fields<'a, T, const D: usize> = (Out<'a, T>, Placement<D>, [usize; D], [usize; D]);
+type Fields<'a, T, const D: usize> = (Out<'a, T>, Placement<D>, [usize; D], [usize; D]);
 
 // SAFETY: it reads the fields that `Arg` wrote.
 unsafe impl<T: Data, const D: usize> Param for OutN<'_, T, D> {

@@ -4,7 +4,7 @@
 //! over. So an element has the same thread whatever window each thread asks for.
 
 use crate::kernel::owned::Region;
-use crate::library::intrinsics::{any, mul_high};
+use crate::library::intrinsics::any;
 use crate::library::walk::Passing;
 use crate::{Stride, Thread, device};
 
@@ -36,15 +36,21 @@ impl<const D: usize> Window<D> {
         is_inside
     }
 
-    /// The index with this number. `divide` divides by the length of an axis.
-    fn unflatten(self, number: usize, divide: impl Fn(usize, usize) -> usize) -> [usize; D] {
+    /// The index with this number. A GPU divides far faster if all numbers are known to fit 32 bits.
+    fn unflatten(self, number: usize, is_small: bool) -> [usize; D] {
         let mut index = [0; D];
         let mut rest = number;
         for step in 1..D {
             let axis = D - step;
-            let outer = divide(rest, axis);
-            index[axis] = rest - outer * self.shape[axis];
-            rest = outer;
+            if is_small {
+                let len = (self.shape[axis] as u32).max(1);
+                index[axis] = (rest as u32 % len) as usize;
+                rest = (rest as u32 / len) as usize;
+            } else {
+                let len = self.shape[axis].max(1);
+                index[axis] = rest % len;
+                rest /= len;
+            }
         }
         index[0] = rest;
         index
@@ -72,16 +78,9 @@ impl<const D: usize> Region for Window<D> {
         self
     }
 
-    // A GPU divides slowly, and a product with the reciprocal is exact for 32 bits.
     #[on_gpu({
         let is_small = self.count() <= u32::MAX as usize;
-        let reciprocals = self.shape.map(|len| (u64::MAX / len.max(1) as u64).wrapping_add(1));
-        let divide = move |number: usize, axis: usize| match self.shape[axis] {
-            1 => number,
-            _ if is_small => mul_high(reciprocals[axis], number as u32 as u64) as usize,
-            len => number / len,
-        };
-        let indices = t.stride(self.count()).map(move |number| self.unflatten(number, divide));
+        let indices = t.stride(self.count()).map(move |number| self.unflatten(number, is_small));
         Passing { inner: any(indices), test: any(move |index: [usize; D]| self.holds(index, D)) }
     })]
     fn share<S>(self, t: Thread<S>) -> Points<D> {
@@ -109,7 +108,7 @@ impl<const D: usize> Points<D> {
     pub fn next_run(&mut self) -> Option<Run<D>> {
         let Self { window, numbers, .. } = self;
         let number = numbers.next()?;
-        let mut index = window.unflatten(number, |number, axis| number / window.shape[axis]);
+        let mut index = window.unflatten(number, false);
         let mut end = index[D - 1] + 1;
         if numbers.step == 1 {
             let more = (window.shape[D - 1] - end).min(numbers.end - numbers.next);

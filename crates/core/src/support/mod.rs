@@ -31,11 +31,12 @@ pub use crate::host::arguments::Arguments;
 pub use crate::kernel::data::{load_whole, store_whole};
 pub use crate::kernel::owned::InRuns;
 pub use crate::kernel::param::{Cursor, Within};
+pub use crate::kernel::variants::{first_byte, load_variant, offset_in, store_variant};
 pub use crate::library::unmarked::{Decoy, Impossible, OwnMethodIsMarked, UnmarkedFunction};
 pub use crate::library::{functions, methods, named as library, sources};
 pub use crate::{
     __numeric_operators as numeric_operators, __operators as operators, __pass_by_value as pass_by_value,
-    Arg, Data, Param, Shared, Value,
+    AnyBits, Arg, Data, Param, Shared, Value,
 };
 
 /// Traits whose methods pick the best fact that holds for a type, by how many references they take off.

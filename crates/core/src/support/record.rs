@@ -35,6 +35,8 @@ pub enum Kind {
     /// A struct that crosses from the host, with the offsets of its fields.
     Laid(Vec<usize>),
     Enum,
+    /// An enum with fields that crosses from the host, with the offsets of the fields of each variant in turn.
+    LaidEnum(Vec<usize>),
     /// An enum without fields, whose tag is all of it.
     Numbered,
 }
@@ -67,9 +69,11 @@ pub fn record<T>(name: &'static str, kind: Kind, variants: Vec<Variant>, operato
     use Scalar::*;
     let signed = variants.iter().any(|variant| variant.tag < 0);
     let tags = if signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
+    let laid = |offsets| Some(Layout { size: size_of::<T>(), align: align_of::<T>(), offsets });
     let (tag, layout) = match kind {
         Kind::Struct => (None, None),
-        Kind::Laid(offsets) => (None, Some(Layout { size: size_of::<T>(), align: align_of::<T>(), offsets })),
+        Kind::Laid(offsets) => (None, laid(offsets)),
+        Kind::LaidEnum(offsets) => (Some(U32), laid(offsets)),
         Kind::Enum if variants.iter().all(|variant| i32::try_from(variant.tag).is_ok()) => {
             (Some(tags[2]), None)
         }

@@ -30,12 +30,14 @@ fn fits(op: Intrinsic, args: &[DeviceType], result: &DeviceType) -> bool {
     use DeviceType::{Array, Pointer, Scalar as Just, Slice};
     use Intrinsic::*;
     let all_like_result = |count| args.len() == count && args.iter().all(|arg| arg == result);
-    // The integer behind the first argument, which the given number of others have too.
+    // The number behind the first argument, which the given number of others have too.
     let atomic = |others: usize| match args {
         [Pointer(target), values @ ..]
             if values.len() == others && values.iter().all(|it| *it == **target) =>
         {
-            Some(&**target).filter(|target| is(target, &[U32, I32, U64, I64]))
+            Some(&**target).filter(|target| {
+                is(target, &[U32, I32, U64, I64]) || (op == AtomicAdd && is(target, &[F32, F64]))
+            })
         }
         _ => None,
     };

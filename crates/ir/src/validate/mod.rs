@@ -98,17 +98,18 @@ fn layout(record: &DeviceRecord) -> Checked {
         record.size.is_multiple_of(record.align),
         "the size of `{name}` is no multiple of its alignment"
     );
-    let mut end = record.tag.map_or(0, Scalar::size);
+    let mut ends = vec![record.tag.map_or(0, Scalar::size); record.variants.len().max(1)];
     for (variant, field) in record.members() {
+        let end = &mut ends[if record.is_union { variant } else { 0 }];
         let DeviceField { ty, offset, .. } = &record.variants[variant].fields[field];
-        require!(*offset >= end, "fields of `{name}` overlap");
+        require!(offset >= end, "fields of `{name}` overlap");
         require!(
             offset.is_multiple_of(ty.align()) && ty.align() <= record.align,
             "a field of `{name}` is misaligned"
         );
-        end = offset + ty.size();
+        *end = offset + ty.size();
     }
-    require!(end <= record.size, "the fields of `{name}` pass its end");
+    require!(ends.iter().all(|&end| end <= record.size), "the fields of `{name}` pass its end");
     Ok(())
 }
 

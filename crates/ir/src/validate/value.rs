@@ -19,6 +19,7 @@ impl Validator<'_> {
                 same(self.place(place)?, self.scope.target_of(local)?)
             }
             Value::Tag(place) => match self.place(place)? {
+                DeviceType::Record(record) if record.is_union => same(&Scalar::U32.into(), ty),
                 DeviceType::Record(record) if let Some(tag) = record.tag => same(&tag.into(), ty),
                 other => Err(format!("`{other}` has no tag")),
             },

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, parse_quote};
 
-use super::value;
+use super::{value, variants};
 use crate::parse::options::Options;
 
 fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fields> {
@@ -15,16 +15,8 @@ fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fi
     }
 }
 
-/// The bodies of `Data::__load` and `Data::__store` for an enum, which is moved as one integer.
-fn enum_access(
-    private: &TokenStream,
-    input: &DeriveInput,
-    data: &syn::DataEnum,
-) -> syn::Result<[TokenStream; 3]> {
-    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
-        let advice = "an enum with fields cannot be `Data`; mark it `#[device]` to use it inside kernels";
-        return Err(syn::Error::new_spanned(variant, advice));
-    }
+/// The bodies of `Data::__load` and `Data::__store` for an enum without fields, which is moved as one integer.
+fn enum_access(private: &TokenStream, input: &DeriveInput, data: &syn::DataEnum) -> [TokenStream; 3] {
     let (name, variants) = (&input.ident, data.variants.iter().map(|variant| &variant.ident));
     let check = quote_spanned! {name.span()=>
         const _: () = ::core::assert!(
@@ -32,7 +24,7 @@ fn enum_access(
             "new buffers hold zeros, so a `Data` enum needs a variant numbered 0, and a second one or a `repr`",
         );
     };
-    Ok([quote!(#private::load_whole(from)), quote!(#private::store_whole(to, value)), check])
+    [quote!(#private::load_whole(from)), quote!(#private::store_whole(to, value)), check]
 }
 
 /// The greatest alignment of a buffer's elements and of arguments.
@@ -47,7 +39,7 @@ fn check_representation(input: &DeriveInput) -> syn::Result<()> {
         if !hint.path().is_ident("align") {
             continue;
         }
-        if let Data::Enum(_) = input.data {
+        if matches!(&input.data, Data::Enum(data) if !variants::has_fields(data)) {
             return refuse(
                 "a `Data` enum is one integer, with no padding; put it in a struct that has this alignment",
             );
@@ -59,12 +51,27 @@ fn check_representation(input: &DeriveInput) -> syn::Result<()> {
     Ok(())
 }
 
+/// `AnyBits` for a struct, which holds only if it does for each field.
+fn any_bits(private: &TokenStream, input: &DeriveInput, mut generics: syn::Generics) -> TokenStream {
+    let Data::Struct(data) = &input.data else { return quote!() };
+    for syn::Field { ty, .. } in &data.fields {
+        // A bound that names no parameter would be an error where it does not hold.
+        generics.make_where_clause().predicates.push(parse_quote!(for<'any> #ty: #private::AnyBits));
+    }
+    let (name, (generics, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    quote! {
+        #[allow(private_bounds, clippy::undocumented_unsafe_blocks)]
+        unsafe impl #generics #private::AnyBits for #name #arguments #bounds {}
+    }
+}
+
 pub fn data(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> {
     let (private, name) = (options.private(), &input.ident);
     // With the `impl`s in place, the type's users have no errors of their own.
     let error = check_representation(input).err().map(syn::Error::into_compile_error);
     let [load, store, check] = match &input.data {
-        Data::Enum(data) => enum_access(&private, input, data)?,
+        Data::Enum(data) if variants::has_fields(data) => variants::access(&private, input, data)?,
+        Data::Enum(data) => enum_access(&private, input, data),
         _ => {
             let fields = struct_fields(input, "Data")?;
             let members: Vec<_> = fields.members().collect();
@@ -82,8 +89,10 @@ pub fn data(options: &Options, input: &DeriveInput) -> syn::Result<TokenStream> 
     }
     let (generics, arguments, bounds) = data_generics.split_for_impl();
     let description = value::expand(options, input, true)?;
+    let any_bits = any_bits(&private, input, data_generics.clone());
     Ok(quote! {
         #error
+        #any_bits
         #description
         #check
         #[allow(unused_unsafe, unused_variables, clippy::undocumented_unsafe_blocks)]

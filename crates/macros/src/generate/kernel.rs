@@ -49,7 +49,7 @@ impl Visit<'_> for Mistake {
     fn visit_path_segment(&mut self, segment: &syn::PathSegment) {
         if [parse_quote!(Atomic<f32>), parse_quote!(Atomic<f64>)].contains(segment) {
             let advice = "atomics hold integers, as a float sum would depend on the order of the threads; \
-                `Tallies<f32>` and `Tallies<f64>` add exactly, in any order";
+                `Tallies<f32>` and `Tallies<f64>` add exactly, in any order, and `FastAtomic` needs fast maths";
             self.0 = Err(syn::Error::new_spanned(segment, advice));
         }
         syn::visit::visit_path_segment(self, segment);

@@ -21,6 +21,7 @@ mod print;
 pub mod roster;
 mod update;
 mod value;
+mod variants;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

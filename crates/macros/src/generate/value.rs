@@ -185,7 +185,7 @@ pub fn representation(input: &DeriveInput) -> syn::Result<Vec<syn::Meta>> {
 }
 
 /// An `i128` for each variant. One without a number of its own follows the one before.
-fn discriminants(private: &TokenStream, input: &DeriveInput) -> syn::Result<Vec<TokenStream>> {
+pub fn discriminants(input: &DeriveInput) -> syn::Result<Vec<TokenStream>> {
     let Data::Enum(data) = &input.data else { return Ok(vec![quote!(0)]) };
     let ty = discriminant_type(input)?;
     let mut start = quote!(0);
@@ -193,7 +193,7 @@ fn discriminants(private: &TokenStream, input: &DeriveInput) -> syn::Result<Vec<
     let mut all = Vec::new();
     for variant in &data.variants {
         if let Some((_, number)) = &variant.discriminant {
-            start = quote!((#private::tie(#private::Slot::<::core::primitive::#ty>::new(), const { #number }) as i128));
+            start = quote!((const { ::core::convert::identity::<::core::primitive::#ty>(#number) } as i128));
             after = 0;
         }
         all.push(quote!(#start + #after));
@@ -211,7 +211,7 @@ fn record(
     let (private, all) = (options.private(), variants(input)?);
     let is_enum = matches!(input.data, Data::Enum(_));
     let numbered = is_enum && all.iter().all(|(.., fields)| matches!(fields, Fields::Unit));
-    let described = all.iter().zip(discriminants(&private, input)?).map(|((name, _, fields), tag)| {
+    let described = all.iter().zip(discriminants(input)?).map(|((name, _, fields), tag)| {
         let names = fields
             .iter()
             .map(|field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default());
@@ -220,6 +220,10 @@ fn record(
     });
     let kind = match (is_enum, numbered, with_layout) {
         (true, true, _) => quote!(Numbered),
+        (true, false, true) if let Data::Enum(data) = &input.data => {
+            let offsets = super::variants::offsets(&private, &input.ident, data);
+            quote!(LaidEnum(::std::vec![#(#offsets),*]))
+        }
         (true, false, _) => quote!(Enum),
         (false, _, true) => {
             let members = all[0].2.members();

@@ -51,3 +51,30 @@ test_copy! {
     a_copy_holds_a_store_to_narrow_fields: (u16, u16, u16) = |x| (x as u16, 2, 3), 0;
     a_copy_holds_a_store_to_a_nested_field: ((u32, u32), u32) = |x| ((x as u32, 2), 3), 0 . 0;
 }
+
+/// The same for an array of arrays, whose elements are not hidden from NVRTC.
+macro_rules! test_nested_copy {
+    ($($name:ident: $number:ty, $len:literal, $at:literal;)*) => {$(
+        same_as_rust! {
+            #[over([(0, 1), (1, 20), (2, 40)])]
+            fn $name((index, first): (usize, u8)) -> (u8, [([$number; $len],); 3], [[$number; $len]; 3], f64) {
+                let make = |x: u8| -> [$number; $len] { std::array::from_fn(|at| (x + at as u8) as $number) };
+                let rows = [make(first), make(first + 4), make(first + 8)];
+                let mut whole = (first, rows.map(|row| (row,)), rows, 0.5);
+                whole.1[index].0[$at] *= 3 as $number;
+                whole.2[index][$at] *= 5 as $number;
+                whole
+            }
+        }
+    )*};
+}
+
+test_nested_copy! {
+    a_copy_holds_a_store_to_a_row_of_one: f32, 1, 0;
+    a_copy_holds_a_store_to_a_row_of_two: f32, 2, 0;
+    a_copy_holds_a_store_to_the_end_of_a_row_of_two: f32, 2, 1;
+    a_copy_holds_a_store_to_a_row_of_three: f32, 3, 0;
+    a_copy_holds_a_store_to_the_middle_of_a_row_of_three: u32, 3, 1;
+    a_copy_holds_a_store_to_a_narrow_row: u16, 3, 0;
+    a_copy_holds_a_store_to_the_end_of_a_narrow_row: u16, 5, 4;
+}

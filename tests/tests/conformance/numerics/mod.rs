@@ -1,6 +1,8 @@
 //! Everyday numerical code: exact sums, random numbers, shapes, closures and other crates' types.
 
 mod closures;
+mod enums;
+mod fast_atomics;
 mod foreign;
 mod functions;
 mod random;

@@ -178,3 +178,31 @@ fn what_does_not_fit_a_shape_is_an_error() -> Result<()> {
     assert_error(input.view().step(0, 0), "must not be 0");
     Ok(())
 }
+
+#[kernel]
+fn mirror_edge(t: Thread, reach: usize, input: View2<u32>, output: Out2<u32>) {
+    let rows = output.shape()[0];
+    for ([y, x], item) in t.own(output.within([rows - 1..rows, 0..3])) {
+        *item = input[[y, x + reach]] + input.shape()[1] as u32;
+    }
+}
+
+/// A GPU compiles the first few into the kernel.
+#[test]
+#[ignore = "needs a GPU"]
+fn large_shapes_keep_their_results_and_checks() -> Result<()> {
+    let stream = stream();
+    for columns in [1024, 1025, 1024, 1031, 2048, 1500, 1100, 1025] {
+        let input = Shaped::new(upload(0..1024 * columns as u32), [1024, columns])?;
+        let mut output = Shaped::zeros(device(), input.shape())?;
+        launch!(stream, mirror_edge, Grid::auto(), (1, &input, &mut output))?;
+        let first = 1024 * columns as u32 + 1;
+        assert_eq!(output.download(&stream)?[1023 * columns - 1..][..5], [0, first, first + 1, first + 2, 0]);
+        launch!(stream, mirror_edge, Grid::auto(), (columns - 2, &input, &mut output))?;
+        assert_error(
+            output.download(&stream),
+            &format!("axis 1 has length {columns} but the index is {columns}"),
+        );
+    }
+    Ok(())
+}

@@ -51,6 +51,9 @@ macro_rules! data {
             }
         }
         $crate::__pass_by_value!([] $ty []);
+
+        // SAFETY: its fields are numbers, or are made of them.
+        unsafe impl $crate::AnyBits for $ty {}
     };
     ($ty:ty, { $($field:ident: $field_type:ty),* } => $make:expr) => {
         data!($ty, |this| { $($field: $field_type = this.$field),* } => $make);
