@@ -3,6 +3,7 @@
 mod context;
 mod driver;
 mod ffi;
+mod guest;
 mod nvrtc;
 #[cfg(feature = "cudarc")]
 mod sharing;
@@ -24,6 +25,7 @@ use ffi::{
     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_WARP_SIZE, CUDA_ERROR_NO_DEVICE,
     CUDA_ERROR_STUB_LIBRARY, CUDA_SUCCESS, CUdevice, library,
 };
+pub use guest::{adopt_stream, keeping_context};
 pub use nvrtc::Nvrtc;
 #[cfg(feature = "cudarc")]
 pub use sharing::{Lent, LentMut, SharedStream};

@@ -9,7 +9,7 @@ use cudarc::driver::{
     CudaContext, CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice,
     DriverError,
 };
-use isokern_core::backend::{self, Loan, stream_on, unshareable};
+use isokern_core::backend::{ForeignBuffer, Loan, stream_on, unshareable};
 use isokern_core::{Context, Data, Error, Result, Stream, View, ViewMut};
 
 use crate::ffi::{CUcontext, CUstream};
@@ -25,8 +25,8 @@ impl Foreign for CudaStream {
         self.cu_stream().cast()
     }
 
-    fn raw_context(&self) -> CUcontext {
-        self.context().cu_ctx().cast()
+    fn raw_context(&self) -> Option<CUcontext> {
+        Some(self.context().cu_ctx().cast())
     }
 }
 
@@ -95,9 +95,8 @@ impl SharedStream {
         let _ordered = Detour::new(view.stream(), &self.theirs)?;
         let (address, _recorded) = view.device_ptr(&self.theirs);
         // SAFETY: cudarc frees the elements on their own stream, which the detour makes wait for this one.
-        unsafe {
-            backend::borrow(&self.ours, (address as usize, view.len()), false, |view| work(view.into()))
-        }
+        let held = unsafe { ForeignBuffer::new(&self.ours, (address as usize, view.len()), false) }?;
+        work(held.view())
     }
 
     /// As [`borrow`](Self::borrow), to write.
@@ -110,7 +109,8 @@ impl SharedStream {
         let (_ordered, len) = (Detour::new(view.stream(), &self.theirs)?, view.len());
         let (address, _recorded) = view.device_ptr_mut(&self.theirs);
         // SAFETY: as in `borrow`.
-        unsafe { backend::borrow(&self.ours, (address as usize, len), true, work) }
+        let mut held = unsafe { ForeignBuffer::new(&self.ours, (address as usize, len), true) }?;
+        work(held.view_mut())
     }
 }
 

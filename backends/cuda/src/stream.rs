@@ -17,7 +17,8 @@ const PER_THREAD: usize = 2;
 /// Other code's stream, which stays alive as long as this does.
 pub trait Foreign: Send + Sync {
     fn raw(&self) -> CUstream;
-    fn raw_context(&self) -> CUcontext;
+    /// `None` if it has been promised to be the device's primary one.
+    fn raw_context(&self) -> Option<CUcontext>;
 }
 
 pub enum Stream {
@@ -28,7 +29,7 @@ pub enum Stream {
 impl Stream {
     pub fn shared(context: &Primary, stream: &dyn Any) -> Result<Self> {
         let stream: &Arc<dyn Foreign> = stream.downcast_ref().ok_or_else(unshareable)?;
-        if stream.raw_context() != context.raw {
+        if stream.raw_context().is_some_and(|own| own != context.raw) {
             return Err(Error::Invalid("the stream is not of this device's primary context".into()));
         }
         if stream.raw().addr() == PER_THREAD {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use isokern_codegen::Specialisation;
 use isokern_core::Result;
 use isokern_core::backend::{Arguments, ByKernel, Job};
+use isokern_ir::Program;
 
 use super::modules::Module;
 use super::{Device, Dimensions, Driver};
@@ -18,13 +19,24 @@ fn large_shapes(arguments: &Arguments) -> impl Iterator<Item = &u8> {
     (arguments.largest_shape() >= LARGE_SHAPE).then(|| arguments.shape_bytes()).into_iter().flatten()
 }
 
+/// With more items than this for each thread, it matters little that only some have a last one.
+const FEW_ITEMS: usize = 8;
+
+/// The blocks of an automatic grid: those that run at once, or a thread for each owned item if there are only a few times
+/// as many. A processor that is early then takes the next block. Blocks that work together may have much to set up.
+fn automatic_blocks(resident: usize, threads: usize, arguments: &Arguments, program: &Program) -> usize {
+    let needed = arguments.longest_owned().div_ceil(threads);
+    let is_uneven = needed > resident && needed <= FEW_ITEMS * resident;
+    if is_uneven && !program.can_tell_block() { needed } else { resident }
+}
+
 /// A kernel as it was last launched.
 struct Last<D: Driver> {
     block: Option<[usize; 3]>,
     shared: Vec<usize>,
     shapes: Vec<u8>,
     module: Arc<Module<D>>,
-    /// A block's threads and bytes of shared memory, and the automatic grid for them.
+    /// A block's threads and bytes of shared memory, and how many such blocks the device runs at once.
     filling: Option<([usize; 2], usize)>,
 }
 
@@ -67,12 +79,14 @@ impl<D: Driver> Known<D> {
             other => other.insert_entry(Last::new(device, job, block)?).into_mut(),
         };
         let needs @ [threads, shared_bytes] = [shape.block.iter().product(), arguments.shared_bytes()];
+        let automatic =
+            |resident| [automatic_blocks(resident, threads, arguments, &last.module.program), 1, 1];
         let blocks = match (shape.blocks, last.filling) {
             (Some(blocks), _) => blocks,
-            (None, Some((known, blocks))) if known == needs => [blocks, 1, 1],
+            (None, Some((known, resident))) if known == needs => automatic(resident),
             (None, _) => {
                 let resident = driver.resident_blocks(&last.module.function, threads, shared_bytes)?;
-                [last.filling.insert((needs, resident.max(1) * driver.info().processors)).1, 1, 1]
+                automatic(last.filling.insert((needs, resident.max(1) * driver.info().processors)).1)
             }
         };
         // The host layer has checked that these fit.

@@ -1,6 +1,26 @@
 //! What goes to standard error: our own lines, and the library's `tracing` events.
 
+use std::cell::RefCell;
+use std::io::Write;
+
 use tracing::Level;
+
+thread_local!(static GATHERED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) });
+
+/// Gives the lines that `work` says on this thread, in place of printing them.
+pub fn gather<R>(work: impl FnOnce() -> R) -> (R, Vec<String>) {
+    GATHERED.set(Some(Vec::new()));
+    let result = work();
+    (result, GATHERED.take().unwrap_or_default())
+}
+
+/// One write keeps the lines of several ranks from mixing.
+pub fn say_line(line: String) {
+    GATHERED.with_borrow_mut(|gathered| match gathered {
+        Some(lines) => lines.push(line),
+        None => _ = std::io::stderr().write_all((line + "\n").as_bytes()),
+    });
+}
 
 pub fn start(debug_level: u8) {
     let level = match debug_level {
@@ -16,10 +36,10 @@ pub fn start(debug_level: u8) {
         .init();
 }
 
-/// Prints a line on standard error in one write, so that those of several ranks do not mix.
+/// Prints a line on standard error.
 macro_rules! say {
     ($($arguments:tt)*) => {
-        _ = std::io::Write::write_all(&mut std::io::stderr(), (format!($($arguments)*) + "\n").as_bytes())
+        $crate::log::say_line(format!($($arguments)*))
     };
 }
 

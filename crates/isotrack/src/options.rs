@@ -54,10 +54,13 @@ impl DeviceOptions {
         requests.iter().map(|request| request.trim().to_lowercase()).collect()
     }
 
+    pub fn threads(&self) -> Option<usize> {
+        self.flags.threads()
+    }
+
     /// Reads and writes files with as many threads as the cpu backend has.
     pub fn limit_file_threads(&self) -> Result<()> {
-        let threads = self.flags.threads().unwrap_or(0);
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.threads().unwrap_or(0)).build_global()?)
     }
 
     pub fn has_graphs(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Clusters made ready for the device.
 
 use isokern::prelude::*;
+use rayon::prelude::*;
 
 use crate::detector::Sector;
 use crate::sector::grid::RawCluster;
@@ -11,6 +12,13 @@ pub(crate) const MAX_CLUSTERS: usize = 1 << 30;
 
 pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<()> {
     if count <= limit { Ok(()) } else { Err(Error::TooLarge { what, count, limit }) }
+}
+
+/// Fewer clusters than this are not worth another thread.
+const PIECE: usize = 1 << 15;
+
+fn in_pieces<T: Sync>(items: &[T]) -> impl IndexedParallelIterator<Item = &T> {
+    items.par_iter().with_min_len(PIECE)
 }
 
 /// Within a frame this long, in µs, an `f32` holds a position to 80 µm.
@@ -35,28 +43,24 @@ impl Clusters {
     /// The clusters may be in any order. `device` pins the memory, but any device can then reconstruct them.
     pub fn new(device: &Device, geometry: &Geometry, clusters: &[Cluster]) -> Result<Self> {
         check_count("clusters", clusters.len(), MAX_CLUSTERS)?;
-        let start_us = clusters.iter().filter_map(|cluster| cluster.time).reduce(f64::min);
+        let start_us = in_pieces(clusters).filter_map(|cluster| cluster.time).reduce_with(f64::min);
         check_event(clusters, geometry, start_us)
             .map_err(|(index, fault)| Error::Cluster { index, fault })?;
 
         let (row_starts, order) = group(clusters, geometry.rows().len());
-        let grouped = || order.iter().map(|&index| &clusters[index as usize]);
+        let grouped = || in_pieces(&order).map(|&index| &clusters[index as usize]);
         let mut positions = device.pinned(clusters.len())?;
-        for (place, &Cluster { x, y, z, hit_id, sector, time, .. }) in
-            positions.write()?.iter_mut().zip(grouped())
-        {
-            let z = time
-                .zip(start_us)
-                .map_or(z, |(time, start)| Sector::new(sector).side() * height_at(time - start));
+        positions.write()?.par_iter_mut().zip(grouped()).for_each(|(place, cluster)| {
+            let Cluster { x, y, z, hit_id, sector, time, .. } = *cluster;
+            let since_start = time.zip(start_us).map(|(time, start)| time - start);
+            let z = since_start.map_or(z, |time| Sector::new(sector).side() * height_at(time));
             *place = RawCluster { x, y, z, hit_id };
-        }
-        let has_charges = clusters.iter().any(|cluster| cluster.charge.is_some());
+        });
+        let has_charges = in_pieces(clusters).any(|cluster| cluster.charge.is_some());
         let mut charges = device.pinned(if has_charges { clusters.len() } else { 0 })?;
-        charges
-            .write()?
-            .iter_mut()
-            .zip(grouped())
-            .for_each(|(place, it)| *place = it.charge.unwrap_or(NO_CHARGE));
+        let set_charge =
+            |(place, cluster): (&mut f32, &Cluster)| *place = cluster.charge.unwrap_or(NO_CHARGE);
+        charges.write()?.par_iter_mut().zip(grouped()).for_each(set_charge);
         Ok(Self { geometry: geometry.clone(), positions, charges, row_starts, start_us })
     }
 
@@ -85,24 +89,47 @@ fn height_at(time_us: f64) -> f32 {
     (f64::from(Geometry::DRIFT_LENGTH_CM) - f64::from(Geometry::DRIFT_VELOCITY_CM_PER_US) * time_us) as f32
 }
 
-/// The start of each row, and the clusters' indices by row and time.
-fn group(clusters: &[Cluster], rows: usize) -> (Vec<u32>, Vec<u32>) {
+/// The start of each row, and the clusters' indices by row. They count from `first`.
+fn group_piece(clusters: &[Cluster], first: usize, rows: usize) -> (Vec<u32>, Vec<u32>) {
     let row_of = |cluster: &Cluster| cluster.sector as usize * rows + cluster.row as usize;
     let mut starts = vec![0u32; Geometry::SECTORS * rows + 1];
     clusters.iter().for_each(|cluster| starts[row_of(cluster) + 1] += 1);
     (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
 
-    let (mut next, mut order) = (starts.clone(), vec![0; clusters.len()]);
-    for (cluster, index) in clusters.iter().zip(0..) {
+    let mut next = starts.clone();
+    let mut order = vec![0; clusters.len()];
+    for (cluster, index) in clusters.iter().zip(first as u32..) {
         order[next[row_of(cluster)] as usize] = index;
         next[row_of(cluster)] += 1;
     }
-    if clusters.first().is_some_and(|first| first.time.is_some()) {
-        let time = |index: &u32| clusters[*index as usize].time.unwrap_or_default();
-        for row in starts.windows(2) {
-            order[row[0] as usize..row[1] as usize].sort_unstable_by(|a, b| time(a).total_cmp(&time(b)));
-        }
+    (starts, order)
+}
+
+/// The start of each row, and the clusters' indices by row and time.
+fn group(clusters: &[Cluster], rows: usize) -> (Vec<u32>, Vec<u32>) {
+    let pieces = clusters.par_chunks(PIECE).enumerate();
+    let pieces: Vec<_> = pieces.map(|(number, piece)| group_piece(piece, number * PIECE, rows)).collect();
+    let mut starts = vec![0u32; Geometry::SECTORS * rows + 1];
+    for (own, _) in &pieces {
+        starts.iter_mut().zip(own).for_each(|(start, own)| *start += own);
     }
+
+    let mut order = vec![0; clusters.len()];
+    let mut rest = &mut order[..];
+    let of_row =
+        |ends: &[u32]| rest.split_off_mut(..(ends[1] - ends[0]) as usize).expect("the rows hold all");
+    let of_rows = Vec::from_iter(starts.windows(2).map(of_row));
+    let is_frame = clusters.first().is_some_and(|first| first.time.is_some());
+    let time = |index: &u32| clusters[*index as usize].time.unwrap_or_default();
+    let least_rows = of_rows.len() / pieces.len().max(1);
+    of_rows.into_par_iter().enumerate().with_min_len(least_rows).for_each(|(row, indices)| {
+        let found =
+            pieces.iter().flat_map(|(starts, order)| &order[starts[row] as usize..starts[row + 1] as usize]);
+        found.enumerate().for_each(|(at, &index)| indices[at] = index);
+        if is_frame {
+            indices.sort_unstable_by(|a, b| time(a).total_cmp(&time(b)));
+        }
+    });
     (starts, order)
 }
 
@@ -112,24 +139,23 @@ fn check_event(
     geometry: &Geometry,
     start_us: Option<f64>,
 ) -> Result<(), (usize, ClusterFault)> {
-    for (index, cluster) in clusters.iter().enumerate() {
-        cluster.check(geometry).map_err(|fault| (index, fault))?;
+    let numbered = || in_pieces(clusters).enumerate();
+    numbered()
+        .find_map_first(|(index, cluster)| Some((index, cluster.check(geometry).err()?)))
+        .map_or(Ok(()), Err)?;
+    if let Some(start) = start_us {
+        let fault = |cluster: &Cluster| match cluster.time {
+            None => Some(ClusterFault::MixedReadout),
+            Some(time) => (time - start > MAX_FRAME_US).then_some(ClusterFault::TooLate(time - start)),
+        };
+        numbered().find_map_first(|(index, cluster)| Some((index, fault(cluster)?))).map_or(Ok(()), Err)?;
     }
-    for (index, cluster) in clusters.iter().enumerate() {
-        match (cluster.time, start_us) {
-            (None, Some(_)) => return Err((index, ClusterFault::MixedReadout)),
-            (Some(time), Some(start)) if time - start > MAX_FRAME_US => {
-                return Err((index, ClusterFault::TooLate(time - start)));
-            }
-            _ => {}
-        }
-    }
-    if clusters.is_sorted_by(|a, b| a.hit_id < b.hit_id) {
+    if clusters.par_windows(2).with_min_len(PIECE).all(|pair| pair[0].hit_id < pair[1].hit_id) {
         return Ok(());
     }
     let mut ids: Vec<(u32, u32)> =
-        clusters.iter().zip(0..).map(|(cluster, index)| (cluster.hit_id, index)).collect();
-    ids.sort_unstable();
+        numbered().map(|(index, cluster)| (cluster.hit_id, index as u32)).collect();
+    ids.par_sort_unstable();
     let repeats = ids.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1]);
     match repeats.min_by_key(|&(_, index)| index) {
         Some((hit_id, index)) => Err((index as usize, ClusterFault::DuplicateId(hit_id))),

@@ -98,6 +98,8 @@ impl Writer<'_> {
         for part in &route.parts {
             match *part {
                 Part::Field { variant, number, .. } => text += &format!(".{}", member(variant, number)),
+                // Such an array is not hidden from NVRTC, so its index must not be a variable.
+                Part::Element { len: 1, .. } => text += ".at[0]",
                 Part::Element { index, .. } => text += &format!(".at[{}]", self.operand(index)),
             }
         }

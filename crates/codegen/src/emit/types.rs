@@ -18,13 +18,18 @@ pub fn name(ty: &DeviceType) -> String {
         _ if ty.is_empty() => "ik_empty".into(),
         DeviceType::Scalar(ty) => scalar(*ty),
         DeviceType::Array(element, len) => {
-            let template = if has_several_fields(element) { "ik_compound_array" } else { "ik_array" };
+            let template = if is_compound_array(ty) { "ik_compound_array" } else { "ik_array" };
             format!("{template}<{}, {len}>", name(element))
         }
         DeviceType::Pointer(target) => format!("{}*", name(target)),
         DeviceType::Slice(element) => format!("ik_slice<{}>", name(element)),
         DeviceType::Record(record) => record_name(record),
     }
+}
+
+/// Whether it is an array whose elements' fields must be hidden from NVRTC.
+pub fn is_compound_array(ty: &DeviceType) -> bool {
+    matches!(ty, DeviceType::Array(element, 2..) if has_several_fields(element))
 }
 
 /// Whether a type, or one that it is made of, is a struct with more than one member.

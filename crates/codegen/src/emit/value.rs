@@ -9,6 +9,8 @@ use super::types::{self, member, scalar};
 
 /// NVRTC follows each element of an array that it has seen filled, which takes it minutes for a large one.
 const MOST_INLINE_FILL_BYTES: usize = 4 << 10;
+/// No longer array stays in registers.
+const MOST_LISTED: usize = 32;
 
 /// The unsigned type, at least as wide as `int`, in which an integer's arithmetic wraps.
 fn word(ty: Scalar) -> &'static str {
@@ -88,6 +90,13 @@ impl Writer<'_> {
             Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
             Value::Repeat(item) if ty.size() > MOST_INLINE_FILL_BYTES => {
                 return Some(format!("ik_fill({target}, {});", self.operand(*item)));
+            }
+            // After a loop over such an array, NVRTC would store it to memory for nothing.
+            Value::Repeat(item)
+                if let DeviceType::Array(_, len @ ..=MOST_LISTED) = ty
+                    && types::is_compound_array(&ty) =>
+            {
+                format!("{type_name}{{{{{}}}}}", vec![self.operand(*item); len].join(", "))
             }
             Value::Repeat(item) => {
                 return Some(format!("for (auto& item : {target}.at) item = {};", self.operand(*item)));

@@ -26,7 +26,7 @@ pub use transcript::{MAX_PRINTS, Printing, Transcript};
 pub use tuning::{LaunchSize, Tuning};
 
 pub use crate::host::arguments::Arguments;
-pub use crate::host::sharing::{Loan, borrow, stream_on};
+pub use crate::host::sharing::{ForeignBuffer, Loan, end_marker, stream_on};
 use crate::{Entry, Error, KernelFailure, Result};
 
 /// The alignment of every allocation.

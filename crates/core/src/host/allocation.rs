@@ -82,6 +82,15 @@ impl Allocation {
 
     /// Refuses all further uses, and makes those so far come before a stream's next operation, or else waits for them all.
     pub fn give_back(&self, to: Option<&Arc<Timeline>>) {
+        // The usual case needs no list of the streams.
+        if let Some((to, Ok(_queued))) = to.map(|to| (to, to.lock())) {
+            let mut usage = self.usage();
+            if usage.uses.pending().iter().all(|uses| Arc::ptr_eq(&uses.timeline, to)) {
+                usage.tenure = Tenure::Ended;
+                usage.uses = Uses::default();
+                return;
+            }
+        }
         self.usage().tenure = Tenure::Ended;
         let mut is_stuck = false;
         for (timeline, number) in self.users(|_| true) {

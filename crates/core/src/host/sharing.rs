@@ -4,11 +4,13 @@
 
 use std::any::Any;
 use std::panic::Location;
+use std::sync::Arc;
 
 use super::access::{Access, Mode, Origin, Work};
 use super::allocation::Tenure;
+use super::timeline::Timeline;
 use super::{Buffer, Context, Stream, View, ViewMut};
-use crate::backend::{Memory, Placement};
+use crate::backend::{Marker, Memory, Placement};
 use crate::{Data, Error, Result};
 
 /// A stream over [`Backend::queue_on`](crate::backend::Backend::queue_on). It holds no launch back for a graph, as
@@ -68,36 +70,50 @@ impl Memory for Borrowed {
     }
 }
 
-/// Runs `work` with a view of other code's memory. Afterwards all its uses come before the stream's next operation,
-/// and a [`Launch`](crate::Launch) that still holds the view is refused.
-///
-/// # Safety
-///
-/// The stream is from [`stream_on`]. The elements are valid and on its device, and until the work that it has been
-/// given on return has run, nothing frees them.
-#[track_caller]
-pub unsafe fn borrow<T: Data, R>(
-    stream: &Stream,
-    (address, len): (usize, usize),
-    writes: bool,
-    work: impl FnOnce(ViewMut<T>) -> Result<R>,
-) -> Result<R> {
-    struct GiveBack<'a, T>(Buffer<T>, &'a Stream);
+/// Other code's memory as a buffer. When this is dropped, all its uses come before the stream's next operation, and a
+/// [`Launch`](crate::Launch) that still holds a view of it is refused.
+pub struct ForeignBuffer<T> {
+    buffer: Buffer<T>,
+    timeline: Arc<Timeline>,
+}
 
-    impl<T> Drop for GiveBack<'_, T> {
-        fn drop(&mut self) {
-            self.0.allocation.give_back(Some(&self.1.timeline));
-        }
+impl<T: Data> ForeignBuffer<T> {
+    /// Takes so many elements at an address, to read or also to write.
+    ///
+    /// # Safety
+    ///
+    /// The stream is from [`stream_on`], or its device works in the host's memory. The elements are valid and on that
+    /// device. This is dropped, and until the work that the stream has been given by then has run, nothing frees them.
+    #[track_caller]
+    pub unsafe fn new(stream: &Stream, (address, len): (usize, usize), writes: bool) -> Result<Self> {
+        let buffer =
+            Buffer::new(stream.device(), len, Placement::Device, |_| Ok(Box::new(Borrowed(address))))?;
+        let held = Self { buffer, timeline: stream.timeline.clone() };
+        // The owner may have queued a write.
+        let origin = Origin { work: Work::Loan, location: Location::caller() };
+        note(stream, &origin, &held.view().access(Mode::Write))?;
+        held.buffer.allocation.usage().tenure = if writes { Tenure::Full } else { Tenure::ReadOnly };
+        Ok(held)
     }
 
-    let buffer = Buffer::new(stream.device(), len, Placement::Device, |_| Ok(Box::new(Borrowed(address))))?;
-    let mut held = GiveBack(buffer, stream);
-    // The owner may have queued a write.
-    note(
-        stream,
-        &Origin { work: Work::Loan, location: Location::caller() },
-        &held.0.view().access(Mode::Write),
-    )?;
-    held.0.allocation.usage().tenure = if writes { Tenure::Full } else { Tenure::ReadOnly };
-    work(held.0.view_mut())
+    /// The elements, to read.
+    pub fn view(&self) -> View<'_, T> {
+        self.buffer.view()
+    }
+
+    /// The elements, to write. A stream refuses that if they were only taken to read.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        self.buffer.view_mut()
+    }
+}
+
+impl<T> Drop for ForeignBuffer<T> {
+    fn drop(&mut self) {
+        self.buffer.allocation.give_back(Some(&self.timeline));
+    }
+}
+
+/// The backend's own event after all that a stream has been given. A wait for it leaves failures to the stream.
+pub fn end_marker(stream: &Stream) -> Result<Arc<dyn Marker>> {
+    stream.timeline.lock()?.queue().record()
 }

@@ -292,6 +292,12 @@ impl Stream {
     pub fn wait(&self) -> Result<()> {
         self.timeline.wait(self.timeline.lock()?)
     }
+
+    /// Whether one of its kernels is known by now to have failed, which [`wait`](Self::wait) then reports. This does not
+    /// wait for any.
+    pub fn has_failed(&self) -> Result<bool> {
+        Ok(self.timeline.lock()?.queue().failure().is_some())
+    }
 }
 
 /// The error for a refusal, with the threads behind a conflict if the queue can name them.

@@ -26,6 +26,7 @@ pub struct Shaped<B, const D: usize> {
 /// What holds the elements of a [`Shaped`].
 pub trait Elements: Sized {
     type Element: Data;
+    const IS_WRITABLE: bool;
 
     fn all(&self) -> View<'_, Self::Element>;
 }
@@ -34,9 +35,10 @@ pub trait Elements: Sized {
 pub trait ElementsMut: Elements {}
 
 macro_rules! elements {
-    ($($holder:ty),*) => {$(
+    ($($holder:ty: $is_writable:literal),*) => {$(
         impl<T: Data> Elements for $holder {
             type Element = T;
+            const IS_WRITABLE: bool = $is_writable;
 
             fn all(&self) -> View<'_, T> {
                 self.into()
@@ -45,7 +47,7 @@ macro_rules! elements {
     )*};
 }
 
-elements!(Buffer<T>, View<'_, T>, ViewMut<'_, T>);
+elements!(Buffer<T>: true, View<'_, T>: false, ViewMut<'_, T>: true);
 impl<T: Data> ElementsMut for Buffer<T> {}
 impl<T: Data> ElementsMut for ViewMut<'_, T> {}
 
@@ -71,6 +73,33 @@ impl<B: Elements, const D: usize> Shaped<B, D> {
         }
         let strides = std::array::from_fn(|axis| shape[axis + 1..].iter().product());
         Ok(Self { elements, first: 0, placement: Placement { shape, strides } })
+    }
+
+    /// Takes elements that lie at these distances along each axis, from the first on. Only those of a [`View`] may
+    /// overlap, as they do with a stride of 0.
+    pub fn with_strides(elements: B, shape: [usize; D], strides: [usize; D]) -> Result<Self> {
+        const { assert!(D > 0, "a shape has at least one axis") };
+        let len = elements.all().len();
+        let refuse =
+            |why| Err(Error::Invalid(format!("the shape {shape:?} with the strides {strides:?} {why}")));
+        // A stride that is never taken could be anything.
+        let is_empty = shape.contains(&0);
+        let strides =
+            std::array::from_fn(|axis| if is_empty || shape[axis] == 1 { 0 } else { strides[axis] });
+        let placement = Placement { shape, strides };
+        let mut axes: [usize; D] = std::array::from_fn(|axis| axis);
+        axes.sort_by_key(|&axis| strides[axis]);
+        let mut last = 0usize;
+        for axis in axes.into_iter().filter(|&axis| !is_empty && shape[axis] > 1) {
+            if B::IS_WRITABLE && strides[axis] <= last {
+                return refuse("may give two indices one element, so it cannot be written".into());
+            }
+            last = last.saturating_add((shape[axis] - 1).saturating_mul(strides[axis]));
+        }
+        if count(&shape).is_none_or(|count| count > isize::MAX as usize) || (!is_empty && last >= len) {
+            return refuse(format!("does not fit in {len} elements"));
+        }
+        Ok(Self { elements, first: 0, placement })
     }
 
     /// The length of each axis.
@@ -178,7 +207,7 @@ arguments! {
     &mut Shaped<B, D>: ElementsMut, Data, Scatter<T>, |view| view.writable();
 }
 
-// SAFETY: as above. A dense placement gives each index an element of its own, and so do its parts, steps and exchanges.
+// SAFETY: as above. A writable placement gives each index an element of its own, and so do its parts, steps and exchanges.
 unsafe impl<T: Data, B: ElementsMut<Element = T>, const D: usize> Arg<OutN<'_, T, D>> for &mut Shaped<B, D> {
     fn __push(self, arguments: &mut Arguments) {
         let len = self.placement.len();

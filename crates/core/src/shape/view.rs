@@ -89,6 +89,15 @@ impl<'a, E, const D: usize> ViewN<'a, E, D> {
         Self { items: self.items, placement: self.placement.swapped(first, second) }
     }
 
+    /// Fails if there is such an axis, and the index is beyond it.
+    #[track_caller]
+    fn check(&self, index: [usize; D], axis: usize) {
+        if axis < D && index[axis] >= self.placement.shape[axis] {
+            let (at, len) = (index[axis], self.placement.shape[axis]);
+            panic!("index out of bounds: axis {axis} has length {len} but the index is {at}");
+        }
+    }
+
     /// The index must be inside.
     #[on_gpu(element(self.items, self.placement.offset(index)))]
     fn within(self, index: [usize; D]) -> &'a E {
@@ -120,13 +129,13 @@ impl<E, const D: usize> Index<[usize; D]> for ViewN<'_, E, D> {
 
     #[track_caller]
     fn index(&self, index: [usize; D]) -> &E {
-        // NVRTC would keep a loop that can fail, and with it the view in memory.
+        // NVRTC unrolls a loop too late to drop the checks that the caller has made already.
+        self.check(index, 0);
+        self.check(index, 1);
+        self.check(index, 2);
         #[unroll]
-        for axis in 0..D {
-            let (at, len) = (index[axis], self.placement.shape[axis]);
-            if at >= len {
-                panic!("index out of bounds: axis {axis} has length {len} but the index is {at}");
-            }
+        for axis in 3..D {
+            self.check(index, axis);
         }
         self.within(index)
     }

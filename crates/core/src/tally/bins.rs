@@ -11,12 +11,14 @@ use crate::{Atomic, Data, Param, Value, device};
 
 /// How sums lie in their words.
 ///
-/// Exact sums have a plane for each of their words, so the words that are in use lie together. Compact ones are one
-/// word each, and one more word takes the carries of them all.
+/// Many exact sums have a plane for each of their words, so the words that are in use lie together. A few have cache lines
+/// of their own, as a GPU adds to a line one thread at a time. Compact ones are one word each, and one more word takes the carries of them all.
 #[derive(Clone, Copy, Debug, Data)]
 #[isokern(crate = crate)]
 pub(super) struct Arrangement {
     pub bins: usize,
+    /// The distance from a sum to the next.
+    pub spacing: usize,
     /// The distance from a word of a sum to its next.
     pub plane: usize,
     /// The words of all sums.
@@ -122,7 +124,12 @@ impl<'a, T: Addend> Tallies<'a, T> {
         if bin >= len {
             panic!("index out of bounds: the len is {len} but the index is {bin}");
         }
-        Sum { all: self.words, first: bin, distance: self.arrangement.plane, is_private: false }
+        Sum {
+            all: self.words,
+            first: bin * self.arrangement.spacing,
+            distance: self.arrangement.plane,
+            is_private: false,
+        }
     }
 
     /// A compact sum may pass the end of its word and come back, as the order has it. Its carries then cancel in the last

@@ -14,6 +14,8 @@ use crate::{
 
 /// The most that the workers of a CPU get for sums of their own. Any others share one set.
 const MAX_PRIVATE_BYTES: usize = 1 << 28;
+/// Up to this many sums have cache lines of their own.
+const FEW_BINS: usize = 1 << 14;
 const CACHE_LINE_WORDS: usize = 16;
 /// Words that are this far apart compete for one place in a cache.
 const CACHE_WAY_WORDS: usize = 512;
@@ -34,11 +36,15 @@ pub struct TallyBuffer<T> {
 impl<T: Addend> TallyBuffer<T> {
     /// Exact sums, each of which is correctly rounded when it is read. One takes 96 bytes for `f32`, and 552 for `f64`.
     pub fn new(device: &Context, bins: usize) -> Result<Self> {
-        // Planes that are a power of two apart would push each other out of a cache.
-        let plane = if bins.is_multiple_of(CACHE_WAY_WORDS) { bins + CACHE_LINE_WORDS } else { bins };
-        let words = plane.checked_mul(T::WORDS).ok_or(Error::out_of_memory(usize::MAX))?;
+        let (spacing, plane) = match bins {
+            ..=FEW_BINS => (T::WORDS.next_multiple_of(CACHE_LINE_WORDS), 1),
+            // Planes that are a power of two apart would push each other out of a cache.
+            _ if bins.is_multiple_of(CACHE_WAY_WORDS) => (1, bins + CACHE_LINE_WORDS),
+            _ => (1, bins),
+        };
+        let words = plane.checked_mul(T::WORDS).ok_or(Error::out_of_memory(usize::MAX))?.max(bins * spacing);
         let own_words = bins * parts::<T>();
-        Self::arranged(device, Arrangement { bins, plane, words, own_words, scale: 0.0, range: 0.0 })
+        Self::arranged(device, Arrangement { bins, spacing, plane, words, own_words, scale: 0.0, range: 0.0 })
     }
 
     /// Sums of 8 bytes each, in which every value is first rounded to a multiple of about `range` / 2⁶². A value or a
@@ -55,7 +61,15 @@ impl<T: Addend> TallyBuffer<T> {
         let scale = f64::from_bits(((1023 + RANGE_BITS - bits) as u64) << 52);
         Self::arranged(
             device,
-            Arrangement { bins, plane: bins, words: bins.saturating_add(1), own_words: bins, scale, range },
+            Arrangement {
+                bins,
+                spacing: 1,
+                plane: bins,
+                words: bins.saturating_add(1),
+                own_words: bins,
+                scale,
+                range,
+            },
         )
     }
 

@@ -6,6 +6,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::sum::Sum;
 use super::{Addend, Tallies};
 use crate::Atomic;
 
@@ -43,7 +44,7 @@ impl<T: Addend> Tallies<'_, T> {
         let mut new = old + value;
         // Taking the larger term from a sum is always exact, so both hold only if the sum was.
         if new - old != value || new - value != old {
-            spill::<T>(self.words, self.arrangement.plane, bin, if value.is_finite() { old } else { value });
+            spill::<T>(self.sum(bin), if value.is_finite() { old } else { value });
             new = if value.is_finite() { value } else { old };
         }
         part.native().store(new.to_bits() as i64, Relaxed);
@@ -52,7 +53,6 @@ impl<T: Addend> Tallies<'_, T> {
 
 #[cold]
 #[inline(never)]
-fn spill<T: Addend>(all: &[Atomic<i64>], plane: usize, bin: usize, part: f64) {
-    let sum = super::sum::Sum { all, first: bin, distance: plane, is_private: false };
+fn spill<T: Addend>(sum: Sum, part: f64) {
     if part.is_finite() { sum.add_partial::<T>(part) } else { sum.add(T::of(part)) }
 }

@@ -11,8 +11,7 @@ mod text;
 pub use clusters::{ClusterFile, Layout, is_alice_tree, to_global};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;
-#[allow(unused_imports)]
-pub use table::read_columns;
+pub use table::{Cell, Cells, LentColumn, LentTable, read_columns};
 pub use text::{is_standard_input, read as read_text, standard_input};
 
 pub use crate::format::find_table;

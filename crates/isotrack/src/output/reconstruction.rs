@@ -11,13 +11,15 @@ const COVARIANCE: [&str; 15] = [
     "cov_qy", "cov_qz", "cov_qs", "cov_qt", "cov_qq",
 ];
 
+/// The last is only made on request.
+pub const TABLES: [fn(&Tracks) -> Table; 3] = [parameters, assignments, labels];
+
 /// Writes `tracks`, `assignments`, any `labels` and, last, `summary.json`; without a fit, only the last.
 pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
     let request = &summary.request;
     let count = if summary.tracks.is_none() { 0 } else { 2 + usize::from(request.settings.labels.enabled) };
-    let tables: [fn(&Tracks) -> Table; 3] = [parameters, assignments, labels];
     folder.replace(summary, |draft| {
-        tables[..count].iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
+        TABLES[..count].iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
     })
 }
 

@@ -56,6 +56,18 @@ impl Visit<'_> for Mistake {
     }
 }
 
+fn name(parameter: &syn::Pat, index: usize) -> String {
+    match parameter {
+        syn::Pat::Ident(named) => syn::ext::IdentExt::unraw(&named.ident).to_string(),
+        _ => format!("argument_{index}"),
+    }
+}
+
+fn doc_lines<'a>(attributes: impl Iterator<Item = &'a syn::Attribute>) -> Vec<syn::Expr> {
+    let docs = attributes.filter(|attribute| attribute.path().is_ident("doc"));
+    docs.filter_map(|doc| Some(doc.meta.require_name_value().ok()?.value.clone())).collect()
+}
+
 fn entry_point(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStream> {
     let private = options.private();
     let (functions, mut items): (Vec<_>, Vec<_>) =
@@ -93,6 +105,8 @@ fn entry_point(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStrea
         }
     }
     mistake.0?;
+    let names = params.iter().enumerate().map(|(index, param)| name(&param.pat, index));
+    let doc = doc_lines(block.attrs.iter().chain(&entry.attrs));
     let (patterns, types) = (params.iter().map(|param| &param.pat), params.iter().map(|param| &param.ty));
     entry.sig.inputs = parse_quote!(#context, (#(#patterns,)*): Self::Args<'_>);
 
@@ -114,6 +128,8 @@ fn entry_point(options: &Options, mut block: ItemImpl) -> syn::Result<TokenStrea
         #[allow(clippy::type_complexity, mismatched_lifetime_syntaxes)]
         type Args<'launch> = #args;
         const __BLOCK_FORM: bool = #block_form;
+        const __NAMES: &[&::core::primitive::str] = &[#(#names),*];
+        const __DOC: &::core::primitive::str = ::core::concat!(#(#doc, "\n"),*);
         #cpu
         fn __body() -> #private::Callee { #callee }
     }));

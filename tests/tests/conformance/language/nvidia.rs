@@ -78,3 +78,15 @@ test_nested_copy! {
     a_copy_holds_a_store_to_a_narrow_row: u16, 3, 0;
     a_copy_holds_a_store_to_the_end_of_a_narrow_row: u16, 5, 4;
 }
+
+same_as_rust! {
+    #[over([(0, 0, 1), (0, 0, 20)])]
+    fn a_copy_holds_stores_to_an_only_element((first, second, x): (usize, usize, u8)) -> (u8, [(f32, f32, f32); 1], f64) {
+        let mut whole = (x, [(x as f32, 2.0, 5.0)], 0.5);
+        whole.1[first].0 *= 3.0;
+        let slice: &mut [(f32, f32, f32)] = &mut whole.1;
+        slice[second].1 *= 7.0;
+        slice[second].2 += 1.0;
+        whole
+    }
+}

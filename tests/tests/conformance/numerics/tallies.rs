@@ -171,6 +171,18 @@ fn sums_go_on_until_they_are_cleared() -> Result<()> {
 }
 
 #[test]
+fn many_sums_lie_in_planes() -> Result<()> {
+    for bins in [16_385, 16_896] {
+        let mut lists = vec![Vec::new(); bins];
+        lists[0] = vec![1e30, 3.0, -1e30];
+        lists[bins - 1] = vec![f32::MAX, 1e-40, f32::MAX, -f32::MAX, -f32::MAX];
+        let sums = exact_sums(&lists);
+        assert_eq!([sums[0], sums[1], sums[bins - 1]], [3.0, 0.0, 1e-40]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_block_sums_exactly_in_shared_memory() -> Result<()> {
     let terms = upload((0..300).flat_map(|at| [1e200, f64::from(at), -1e200]));
     let stream = stream();

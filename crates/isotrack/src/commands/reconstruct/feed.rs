@@ -9,8 +9,8 @@ use isokern::Device;
 use isokern_tpc::Clusters;
 
 use super::plan::Plan;
-use super::sanity::Points;
 use crate::input::{ClusterFile, Origin};
+use crate::sanity::Points;
 use crate::team::{Queue, Ticket};
 
 /// An event that has been read.
@@ -123,8 +123,7 @@ impl<'a> Feed<'a> {
         let start = Instant::now();
         let clusters = held.file.group(event, devices)?;
         let group = start.elapsed();
-        let is_in_doubt = bz.kg == 0.0 && !bz.has_unit;
-        let points = if is_in_doubt { Some(Points::new(&held.file.clusters(event)?)) } else { None };
+        let points = Points::if_in_doubt(&held.file, event, bz)?;
         Ok(Some(Event {
             input: &input.path,
             origin,

@@ -14,10 +14,10 @@ use super::feed::{Event, Feed, Turn};
 use super::plan::Plan;
 use super::report;
 use super::restart::Progress;
-use super::sanity::Evidence;
 use crate::input::{is_standard_input, standard_input};
 use crate::log::say;
 use crate::output::Lock;
+use crate::sanity::Evidence;
 use crate::team::{Queue, Rank, Tally, Ticket};
 use crate::timing::Timing;
 
@@ -184,7 +184,9 @@ impl<W: Write> Job<'_, W> {
         Ticket { file: self.progress.next, event: self.progress.event } = turn.following();
         let written = outcome.and_then(|outcome| {
             let Some((event, timing, mut finished)) = outcome else { return Ok(None) };
-            self.evidence.check(&event, &finished.output).map_err(|error| event.blame(error))?;
+            self.evidence
+                .check(&event.clusters, event.points.as_ref(), &finished.output)
+                .map_err(|error| event.blame(error))?;
             finished.recoveries.splice(..0, earlier);
             let run_id = self.progress.run_id.expect("the run has begun");
             let line = report::write_event(self.plan, run_id, self.rank, &event, &finished, &timing)?;

@@ -9,7 +9,6 @@ mod names;
 mod plan;
 mod report;
 mod restart;
-mod sanity;
 
 use std::io::Write;
 

@@ -1,6 +1,8 @@
 //! Looks for what would spoil every event of a file.
 
 use anyhow::{Result, bail};
+use isokern_tpc::Cluster;
+use rayon::prelude::*;
 
 use super::part::Piece;
 use super::plausibility::{self, Doubt};
@@ -35,6 +37,11 @@ impl ClusterFile<'_> {
         self.events.iter().flat_map(|(_, pieces)| pieces)
     }
 
+    /// All clusters, in runs for several threads.
+    fn runs(&self) -> Vec<&[Cluster]> {
+        self.pieces().map(|piece| &piece.clusters[..]).collect()
+    }
+
     fn check_event_ids(&self) -> Result<()> {
         for key in 0..self.events[0].0.len() {
             let (empty, filled): (Vec<_>, Vec<_>) =
@@ -52,6 +59,7 @@ impl ClusterFile<'_> {
         let has_sectors = self.columns.has_sectors();
         let clusters = self.pieces().flat_map(|piece| &piece.clusters);
         let fault = match self.columns.has_rows() {
+            true if self.runs().par_iter().all(|run| plausibility::are_on_rows(run, self.geometry)) => None,
             true => plausibility::with_rows(clusters.clone(), self.geometry, has_sectors),
             false => plausibility::outside_rows(clusters.clone(), self.geometry),
         };
@@ -71,11 +79,10 @@ impl ClusterFile<'_> {
     }
 
     fn check_sides(&self) -> Result<()> {
-        let clusters = self.pieces().flat_map(|piece| &piece.clusters);
         if !self.columns.has_sectors() {
-            sides::doubt(clusters).into_iter().for_each(|cause| self.warn(cause));
+            sides::doubt(&self.runs()).into_iter().for_each(|cause| self.warn(cause));
         } else if !self.columns.is_timed
-            && let Some(cause) = sides::contradiction(clusters)
+            && let Some(cause) = sides::contradiction(&self.runs())
         {
             bail!("{}: {cause}", self.table.name());
         }

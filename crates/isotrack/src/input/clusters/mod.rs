@@ -27,12 +27,12 @@ use self::events::EventId;
 pub use self::frame::to_global;
 pub use self::layout::Layout;
 use self::part::{Part, Piece};
-use super::table::{Place, Table, check_room};
+use super::table::{LentTable, Place, Table, check_room};
 use crate::field::{self, Bz};
 use crate::log::say;
 
 /// Copying fewer clusters than this is not worth another thread.
-const MIN_COPY: usize = 1024;
+const MIN_COPY: usize = 1 << 13;
 /// Checking and grouping a cluster takes less than this, besides a copy of it.
 const GROUPING_BYTES: usize = 40;
 /// Listing and naming an event takes less than this.
@@ -52,7 +52,14 @@ pub struct ClusterFile<'a> {
 
 impl<'a> ClusterFile<'a> {
     pub fn read(path: &Path, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
-        let table = Table::open(path, &columns::wanted(layout), layout.tree.as_deref())?;
+        Self::of_table(Table::open(path, &columns::wanted(layout), layout.tree.as_deref())?, geometry, layout)
+    }
+
+    pub fn lent(table: Box<dyn LentTable>, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
+        Self::of_table(Table::lent(table, &columns::wanted(layout))?, geometry, layout)
+    }
+
+    fn of_table(table: Table, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
         let columns = Columns::find(&table, layout)?;
         let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns))?;
         let pieces: usize = parts.iter().map(|part| part.pieces.len()).sum();
@@ -142,10 +149,15 @@ impl<'a> ClusterFile<'a> {
         let count: usize = pieces.iter().map(|piece| piece.clusters.len()).sum();
         check_room(count * (size_of::<Cluster>() + GROUPING_BYTES))
             .with_context(|| self.table.name().to_owned())?;
-        let mut clusters = Vec::with_capacity(count);
-        for piece in pieces {
-            clusters.par_extend(piece.clusters.par_iter().with_min_len(MIN_COPY));
-        }
+        let starts = Vec::from_iter(pieces.iter().scan(0, |end, piece| {
+            *end += piece.clusters.len();
+            Some(*end - piece.clusters.len())
+        }));
+        let cluster = |index: usize| {
+            let piece = starts.partition_point(|&start| start <= index) - 1;
+            pieces[piece].clusters[index - starts[piece]]
+        };
+        let mut clusters: Vec<_> = (0..count).into_par_iter().with_min_len(MIN_COPY).map(cluster).collect();
         if !self.columns.has_ids() {
             clusters.iter_mut().zip(0..).for_each(|(cluster, id): (&mut Cluster, _)| cluster.hit_id = id);
         }

@@ -26,15 +26,20 @@ fn known() -> [Geometry; 2] {
     [Geometry::run3(), Geometry::run2()]
 }
 
+fn is_on_row(geometry: &Geometry, cluster: &Cluster, x: f32) -> bool {
+    geometry.rows().get(cluster.row as usize).is_some_and(|row| (x - row.x).abs() < MAX_OFFSET_CM)
+}
+
+pub fn are_on_rows(clusters: &[Cluster], geometry: &Geometry) -> bool {
+    clusters.iter().all(|cluster| is_on_row(geometry, cluster, cluster.x))
+}
+
 /// The first cluster that is off its row, and why, if one mistake explains every such cluster.
 pub fn with_rows<'a>(
     clusters: impl Iterator<Item = &'a Cluster> + Clone,
     geometry: &Geometry,
     has_sectors: bool,
 ) -> Option<(usize, String)> {
-    let is_on_row = |geometry: &Geometry, cluster: &Cluster, x: f32| {
-        geometry.rows().get(cluster.row as usize).is_some_and(|row| (x - row.x).abs() < MAX_OFFSET_CM)
-    };
     let (first, &Cluster { row, x, .. }) =
         clusters.clone().enumerate().find(|(_, it)| !is_on_row(geometry, it, it.x))?;
     let fitting = |x_of: &dyn Fn(&Cluster) -> f32| {

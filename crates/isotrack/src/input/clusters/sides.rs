@@ -1,6 +1,7 @@
 //! Whether the sign of z agrees with the side of the chamber that each cluster's sector reads out.
 
 use isokern_tpc::{Cluster, Geometry};
+use rayon::prelude::*;
 
 /// Fewer clusters than this may be those of one stray track.
 const MIN_EVIDENCE: usize = 30;
@@ -28,6 +29,15 @@ struct Side {
 }
 
 impl Side {
+    fn and(self, other: Self) -> Self {
+        Self {
+            clusters: self.clusters + other.clusters,
+            across: self.across + other.across,
+            far_across: self.far_across + other.far_across,
+            heights_cm: self.heights_cm + other.heights_cm,
+        }
+    }
+
     fn is_wrong(&self) -> bool {
         let all = self.clusters as f64;
         self.clusters >= MIN_EVIDENCE
@@ -41,7 +51,12 @@ impl Side {
 }
 
 /// Of positive z, and of negative z.
-fn sides<'a>(clusters: impl Iterator<Item = &'a Cluster>) -> [Side; 2] {
+fn sides(runs: &[&[Cluster]]) -> [Side; 2] {
+    let of_runs: Vec<_> = runs.par_iter().map(|run| sides_of_run(run)).collect();
+    [0, 1].map(|side| of_runs.iter().fold(Side::default(), |sum, of_run| sum.and(of_run[side])))
+}
+
+fn sides_of_run(clusters: &[Cluster]) -> [Side; 2] {
     let mut sides = [Side::default(); 2];
     for cluster in clusters {
         let is_negative = cluster.sector as usize >= Geometry::SECTORS / 2;
@@ -63,8 +78,8 @@ fn crowds_the_ends<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> b
 }
 
 /// Why the z of a triggered event's clusters cannot be right for their sectors.
-pub fn contradiction<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> Option<String> {
-    let [positive, negative] = sides(clusters.clone());
+pub fn contradiction(runs: &[&[Cluster]]) -> Option<String> {
+    let [positive, negative] = sides(runs);
     let is_unused = |side: Side| side.clusters < MIN_EVIDENCE;
     let cause = match [positive.is_wrong(), negative.is_wrong()] {
         [true, true] => {
@@ -77,7 +92,7 @@ pub fn contradiction<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) ->
         [false, true] if is_unused(positive) => {
             "z is positive in sectors 18 to 35, so it is flipped, unsigned or a drift distance"
         }
-        [false, true] if crowds_the_ends(clusters) => {
+        [false, true] if crowds_the_ends(runs.iter().copied().flatten()) => {
             "z is positive on both sides and mostly large, so it is a drift distance, or else unsigned"
         }
         [false, true] => "z is positive on both sides, so it is unsigned, or else a drift distance",
@@ -90,8 +105,8 @@ pub fn contradiction<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) ->
 }
 
 /// For clusters whose sectors were worked out from z, and so cannot contradict it.
-pub fn doubt<'a>(clusters: impl Iterator<Item = &'a Cluster>) -> Option<&'static str> {
-    let [positive, negative] = sides(clusters);
+pub fn doubt(runs: &[&[Cluster]]) -> Option<&'static str> {
+    let [positive, negative] = sides(runs);
     (positive.clusters >= MIN_FOR_BOTH_SIDES && negative.clusters == 0).then_some(
         "no z is negative: unless the file holds one side alone, z has lost its sign or is a drift distance",
     )

@@ -3,6 +3,7 @@
 mod dialect;
 mod header;
 mod heading;
+mod lent;
 mod members;
 mod memory;
 mod number;
@@ -19,10 +20,11 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow};
 
 pub use self::heading::Heading;
+pub use self::lent::{Cells, LentColumn, LentTable};
 pub use self::memory::{OutOfMemory, check_room};
 use self::parquet::Parquet;
 use self::root::Root;
-pub use self::row::{Column, Place, Row};
+pub use self::row::{Cell, Column, Place, Row};
 use self::text::Text;
 use super::contents::Contents;
 use super::is_standard_input;
@@ -37,6 +39,7 @@ enum Body {
     Text(Text),
     Parquet(Parquet),
     Root(Box<Root>),
+    Lent(Box<dyn LentTable>),
 }
 
 /// Why reading stopped, with the row if it was one that a reader or a visitor refused.
@@ -62,6 +65,13 @@ impl Table {
         let (body, mut headings) = open().with_context(|| name.clone())?;
         members::shorten(&mut headings, wanted);
         Ok(Self { name, headings, body })
+    }
+
+    /// One that is in memory already.
+    pub fn lent(table: Box<dyn LentTable>, wanted: &[&str]) -> Result<Self> {
+        let mut headings = lent::headings(&*table)?;
+        members::shorten(&mut headings, wanted);
+        Ok(Self { name: "the table".into(), headings, body: Body::Lent(table) })
     }
 
     /// What `parse` makes of each row of a file that must have all of these columns.
@@ -140,6 +150,7 @@ impl Table {
             Body::Text(text) => text.fold(visit),
             Body::Parquet(file) => values::fold(file.load(columns), 0, visit),
             Body::Root(file) => file.fold(columns, visit),
+            Body::Lent(table) => values::fold(lent::load(&**table, columns), 0, visit),
         };
         parts.map_err(|(place, cause)| match place {
             Some(place) => self.error_at(place, cause),
@@ -153,6 +164,7 @@ impl Table {
             Body::Text(_) => false,
             Body::Parquet(file) => file.has_lists(lists),
             Body::Root(file) => file.has_lists(lists) || file.has_directories(),
+            Body::Lent(table) => lent::has_lists(&**table, lists),
         };
         has_parts.then_some(Column { index: self.headings.len(), name })
     }
@@ -174,7 +186,7 @@ impl Table {
     pub fn describe(&self, place: Place) -> String {
         match &self.body {
             Body::Text(text) => format!("line {}", text.line_at(place)),
-            Body::Parquet(_) => format!("index {}", place.index()),
+            Body::Parquet(_) | Body::Lent(_) => format!("index {}", place.index()),
             Body::Root(file) => file.describe(place),
         }
     }

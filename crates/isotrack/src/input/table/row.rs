@@ -34,7 +34,9 @@ impl Place {
     }
 }
 
+/// One value of a table.
 #[derive(PartialEq)]
+#[allow(missing_docs)]
 pub enum Cell<'a> {
     Empty,
     Text(&'a str),

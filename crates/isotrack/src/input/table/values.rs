@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::memory::{check_room_for_piece, collect};
 use super::row::Cell;
-use super::{Column, Place, Refusal, Row};
+use super::{Cells, Column, Place, Refusal, Row};
 
 /// As many as the longest text holds.
 pub const MAX_ROWS: u64 = 100_000_000;
@@ -23,6 +23,7 @@ pub enum Data {
     Unsigned(Vec<u64>),
     Real(Vec<f64>),
     Text(Vec<String>),
+    Lent(Box<dyn Cells>),
 }
 
 pub struct Values {
@@ -51,6 +52,7 @@ impl Values {
             (_, Data::Unsigned(values)) => values.len(),
             (_, Data::Real(values)) => values.len(),
             (_, Data::Text(values)) => values.len(),
+            (_, Data::Lent(cells)) => cells.count(),
         }
     }
 
@@ -65,6 +67,7 @@ impl Values {
             Data::Unsigned(values) => values.get(index).map(|&value| Cell::Whole(value.into())),
             Data::Real(values) => values.get(index).map(|&value| Cell::Real(value)),
             Data::Text(values) => values.get(index).map(|value| Cell::Text(value.trim())),
+            Data::Lent(cells) => cells.cell(index),
         };
         cell.unwrap_or(Cell::Empty)
     }

@@ -13,13 +13,16 @@ use crate::format::Format;
 /// Goes up when a column or key is removed or changes its meaning, but not when one is added.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// Named columns of one length.
 pub struct Table {
     /// Of its file, and of its tree in ROOT.
     pub name: &'static str,
-    columns: Vec<(&'static str, Data)>,
+    /// In order.
+    pub columns: Vec<(&'static str, Data)>,
 }
 
 /// `None` is an empty field in CSV, null in Parquet and NaN in ROOT.
+#[allow(missing_docs)]
 pub enum Data {
     Unsigned(Vec<u32>),
     Signed(Vec<i32>),
@@ -45,7 +48,7 @@ collect_into_data!(
 
 impl Table {
     /// The columns must have one length.
-    pub fn new(name: &'static str, columns: impl IntoIterator<Item = (&'static str, Data)>) -> Self {
+    pub(crate) fn new(name: &'static str, columns: impl IntoIterator<Item = (&'static str, Data)>) -> Self {
         Self { name, columns: columns.into_iter().collect() }
     }
 
@@ -60,7 +63,7 @@ impl Table {
     }
 
     /// The same table gives the same bytes.
-    pub fn write(self, format: Format, file: &mut File) -> Result<()> {
+    pub(crate) fn write(self, format: Format, file: &mut File) -> Result<()> {
         match format {
             Format::Csv => csv::write(&self, file),
             Format::Parquet => parquet::write(&self, file),

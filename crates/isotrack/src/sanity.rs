@@ -1,10 +1,10 @@
 //! Mistakes in the input or the flags that show only in the tracks.
 
 use anyhow::{Result, bail};
-use isokern_tpc::{Cluster, Geometry, Tracks};
+use isokern_tpc::{Cluster, Clusters, Geometry, Tracks};
 
-use super::feed::Event;
-use crate::input::to_global;
+use crate::field::Bz;
+use crate::input::{ClusterFile, to_global};
 
 /// Shorter tracks tell too little.
 const MIN_CLUSTERS: usize = 30;
@@ -29,7 +29,12 @@ const MIN_AT_ENDS: usize = 4;
 pub struct Points(Vec<(u32, [f64; 2])>);
 
 impl Points {
-    pub fn new(clusters: &[Cluster]) -> Self {
+    /// Those of an event whose field is said to be 0, to see whether that is true.
+    pub fn if_in_doubt(file: &ClusterFile, event: usize, bz: Bz) -> Result<Option<Self>> {
+        (bz.kg == 0.0 && !bz.has_unit).then(|| Ok(Self::new(&file.clusters(event)?))).transpose()
+    }
+
+    fn new(clusters: &[Cluster]) -> Self {
         let point = |it: &Cluster| (it.hit_id, to_global(it.sector, [it.x.into(), it.y.into()]));
         let mut points = Vec::from_iter(clusters.iter().map(point));
         points.sort_unstable_by_key(|&(hit_id, _)| hit_id);
@@ -107,11 +112,11 @@ pub struct Evidence {
 
 impl Evidence {
     /// Fails if an event's tracks show a mistake.
-    pub fn check(&mut self, event: &Event, tracks: &Tracks) -> Result<()> {
-        if let Some(points) = &event.points {
+    pub fn check(&mut self, clusters: &Clusters, points: Option<&Points>, tracks: &Tracks) -> Result<()> {
+        if let Some(points) = points {
             self.check_straight(points, tracks)?;
         }
-        if event.clusters.is_frame() { Ok(()) } else { self.check_vertices(tracks) }
+        if clusters.is_frame() { Ok(()) } else { self.check_vertices(tracks) }
     }
 
     /// For tracks that were found with no field.
