@@ -1,0 +1,3 @@
+"""The kernels of src/lib.rs."""
+
+from ._native import *  # noqa: F403

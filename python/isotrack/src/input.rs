@@ -1,0 +1,102 @@
+//! Python's columns as the tracker's reader sees them. Numbers are read where they lie.
+
+use anyhow::{Context, Result, bail};
+use isotrack::{Cell, Cells, LentColumn, LentTable};
+use pyo3::buffer::{Element, PyBuffer};
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+/// A `Columns` of the Python part.
+pub struct Columns {
+    object: Py<PyAny>,
+    headings: Vec<String>,
+    records: usize,
+}
+
+impl Columns {
+    pub fn new(object: &Bound<PyAny>) -> PyResult<Self> {
+        let headings = object.getattr("headings")?.extract()?;
+        Ok(Self { object: object.clone().unbind(), headings, records: object.getattr("records")?.extract()? })
+    }
+}
+
+impl LentTable for Columns {
+    fn headings(&self) -> &[String] {
+        &self.headings
+    }
+
+    fn records(&self) -> usize {
+        self.records
+    }
+
+    fn column(&self, index: usize) -> Result<LentColumn> {
+        let load = |py: Python| -> Result<_> {
+            let (values, lengths) = self.object.bind(py).call_method1("load", (index,))?.extract()?;
+            Ok(LentColumn { cells: cells(&values)?, lengths })
+        };
+        Python::attach(load)
+            .with_context(|| format!("the column \"{}\" cannot be read", self.headings[index]))
+    }
+}
+
+fn cells(values: &Bound<PyAny>) -> Result<Box<dyn Cells>> {
+    if values.is_instance_of::<PyList>() {
+        return Ok(Box::new(Texts(values.extract()?)));
+    }
+    macro_rules! try_each {
+        ($($number:ty)*) => {$(
+            if let Some(numbers) = PyBuffer::<$number>::get(values).ok().filter(|it| it.is_c_contiguous()) {
+                return Ok(Box::new(Numbers { start: numbers.buf_ptr().expose_provenance(), count: numbers.item_count(), _held: numbers }));
+            }
+        )*};
+    }
+    try_each!(f32 f64 i64 i32 i16 i8 u64 u32 u16 u8);
+    bail!("it holds neither numbers nor text")
+}
+
+struct Texts(Vec<Option<String>>);
+
+impl Cells for Texts {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn cell(&self, index: usize) -> Option<Cell<'_>> {
+        self.0.get(index)?.as_ref().map(|text| Cell::Text(text.trim()))
+    }
+}
+
+struct Numbers<T> {
+    start: usize,
+    count: usize,
+    _held: PyBuffer<T>,
+}
+
+trait Number: Element + Send + Sync {
+    fn cell(self) -> Cell<'static>;
+}
+
+macro_rules! numbers {
+    ($variant:ident: $($number:ty)*) => {$(
+        impl Number for $number {
+            fn cell(self) -> Cell<'static> {
+                Cell::$variant(self.into())
+            }
+        }
+    )*};
+}
+numbers!(Real: f32 f64);
+numbers!(Whole: i64 i32 i16 i8 u64 u32 u16 u8);
+
+impl<T: Number> Cells for Numbers<T> {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn cell(&self, index: usize) -> Option<Cell<'_>> {
+        let start = std::ptr::with_exposed_provenance::<T>(self.start);
+        // SAFETY: the buffer is held, aligned and contiguous, and has this element. Any bits are a number, and this reads
+        // them once, even if another thread is changing them.
+        (index < self.count).then(|| unsafe { start.add(index).read_volatile() }.cell())
+    }
+}
