@@ -63,10 +63,10 @@ pub trait Kernel<const I: u32 = 0>: 'static {
     const __BLOCK_FORM: bool;
     /// The parameters' names.
     #[doc(hidden)]
-    const __NAMES: &[&str];
+    const __NAMES: &[&str] = &[];
     /// The doc comments of the `impl` and its function.
     #[doc(hidden)]
-    const __DOC: &str;
+    const __DOC: &str = "";
 
     /// What each thread does.
     fn thread(_: Thread<'_, Self::Shared>, _: Self::Args<'_>) {}

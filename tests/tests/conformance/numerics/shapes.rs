@@ -212,7 +212,7 @@ fn any_strides_are_read_but_only_distinct_elements_are_written() -> Result<()> {
     let (stream, mut items) = (stream(), upload(0..7u32));
     assert_eq!(Shaped::with_strides(items.view(), [2, 3], [0, 3])?.download(&stream)?, [0, 3, 6, 0, 3, 6]);
     assert_eq!(Shaped::with_strides(items.view_mut(), [2, 2], [1, 4])?.download(&stream)?, [0, 4, 1, 5]);
-    assert_eq!(Shaped::with_strides(items.view_mut(), [0, 9], [0, 99])?.download(&stream)?, []);
+    assert_eq!(Shaped::with_strides(items.view_mut(), [0, 9], [0, 99])?.download(&stream)?.len(), 0);
     for strides in [[0, 1], [1, 1], [2, 1]] {
         assert_error(Shaped::with_strides(items.view_mut(), [2, 3], strides), "two indices one element");
     }
