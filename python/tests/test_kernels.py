@@ -1,6 +1,7 @@
 """A user's kernels, as the template has them, on the CPU."""
 
 import array
+import ctypes
 import inspect
 import multiprocessing
 import pathlib
@@ -37,6 +38,11 @@ def test_any_buffer_or_dlpack_is_an_array():
     y.flags.writeable = False
     with pytest.raises(ValueError, match="`y`.*read-only"):
         axpy(1, floats(2), OnlyDlpack(y))
+
+
+def test_an_array_may_have_no_axes_or_no_strides():
+    y = np.array(1.0)
+    assert axpy(2, (ctypes.c_double * 1)(3), y) is None and y == 7
 
 
 def test_shapes_keep_their_strides():
@@ -145,6 +151,18 @@ def test_the_derivative_is_that_of_pytorchs_own_mish(torch):
     x = torch.linspace(-30, 30, 40, dtype=torch.float64).reshape(8, 5).T.requires_grad_()
     assert torch.allclose(Mish.apply(x), torch.nn.functional.mish(x))
     assert torch.autograd.gradcheck(Mish.apply, x)
+
+
+def test_a_gradient_that_needs_overwritten_values_is_an_error(torch):
+    weights, factors = torch.ones(3, requires_grad=True), torch.ones(3)
+    loss = (weights * factors).sum()
+    axpy(1, torch.ones(3), factors)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        y = torch.ones(3)
+        axpy(1, factors, y)
+    assert y.tolist() == [3, 3, 3]
 
 
 def test_tensors_that_a_kernel_would_misread_are_refused(torch):

@@ -1,6 +1,8 @@
 """The package isokern, in each library and on each device, against NumPy."""
 
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -44,6 +46,34 @@ def test_histograms_are_numpys(there_and_back):
     assert back(isokern.histogram(there(np.array([2, -1, 0, 2, 3])), 3)).tolist() == [1, 0, 2]
 
 
+@pytest.mark.parametrize(("bins", "limits"), [(10, (0, 1)), (1, (0, 0.1)), (7, (-0.7, 0.7)), (900, (0.1, 1))])
+def test_edges_are_rounded_as_the_elements_are(there_and_back, bins, limits):
+    there, back = there_and_back
+    x = np.linspace(-1, 1, 2001).astype("float32")
+    assert np.array_equal(back(isokern.histogram(there(x), bins, limits)), np.histogram(x, bins, limits)[0])
+
+
+@pytest.mark.parametrize("dtype", ["int32", "uint32"])
+def test_large_integers_keep_their_bins_without_doubles_in_jax(jax, dtype):
+    jax.config.update("jax_enable_x64", False)
+    low = np.iinfo(dtype).max - 100
+    x = jax.numpy.array(np.arange(low, low + 60, dtype=dtype))
+    assert isokern.histogram(x, 6, (low, low + 60)).tolist() == [10] * 6
+    with pytest.raises(TypeError, match="inside `jax.jit`"):
+        jax.jit(isokern.sum)(x)
+
+
+def test_subnormals_are_kept_whatever_mode_the_first_caller_had(torch):
+    program = """
+import isokern, numpy, torch
+torch.set_flush_denormal(True)
+isokern.sum([1.0])
+torch.set_flush_denormal(False)
+assert isokern.sum(numpy.full(1024, 2.0**-140, "float32")) == 2.0**-130
+"""
+    subprocess.run([sys.executable, "-P", "-c", program], check=True)
+
+
 @pytest.mark.parametrize("dtype", NUMBERS[:2])
 def test_exact_sums_are_rounded_once(there_and_back, dtype):
     there, back = there_and_back
@@ -65,6 +95,9 @@ def test_an_index_outside_the_bins_is_an_error(there_and_back):
 def test_lists_and_narrow_integers_are_taken():
     assert isokern.sum([0.5, 2]) == 2.5 and isokern.sum(np.full(300, 255, "uint8")) == 76_500
     assert isokern.scan(np.array([True, False, True])).tolist() == [1, 1, 2]
+    assert isokern.sum(isokern.sum(np.full(2, 2**32 - 1, "uint32"))) == 2**33 - 2
+    assert isokern.histogram(np.array([1, 2**31], "uint32"), 2).tolist() == [0, 1]
+    assert isokern.scatter_add([], [], 2).tolist() == [0, 0]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +109,8 @@ def test_lists_and_narrow_integers_are_taken():
         ("`bins`", lambda: isokern.histogram([1], 0)),
         ("needs a `range`", lambda: isokern.histogram([1.0], 2)),
         ("`range`", lambda: isokern.histogram([1.0], 2, (1, 1))),
+        ("float32 cannot tell", lambda: isokern.histogram(np.ones(1, "float32"), 1000, (1, 1.000001))),
+        ("`x`.*other than numbers", lambda: isokern.sum(None)),
         ("mask", lambda: isokern.sum(np.ma.array([1.0]))),
     ],
 )

@@ -75,6 +75,13 @@ def test_several_events_get_a_column(hits, tracker):
     assert len(tracker.reconstruct(frame[:0]).tracks) == 0
 
 
+def test_events_may_be_named_by_categories(hits, tracker):
+    polars = pytest.importorskip("polars")
+    frame = polars.from_arrow(hits)
+    named = [frame.with_columns(event=polars.lit(name).cast(polars.Categorical)) for name in "ab"]
+    assert tracker.reconstruct(polars.concat(named)).tracks["event"].unique().to_pylist() == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("message", "change"),
     [
@@ -102,6 +109,8 @@ def test_wrong_options_and_objects_are_named(hits):
         isotrack.Tracker(geometri="run2")
     with pytest.raises(TypeError, match="not `ndarray`"):
         isotrack.reconstruct(np.zeros((5, 3)), bz=5)
+    with pytest.raises(TypeError, match="must be an array or a list, not `dict`"):
+        isotrack.reconstruct(hits.to_pandas().to_dict())
     with pytest.raises(ValueError, match='"y" has 1 values'):
         isotrack.reconstruct({"x": [1, 2], "y": [1], "z": [1, 2]}, bz=5)
 

@@ -6,6 +6,7 @@ mod barrier;
 mod blocks;
 mod executor;
 mod failure;
+mod float_mode;
 mod hook;
 mod launch;
 mod pool;

@@ -19,6 +19,7 @@ pub struct Pool {
 impl Pool {
     pub fn start(threads: usize) -> Result<Self> {
         let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        let builder = builder.start_handler(|_| crate::float_mode::reset());
         let threads = builder.thread_name(|index| format!("isokern-{index}")).build().map_err(|error| {
             Error::unavailable(crate::NAME, format!("its threads did not start ({error}); ask for fewer"))
         })?;

@@ -1,12 +1,13 @@
 //! An array of another library, as it describes itself.
 
+use std::ffi::CStr;
 use std::fmt;
 
-use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
+use crate::buffer::Lent;
 use crate::dlpack::Managed;
 use crate::element::Dtype;
 
@@ -49,7 +50,7 @@ impl fmt::Display for Place {
 #[allow(dead_code, reason = "each is only held")]
 pub enum Owner {
     Tensor(Managed),
-    Buffer(PyUntypedBuffer),
+    Buffer(Lent),
 }
 
 pub struct Array {
@@ -70,14 +71,22 @@ fn dense_strides(shape: &[usize], bytes: usize) -> Axes<isize> {
     (0..shape.len()).map(|axis| after(axis) as isize).collect()
 }
 
+/// # Safety
+///
+/// The pointer is null, or has this many numbers for as long as they are used.
+unsafe fn along_axes<'a, T>(numbers: *const T, axes: i32) -> &'a [T] {
+    match usize::try_from(axes) {
+        // SAFETY: the caller's promise.
+        Ok(axes @ 1..) if !numbers.is_null() => unsafe { std::slice::from_raw_parts(numbers, axes) },
+        _ => &[],
+    }
+}
+
 impl Array {
     pub fn of_tensor(managed: Managed, is_writable: bool) -> PyResult<Self> {
         let tensor = managed.tensor();
-        let axes = |numbers: *const i64| match usize::try_from(tensor.axes) {
-            // SAFETY: a tensor's shape, and its strides if it has any, are a number for each axis.
-            Ok(axes @ 1..) if !numbers.is_null() => unsafe { std::slice::from_raw_parts(numbers, axes) },
-            _ => &[],
-        };
+        // SAFETY: a tensor's shape, and its strides if it has any, are a number for each axis.
+        let axes = |numbers| unsafe { along_axes(numbers, tensor.axes) };
         let shape: Axes<_> = axes(tensor.shape).iter().map(|&len| len as usize).collect();
         let bytes = tensor.dtype.bytes();
         let strides = match axes(tensor.strides) {
@@ -98,18 +107,25 @@ impl Array {
     }
 
     pub fn of_buffer(object: &Bound<PyAny>) -> PyResult<Self> {
-        let buffer = PyUntypedBuffer::get(object)?;
-        if buffer.suboffsets().is_some() {
-            return Err(PyValueError::new_err("its rows lie behind pointers; copy it into one array"));
-        }
+        let lent = Lent::of(object)?;
+        let view = lent.view();
+        // SAFETY: a buffer's shape, and its strides if it has any, are a number for each axis.
+        let axes = |numbers: *mut isize| unsafe { along_axes(numbers, view.ndim) };
+        // SAFETY: a format that is given is a C string.
+        let format = if view.format.is_null() { c"B" } else { unsafe { CStr::from_ptr(view.format) } };
+        let shape: Axes<_> = axes(view.shape).iter().map(|&len| len as usize).collect();
+        let strides = match axes(view.strides) {
+            [] => dense_strides(&shape, view.itemsize as usize),
+            strides => strides.into(),
+        };
         Ok(Self {
             place: Place::Host,
-            dtype: Dtype::of_format(buffer.format(), buffer.item_size()),
-            address: buffer.buf_ptr().expose_provenance(),
-            shape: buffer.shape().into(),
-            strides: buffer.strides().into(),
-            is_writable: !buffer.readonly(),
-            owner: Owner::Buffer(buffer),
+            dtype: Dtype::of_format(format, view.itemsize as usize),
+            address: view.buf.expose_provenance(),
+            shape,
+            strides,
+            is_writable: view.readonly == 0,
+            owner: Owner::Buffer(lent),
         })
     }
 }

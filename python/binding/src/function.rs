@@ -9,7 +9,8 @@ use smallvec::{SmallVec, smallvec};
 use crate::error::{Argument, exception};
 use crate::form::Form;
 use crate::gather::{Gathered, gather};
-use crate::kind::Kind;
+use crate::kind::{Access, Kind};
+use crate::library::Library;
 use crate::parameter::Given;
 use crate::target::Target;
 use crate::value;
@@ -39,6 +40,11 @@ impl Function {
         let gathered = gather(objects.iter().enumerate().filter(is_array), |index| self.argument(index))?;
         let form = self.choose(&gathered)?;
         let given = self.check(form, &objects, &gathered)?;
+        for (given, object) in given.iter().zip(&objects) {
+            if matches!(given, Given::Array(array) if array.access == Access::Write) {
+                Library::of(object)?.note_write(object)?;
+            }
+        }
 
         let Gathered { arrays, place, stream, waits } = gathered;
         let target = Target::find(py, place, stream)?;

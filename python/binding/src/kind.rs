@@ -15,7 +15,6 @@ pub enum Kind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
-    Atomic,
     Write,
 }
 
@@ -43,7 +42,7 @@ impl Checked {
     /// Whether one launch cannot have both.
     pub fn clashes_with(&self, other: &Self) -> bool {
         let overlap = self.bytes.start.max(other.bytes.start) < self.bytes.end.min(other.bytes.end);
-        overlap && (self.access != other.access || self.access == Access::Write)
+        overlap && (self.access == Access::Write || other.access == Access::Write)
     }
 }
 

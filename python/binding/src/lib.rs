@@ -8,6 +8,7 @@
 //! 4. On a GPU, `keeper` holds the arrays until the stream has passed that launch.
 
 mod array;
+mod buffer;
 mod dlpack;
 mod element;
 mod error;

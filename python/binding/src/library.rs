@@ -114,6 +114,17 @@ impl Library {
         }))
     }
 
+    /// Tells PyTorch that an array is written, so that a gradient that needs its old values is an error.
+    pub fn note_write(self, array: &Bound<PyAny>) -> PyResult<()> {
+        static INCREMENT_VERSION: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        if let Self::Torch(_) = self {
+            INCREMENT_VERSION
+                .import(array.py(), "torch.autograd.graph", "increment_version")?
+                .call1((array,))?;
+        }
+        Ok(())
+    }
+
     /// Takes an array. If it is on a GPU, `stream_for` gives the call's stream there, which is made to wait for it.
     pub fn take(
         self,

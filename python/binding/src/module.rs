@@ -1,5 +1,6 @@
 //! A Python module of functions, with their docstrings and their stub.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString};
 
 use pyo3::exceptions::PyTypeError;
@@ -86,7 +87,7 @@ impl<'a, 'py> Module<'a, 'py> {
         let doc = format!("{name}({})\n--\n\n{doc}", signature(&function, false));
         let [c_name, c_doc] = [&*name, &doc].map(lasting);
         let call = PyCFunction::new_closure(py, Some(c_name), Some(c_doc), move |positional, keywords| {
-            function.call(positional, keywords)
+            function.call(positional, keywords).map(|()| positional.py().None())
         })?;
         self.module.add(c_name.to_string_lossy(), call)
     }
@@ -118,13 +119,15 @@ fn python_name(py: Python, name: &str) -> PyResult<String> {
 }
 
 fn signature(Function { names, forms, .. }: &Function, has_hints: bool) -> String {
-    let parameter = |(name, kind): (&String, &Kind)| match kind {
-        _ if !has_hints => name.clone(),
-        Kind::Value { ty, .. } => format!("{name}: {}", value::hint(ty)),
-        Kind::Array(_) => format!("{name}: _Array"),
+    let parameter = |(index, name): (usize, &String)| {
+        let hints = BTreeSet::from_iter(forms.iter().map(|form| match &form.kinds[index] {
+            Kind::Value { ty, .. } => value::hint(ty),
+            Kind::Array(_) => "_Array".into(),
+        }));
+        if has_hints { format!("{name}: {}", Vec::from_iter(hints).join(" | ")) } else { name.clone() }
     };
     let grid = if has_hints { format!("*, {GRID}: int | None = None") } else { format!("*, {GRID}=None") };
-    let parameters = names.iter().zip(&forms[0].kinds).map(parameter);
+    let parameters = names.iter().enumerate().map(parameter);
     Vec::from_iter(parameters.chain(forms[0].has_grid.then_some(grid))).join(", ")
 }
 

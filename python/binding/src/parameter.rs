@@ -101,8 +101,8 @@ slices! {
     &[T]: Data, Read, view;
     Out<'_, T>: Data, Write, view_mut;
     &[Scatter<T>]: Data, Write, view_mut;
-    &[Atomic<T>]: AtomicInteger, Atomic, view;
-    &[FastAtomic<T>]: Float, Atomic, view;
+    &[Atomic<T>]: AtomicInteger, Write, view;
+    &[FastAtomic<T>]: Float, Write, view;
 }
 
 /// An array with its shape and strides.
@@ -153,8 +153,8 @@ shapes! {
     ViewN<'_, T, D>: Data, Read, view View, [&];
     OutN<'_, T, D>: Data, Write, view_mut ViewMut, [&mut];
     ViewN<'_, Scatter<T>, D>: Data, Write, view_mut ViewMut, [&mut];
-    ViewN<'_, Atomic<T>, D>: AtomicInteger, Atomic, view View, [&];
-    ViewN<'_, FastAtomic<T>, D>: Float, Atomic, view View, [&];
+    ViewN<'_, Atomic<T>, D>: AtomicInteger, Write, view View, [&];
+    ViewN<'_, FastAtomic<T>, D>: Float, Write, view View, [&];
 }
 
 /// The sums start from zero, and the array gets them rounded.

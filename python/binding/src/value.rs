@@ -11,7 +11,7 @@ use pyo3::types::{PyMapping, PyString};
 /// A struct takes a dict, or an object with those attributes. An enum without fields takes its variant's name.
 #[diagnostic::on_unimplemented(
     message = "Python cannot pass a `{Self}`",
-    note = "for a struct or enum that is `Data`, write `impl isokern_python::ByValue for {Self} {{}}`"
+    note = "for a struct or enum of your own that is `Data`, write `impl isokern_python::ByValue for {Self} {{}}`"
 )]
 pub trait ByValue: Data {}
 

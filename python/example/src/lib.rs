@@ -15,7 +15,7 @@ fn axpy<T: Real>(t: Thread, a: T, x: &[T], y: Out<T>) {
 #[device]
 fn mish_of<T: Real>(x: T) -> T {
     // Beyond this the factor is 1, and its terms would overflow.
-    if x > T::of(20.0) { x } else { x * (x.exp() + T::ONE).ln().tanh() }
+    if x > T::of(20.0) { x } else { x * x.exp().ln_1p().tanh() }
 }
 
 /// Sets `y` to the Mish activation of `x`.

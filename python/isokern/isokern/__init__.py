@@ -14,6 +14,7 @@ from ._native import KernelError, synchronize
 __all__ = ["KernelError", "argsort", "histogram", "scan", "scatter_add", "sort", "sum", "synchronize"]
 
 _SMALL_INTEGERS = ("bool", "int8", "uint8", "int16", "uint16")
+_NARROW_INTEGERS = (*_SMALL_INTEGERS, "int32", "uint32")
 _MOST_ITEMS = 2**32 - 1
 
 
@@ -31,7 +32,7 @@ def _take_line(function: str, array: Any) -> tuple[Library, Any]:
 
 def _widened(library: Library, array: Any) -> Any:
     """Integers are added in the widest type, as the libraries' own sums do."""
-    is_narrow = library.dtype(array) in (*_SMALL_INTEGERS, "int32")
+    is_narrow = library.dtype(array) in _NARROW_INTEGERS
     return library.convert(array, library.widest_integer()) if is_narrow else array
 
 
@@ -39,6 +40,17 @@ def _bins(function: str, bins: int) -> int:
     if not 0 < operator.index(bins) <= _MOST_ITEMS:
         raise ValueError(f"{function}() argument `bins`: it must be from 1 to {_MOST_ITEMS}, not {bins}")
     return operator.index(bins)
+
+
+def _limits(range: tuple[float, float], bins: int, dtype: str) -> tuple[float, float]:
+    low, high = map(float, range)
+    if not (low < high and math.isfinite(high - low)):
+        raise ValueError(f"histogram() argument `range`: it must be finite and ascend, not {range}")
+    spacing = math.ulp(max(-low, high))
+    spacing = max(spacing * 2**29, 2**-149) if dtype == "float32" else spacing
+    if 2 * (high - low) / bins < spacing:
+        raise ValueError(f"histogram() argument `bins`: {dtype} cannot tell {bins} of them apart in {range}")
+    return low, high
 
 
 def sum(x: Any, *, exact: bool = False) -> Any:
@@ -49,7 +61,7 @@ def sum(x: Any, *, exact: bool = False) -> Any:
     library, x = _take(x)
     x = _widened(library, x)
     total = library.empty(1, library.dtype(x))
-    add = _native.exact_sum if exact and library.dtype(x).startswith("float") else _native.sum
+    add = _native.exact_sum if exact and library.dtype(x) in ("float32", "float64") else _native.sum
     add(x, library.writable(total))
     return total[0]
 
@@ -87,28 +99,27 @@ def histogram(x: Any, bins: int, range: tuple[float, float] | None = None) -> An
     """
     library, x = _take(x)
     counts = library.empty(_bins("histogram", bins), "uint32")
-    is_float = "float" in library.dtype(x)
-    if range is None:
-        if is_float:
-            raise TypeError("histogram() needs a `range` for floats")
-        is_small = library.dtype(x) in _SMALL_INTEGERS
-        _native.count(library.convert(x, "int32") if is_small else x, library.writable(counts))
+    dtype = library.dtype(x)
+    x = library.convert(x, "int32") if dtype in _SMALL_INTEGERS else x
+    if range is not None:
+        _native.histogram(x, *_limits(range, len(counts), dtype), library.writable(counts))
+    elif dtype in (*_NARROW_INTEGERS, "int64"):
+        _native.count(_widened(library, x) if dtype == "uint32" else x, library.writable(counts))
     else:
-        low, high = map(float, range)
-        if not (low < high and math.isfinite(high - low)):
-            raise ValueError(f"histogram() argument `range`: it must be finite and ascend, not {range}")
-        is_whole = "int" in library.dtype(x)
-        _native.histogram(library.convert(x, "float64") if is_whole else x, low, high, library.writable(counts))
+        raise TypeError(f"histogram() needs a `range` for {dtype}")
     return library.convert(counts, library.widest_integer())
 
 
 def scatter_add(index: Any, values: Any, bins: int) -> Any:
-    """For each of `bins`, the sum of the `values` whose `index` is its number.
+    """For each of `bins`, the sum of the floats in `values` whose `index` is its number.
 
     Each sum is exact and rounded once, so no order of the elements changes it. An index outside the bins is a
     `KernelError`.
     """
-    (_, index), (library, values) = _take(index), _take(values)
+    (indexer, index), (library, values) = _take(index), _take(values)
+    # An empty list becomes floats.
+    if 0 in index.shape or indexer.dtype(index) in ("int8", "uint8", "int16", "uint16", "uint32"):
+        index = indexer.convert(index, indexer.widest_integer())
     if tuple(index.shape) != tuple(values.shape):
         shapes = f"it has the shape {list(values.shape)}, but `index` has {list(index.shape)}"
         raise ValueError(f"scatter_add() argument `values`: {shapes}")

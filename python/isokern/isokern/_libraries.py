@@ -74,6 +74,8 @@ class Unseen:
 
 class Jax(Library):
     def dense(self, array: Any) -> Any:
+        if isinstance(array, sys.modules["jax"].core.Tracer):
+            raise TypeError("isokern's functions do not work inside `jax.jit`, `jax.grad` or `jax.vmap`")
         return array
 
     def empty(self, count: int, dtype: str) -> Any:

@@ -3,13 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod exact;
+mod histogram;
 mod primitives;
 
 use isokern_python::{Form, Module};
 use pyo3::prelude::*;
 
 use exact::{exact_sum, scatter_add};
-use primitives::{argsort, count, histogram, scan, sort, sum};
+use histogram::{count, histogram};
+use primitives::{argsort, scan, sort, sum};
 
 macro_rules! for_numbers {
     ($form:ident) => {
@@ -30,7 +32,9 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("scan", "", for_numbers!(scan))?;
     module.add("sort", "", for_numbers!(sort))?;
     module.add("argsort", "", for_numbers!(argsort))?;
-    module.add("histogram", "", vec![histogram::<f32>(), histogram::<f64>()])?;
+    let mut forms = for_numbers!(histogram);
+    forms.extend([histogram::<u32>(), histogram::<u64>()]);
+    module.add("histogram", "", forms)?;
     module.add("count", "", vec![count::<i32>(), count::<i64>()])?;
     module.add("exact_sum", "", kernels!(exact_sum<f32>, exact_sum<f64>))?;
     let forms =

@@ -25,7 +25,10 @@ class Options(TypedDict, total=False):
     geometry: Literal["run3", "run2"] | None
     field: Literal["uniform", "map"] | None
     settings: str | os.PathLike[str] | None
+    calibration: str | os.PathLike[str] | None
+    distortions: str | os.PathLike[str] | None
     labels: bool
+    residuals: bool
     columns: Mapping[str, str | None] | None
     length_unit: Literal["cm", "mm", "m", "um"] | None
     time_unit: Literal["us", "ns", "ms", "s"] | None
@@ -33,6 +36,9 @@ class Options(TypedDict, total=False):
     tree: str | None
     backend: str | None
     threads: int | None
+
+
+_PATHS = ("settings", "calibration", "distortions")
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:
@@ -43,11 +49,11 @@ def _flags(options: Mapping[str, Any]) -> list[str]:
         if value is None:
             continue
         if name == "columns":
-            flags += [f"--column={role}={heading or ''}" for role, heading in dict(value).items()]
-        elif name in ("labels", "global_frame"):
+            flags += [f"--column={role}={'' if heading is None else heading}" for role, heading in dict(value).items()]
+        elif name in ("labels", "residuals", "global_frame"):
             flags += [f"--{name.removesuffix('_frame')}"] if value else []
         else:
-            flags.append(f"--{name.replace('_', '-')}={os.fspath(value) if name == 'settings' else value}")
+            flags.append(f"--{name.replace('_', '-')}={os.fspath(value) if name in _PATHS else value}")
     return flags
 
 

@@ -1,7 +1,7 @@
 """A table of any library as named columns, each of which is converted only if the tracker asks for it."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,8 @@ class Columns:
 
 
 def _length(name: object, column: Any) -> int:
-    if isinstance(column, str | bytes) or not hasattr(column, "__len__") or getattr(column, "ndim", 1) == 0:
+    is_ordered = hasattr(column, "__len__") and not isinstance(column, str | bytes | Mapping | Set)
+    if not is_ordered or getattr(column, "ndim", 1) == 0:
         raise TypeError(f'the column "{name}" must be an array or a list, not `{type(column).__name__}`')
     return len(column)
 
@@ -68,6 +69,9 @@ def _as_arrow(column: Any) -> Any:
         return _as_arrow(np.asarray(column))
     if not isinstance(column, pa.Array | pa.ChunkedArray):
         column = pa.array(column)
+    if isinstance(column.type, pa.DictionaryType) and pa.types.is_string_view(column.type.value_type):
+        # Arrow cannot look up the texts of polars' categories as they are.
+        column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     return column
