@@ -14,6 +14,7 @@ mod memory;
 mod options;
 mod output;
 mod report;
+mod runners;
 mod sanity;
 mod session;
 mod team;
@@ -25,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{compare, demonstrate, devices, reconstruct, score, simulate, tune};
+use crate::commands::{calibrate, compare, demonstrate, devices, reconstruct, score, simulate, tune};
 pub use crate::input::{Cell, Cells, LentColumn, LentTable};
 use crate::log::say;
 use crate::options::{DeviceOptions, TrackerOptions};
@@ -48,6 +49,8 @@ struct Arguments {
 enum Command {
     /// Find and fit the tracks in files of clusters
     Reconstruct(Box<reconstruct::Arguments>),
+    /// Fit the alignment of the readout stacks and the drift velocity, and store them
+    Calibrate(Box<calibrate::Arguments>),
     /// Write a simulated event and its truth
     Simulate(simulate::Arguments),
     /// Compare tracks with an event's truth or reference tracks
@@ -71,6 +74,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let out = &mut io::stdout().lock();
     let result = match &mut arguments.command {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
+        Some(Command::Calibrate(arguments)) => calibrate::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
         Some(Command::Report(arguments)) => commands::report::run(arguments, out),
         Some(Command::Score(arguments)) => score::run(arguments, out),

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use isokern::{Device, DeviceArgs};
-use isokern_tpc::{Geometry, Settings};
+use isokern_tpc::calibration::Calibration;
+use isokern_tpc::{Geometry, Settings, Tracker};
 
 use crate::field::Bz;
-use crate::input::{Layout, is_alice_tree};
+use crate::input::{Layout, is_alice_tree, read_calibration, read_distortions};
 use crate::log::say;
+use crate::output::checksum;
 use crate::team::own_gpu;
 
 /// Where to run.
@@ -121,40 +123,69 @@ pub struct TrackerOptions {
     pub detector: DetectorOptions,
     /// A TOML file of settings that replace the defaults; `isotrack settings` prints them all
     #[arg(long, value_name = "FILE")]
-    pub settings: Option<PathBuf>,
+    settings: Option<PathBuf>,
+    /// A TOML file with the drift velocity, the stacks' shifts and dead regions; `isotrack calibrate` writes one
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
+    /// A table of distortions on a grid, with the columns r,phi,z,dr,r_dphi,dz
+    #[arg(long, value_name = "FILE")]
+    distortions: Option<PathBuf>,
+    /// Add each cluster's residuals to the table assignments
+    #[arg(long)]
+    residuals: bool,
     /// Also write the table labels, which puts unfitted clusters down to tracks too
     #[arg(long)]
     labels: bool,
 }
 
-/// What the flags and the file of settings come to.
+/// What the flags and their files come to.
 pub struct Choices {
     /// `None` leaves it to each file of clusters.
     pub bz: Option<Bz>,
     pub settings: Settings,
+    pub calibration: Calibration,
+    /// Of what its files held, if any was given.
+    pub calibration_checksum: Option<String>,
 }
 
 impl Choices {
+    pub fn tracker(&self, geometry: &Geometry, bz_kg: f32) -> Result<Tracker> {
+        Ok(Tracker::new(geometry, bz_kg, &self.settings)?.calibrated(&self.calibration)?)
+    }
+
     pub fn to_toml(&self) -> String {
         Bz::to_toml(self.bz) + &self.settings.to_toml()
     }
 }
 
 impl TrackerOptions {
+    /// Those that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.settings, &self.calibration, &self.distortions].into_iter().flatten().map(PathBuf::as_path)
+    }
+
     /// Flags beat the file.
     pub fn choices(&self) -> Result<Choices> {
         let geometry = &self.detector.geometry();
         let read = |path: &Path| -> Result<_> {
             let (bz, rest) = Bz::split_from(&crate::input::read_text(path)?)?;
-            Ok(Choices { bz, settings: Settings::from_toml(geometry, &rest)? })
+            Ok((bz, Settings::from_toml(geometry, &rest)?))
         };
-        let Choices { bz, mut settings } = match &self.settings {
+        let (bz, mut settings) = match &self.settings {
             Some(path) => read(path).with_context(|| path.display().to_string())?,
-            None => Choices { bz: None, settings: Settings::new(geometry) },
+            None => (None, Settings::new(geometry)),
         };
         settings.field.map = self.detector.field.map_or(settings.field.map, |field| field == Field::Map);
         settings.labels.enabled |= self.labels;
-        Ok(Choices { bz: self.bz.or(bz), settings })
+        settings.residuals |= self.residuals;
+
+        let calibration = self.calibration.as_deref().map(|path| read_calibration(path, geometry));
+        let mut calibration = calibration.transpose()?.unwrap_or_default();
+        calibration.distortions =
+            self.distortions.as_deref().map(|path| read_distortions(path, geometry)).transpose()?;
+        let calibration_checksum = (calibration != Calibration::default())
+            .then(|| checksum(&[format!("{calibration:?}").as_bytes()]));
+        Ok(Choices { bz: self.bz.or(bz), settings, calibration, calibration_checksum })
     }
 }
 

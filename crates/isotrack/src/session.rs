@@ -8,14 +8,14 @@ use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use isokern::Device;
 use isokern::backend::Process;
-use isokern_chain::{Config, Runner};
-use isokern_tpc::{Geometry, Tracker};
+use isokern_tpc::Geometry;
 use rayon::prelude::*;
 
 use crate::input::{ClusterFile, Layout, LentTable};
 use crate::log;
 use crate::options::{Choices, DeviceOptions, TrackerOptions};
-use crate::output::{TABLES, Table};
+use crate::output::{Table, tables};
+use crate::runners::LatestRunner;
 use crate::sanity::{Evidence, Points};
 
 /// As much as the command's main thread has.
@@ -55,8 +55,7 @@ pub struct Session {
     devices: Vec<Device>,
     geometry: Geometry,
     choices: Choices,
-    /// That of the latest event, with its field.
-    runner: Option<(f32, Runner<Tracker>)>,
+    runner: LatestRunner,
     /// For the work on tables. A forked child would wait for ever on the threads of a pool, so it must not even drop this.
     pool: ManuallyDrop<Option<rayon::ThreadPool>>,
     process: Process,
@@ -77,7 +76,7 @@ impl Session {
             flags,
             devices,
             choices,
-            runner: None,
+            runner: LatestRunner::default(),
             pool: ManuallyDrop::new(Some(pool)),
             process: Process::current(),
         })
@@ -110,7 +109,7 @@ impl Session {
         if geometry.name() != self.geometry.name() {
             self.choices = self.flags.tracker.choices()?;
             self.geometry = geometry;
-            self.runner = None;
+            self.runner = LatestRunner::default();
         }
         Ok(())
     }
@@ -143,23 +142,12 @@ impl Session {
         let bz = file.field(event, self.choices.bz)?;
         let clusters = file.group(event, &self.devices)?;
         let points = Points::if_in_doubt(file, event, bz)?;
-        let finished = self.runner_for(bz.kg)?.run(&clusters)?;
+        let finished =
+            self.runner.in_field(bz.kg, &self.geometry, &self.choices, &self.devices)?.run(&clusters)?;
         finished.recoveries.iter().for_each(|recovery| log::say!("warning: {recovery}"));
         let tracks = &finished.output;
         evidence.check(&clusters, points.as_ref(), tracks)?;
-        let count = 2 + usize::from(self.choices.settings.labels.enabled);
-        Ok(TABLES[..count].par_iter().map(|table| table(tracks)).collect())
-    }
-
-    fn runner_for(&mut self, bz_kg: f32) -> Result<&mut Runner<Tracker>> {
-        let kept = match self.runner.take().filter(|(own, _)| *own == bz_kg) {
-            Some(kept) => kept,
-            None => {
-                let tracker = Tracker::new(&self.geometry, bz_kg, &self.choices.settings)?;
-                (bz_kg, Runner::on_devices(tracker, &self.devices, &Config::new())?)
-            }
-        };
-        Ok(&mut self.runner.insert(kept).1)
+        Ok(tables(&self.choices.settings).par_iter().map(|table| table(tracks)).collect())
     }
 }
 

@@ -13,6 +13,9 @@ pub const MAX_ROWS: usize = 160;
 /// The tangent of half a sector's opening angle.
 pub const TAN_HALF_SECTOR: f32 = 0.176_326_98;
 
+/// Two readout stacks are at least this far apart, in cm.
+const MIN_GAP_CM: f32 = 0.5;
+
 const SECTORS: u32 = Geometry::SECTORS as u32;
 const SECTORS_PER_SIDE: u32 = SECTORS / 2;
 pub const DRIFT_VELOCITY: f32 = Geometry::DRIFT_VELOCITY_CM_PER_US;
@@ -165,6 +168,14 @@ impl RowPlane {
             pad_height: row.pad_height,
         });
         planes.collect()
+    }
+}
+
+#[device]
+impl RowPlane {
+    /// Whether there is a gap between its pads and those of a neighbouring row.
+    pub fn is_apart_from(&self, other: &RowPlane) -> bool {
+        (self.x - other.x).abs() > 0.5 * (self.pad_height + other.pad_height) + MIN_GAP_CM
     }
 }
 

@@ -55,6 +55,9 @@ pub enum Error {
     /// Settings could not be read from TOML.
     #[error("{0}")]
     SettingsText(String),
+    /// A calibration cannot be read, or does not suit the geometry.
+    #[error("{0}")]
+    Calibration(String),
     /// So many clusters lie together that searching among them would take too long.
     #[error(
         "row {row} of sector {sector} has more than {limit} clusters at almost the same z: \

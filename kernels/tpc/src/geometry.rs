@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::detector::RowPlane;
 
 /// A run of equally spaced rows with one pad size. Each row holds as many pairs of pads as fit
 /// between the sector's edges, less a margin for the chamber's frame. Lengths are in cm.
@@ -102,6 +103,13 @@ impl Geometry {
         &self.rows
     }
 
+    /// The first row of each of a sector's readout stacks. A stack is a run of rows with no gap between their pads.
+    pub fn stack_starts(&self) -> Vec<u32> {
+        let planes = RowPlane::all(self);
+        let is_start = |&row: &u32| row == 0 || planes[row as usize].is_apart_from(&planes[row as usize - 1]);
+        (0..planes.len() as u32).filter(is_start).collect()
+    }
+
     /// The azimuth of a sector's x axis, in radians.
     pub fn sector_angle(sector: usize) -> f32 {
         (((sector % 18) as f64 + 0.5) * PI / 9.0) as f32
@@ -146,6 +154,12 @@ mod tests {
     fn the_detectors_have_their_known_numbers_of_channels() {
         assert_eq!((Geometry::run2().rows().len(), pads(&Geometry::run2())), (159, 557_568));
         assert_eq!((Geometry::run3().rows().len(), pads(&Geometry::run3())), (152, 524_160));
+    }
+
+    #[test]
+    fn the_stacks_are_the_chambers() {
+        assert_eq!(Geometry::run2().stack_starts(), [0, 63]);
+        assert_eq!(Geometry::run3().stack_starts(), [0, 63, 97, 127]);
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 use isokern::prelude::*;
 
+use crate::calibration::response::{Shift, Shifts, strip};
 use crate::detector::{PLACE_BITS, RowPlane, Sector};
 use crate::occupancy::{TimeBins, Widening};
 use crate::position::Position;
@@ -104,12 +105,29 @@ pub struct Grids<'a> {
     pub time_bins: TimeBins,
     /// One for each time bin of each event; none until all sectors have been searched.
     pub widenings: &'a [Widening],
+    /// Two variances for each sector; likewise none at first.
+    pub jumps: &'a [f32],
+    /// The tables of a calibration.
+    pub shift_values: &'a [Shift],
+    pub shift_nodes: [u32; 2],
+    pub dead: &'a [u64],
 }
 
 #[device]
 impl Grids<'_> {
     pub fn row(&self, sector: Sector, row: usize) -> RowGrid {
         self.rows[((sector.index() - self.first_sector) * self.planes.len() as u32 + row as u32) as usize]
+    }
+
+    pub fn shifts(&self) -> Shifts<'_> {
+        Shifts { planes: self.planes, values: self.shift_values, nodes: self.shift_nodes }
+    }
+
+    /// Whether a row may have recorded nothing at this y: it is known to be dead there, or has no hit at all.
+    pub fn is_silent(&self, sector: Sector, row: usize, y: f32) -> bool {
+        let strips = sector.number() as usize * self.planes.len() + row;
+        self.row(sector, row).hits == 0
+            || !self.dead.is_empty() && (self.dead[strips] >> strip(&self.planes[row], y)) & 1 == 1
     }
 
     /// How much worse than usual clusters are measured at a track's place.

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod calibration;
 mod chain;
 mod cluster;
 mod detector;
@@ -14,6 +15,7 @@ mod frame;
 mod geometry;
 mod hits;
 mod input;
+mod jumps;
 mod looper;
 mod merger;
 mod model;
@@ -36,4 +38,4 @@ pub use geometry::{Geometry, PadRow};
 pub use input::Clusters;
 pub use settings::Settings;
 pub use track::Track;
-pub use tracks::{Label, Role, Tracks};
+pub use tracks::{Label, Residual, Role, Tracks};

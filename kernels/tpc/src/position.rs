@@ -85,12 +85,13 @@ pub fn timed(inner: Position, outer: Position, conditions: &Conditions) -> (Posi
 }
 
 /// The one collision time at which a piece that ends in `before` runs on into one that starts at `after`, across
-/// the electrode. Their times move the two in opposite directions.
+/// the electrode, and the χ² of the time that they have. Their times move the two in opposite directions.
 #[device]
-pub fn crossing_time(before: &Position, after: &Position) -> f32 {
+pub fn crossing_time(before: &Position, after: &Position) -> (f32, f32) {
     let ((x0, y0), (x1, y1), (sin, cos)) = (before.global(), after.global(), before.heading());
     let path = (x1 - x0) * cos + (y1 - y0) * sin;
     let gap = after.at_time(before.time_offset).state.z
         - (before.state.z + 0.5 * (before.state.t + after.state.t) * path);
-    before.time_offset + before.sector.side() * gap / (2.0 * DRIFT_VELOCITY)
+    let variance = before.state.zz + after.state.zz + path * path * (before.state.tt + after.state.tt);
+    (before.time_offset + before.sector.side() * gap / (2.0 * DRIFT_VELOCITY), gap * gap / variance)
 }

@@ -2,8 +2,10 @@
 
 use isokern::prelude::*;
 
+use crate::calibration::response::Shift;
 use crate::detector::Sector;
 use crate::hits::{Grids, Hit, NONE, RowGrid};
+use crate::jumps::Jump;
 
 /// A search loads this many hits before it looks at any. That is one wait for memory on a GPU, and for most
 /// windows a loop whose end a CPU foresees.
@@ -19,6 +21,8 @@ pub struct Prediction {
     pub x: f32,
     pub y: f32,
     pub z: f32,
+    /// What the calibration adds to that in this sector.
+    pub shift: Shift,
     pub dy_dx: f32,
     pub dz_dx: f32,
     /// One over the variances of a hit's residuals in y and z, and the second of those variances.
@@ -32,7 +36,7 @@ pub struct Match {
     /// `NONE` if there is none, and then the rest means nothing.
     pub hit: u32,
     pub sector: Sector,
-    /// The hit, moved along the track onto the row's plane and corrected for the time offset.
+    /// The hit, moved along the track onto the row's plane and corrected for the time offset and the calibration.
     pub y: f32,
     pub z: f32,
     pub chi2: f32,
@@ -58,20 +62,40 @@ fn root_or_more(value: f32) -> f32 {
 #[device]
 impl Prediction {
     fn compare(&self, index: u32, hit: &Hit, sector: Sector) -> Match {
-        let (dx, z_shift) = (self.x - hit.x, sector.z_shift(self.time_offset));
-        let (y, apparent_z) = (dx.mul_add(self.dy_dx, hit.y), dx.mul_add(self.dz_dx, hit.z));
-        let (dy, dz) = (y - self.y, apparent_z - (self.z + z_shift));
+        let (dx, z_shift) = (self.x + self.shift.x - hit.x, self.z_shift(sector));
+        let (apparent_y, apparent_z) = (dx.mul_add(self.dy_dx, hit.y), dx.mul_add(self.dz_dx, hit.z));
+        let (dy, dz) = (apparent_y - (self.y + self.shift.y), apparent_z - (self.z + z_shift));
         let chi2 = (dy * dy).mul_add(self.weights.0, dz * dz * self.weights.1);
-        Match { hit: index, sector, y, z: apparent_z - z_shift, chi2 }
+        Match { hit: index, sector, y: apparent_y - self.shift.y, z: apparent_z - z_shift, chi2 }
+    }
+
+    fn z_shift(&self, sector: Sector) -> f32 {
+        sector.z_shift(self.time_offset) + self.shift.z
+    }
+
+    /// The same for the hits of a sector that may be across the electrode.
+    pub fn facing(&self, grids: &Grids, sector: Sector) -> Prediction {
+        if grids.shift_values.is_empty() || sector.side() == self.sector.side() {
+            return *self;
+        }
+        Prediction { shift: grids.shifts().at(sector, self.row, self.y, self.z), ..*self }
+    }
+
+    /// The same for hits beyond a jump.
+    pub fn widened(&self, jump: Jump) -> Prediction {
+        let residual_zz = self.residual_zz + jump.zz;
+        let weights = (1.0 / (1.0 / self.weights.0 + jump.yy), 1.0 / residual_zz);
+        Prediction { weights, residual_zz, ..*self }
     }
 
     /// A hit of this row, if it fits.
     pub fn confirm(&self, grids: &Grids, index: u32, max_chi2: f32) -> Match {
-        self.confirm_loaded(index, &grids.hits[index as usize], max_chi2)
+        self.confirm_loaded(grids, index, &grids.hits[index as usize], max_chi2)
     }
 
-    pub fn confirm_loaded(&self, index: u32, hit: &Hit, max_chi2: f32) -> Match {
-        let found = self.compare(index, hit, hit.sector(self.sector));
+    pub fn confirm_loaded(&self, grids: &Grids, index: u32, hit: &Hit, max_chi2: f32) -> Match {
+        let sector = hit.sector(self.sector);
+        let found = self.facing(grids, sector).compare(index, hit, sector);
         let fits = (found.sector.slice() == self.sector.slice()) & (found.chi2 < max_chi2);
         Match { hit: if fits { index } else { NONE }, ..found }
     }
@@ -89,7 +113,7 @@ impl Prediction {
         }
         let reach = root_or_more(max_chi2 * self.residual_zz);
         let reach = row.max_offset.mul_add(self.dz_dx.abs(), reach);
-        grids.near(row, self.z + sector.z_shift(self.time_offset), reach)
+        grids.near(row, self.z + self.z_shift(sector), reach)
     }
 
     /// The hit that fits best, among those of a run in `sector` that are `allowed`. Of equals, the first.

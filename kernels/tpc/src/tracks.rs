@@ -8,9 +8,25 @@ use crate::quality::Found;
 pub struct Tracks {
     pub(crate) tracks: Vec<Track>,
     pub(crate) hit_ids: Vec<u32>,
+    /// One for each of those, or none at all.
+    pub(crate) residuals: Vec<Option<Residual>>,
     pub(crate) labels: Vec<Label>,
     /// How often a time frame was cut.
     pub(crate) cuts: usize,
+}
+
+/// Where a cluster is after any calibration, less where the other clusters of its track put that, in cm.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Residual {
+    /// Along the row.
+    pub y: f32,
+    /// Along the beam.
+    pub z: f32,
+    /// The spread that `y` should have, from the errors of the cluster and the track.
+    pub sigma_y: f32,
+    /// The same for `z`.
+    pub sigma_z: f32,
 }
 
 /// The track that a cluster is put down to.
@@ -60,6 +76,20 @@ impl Tracks {
             let own;
             (own, rest) = rest.split_at(track.clusters as usize);
             (track, own)
+        })
+    }
+
+    /// One for each `hit_id` of [`iter`](Self::iter), in that order, if the settings ask for them. A cluster at the very
+    /// edge of a sector or the top of a turn may have none.
+    pub fn residuals(&self) -> &[Option<Residual>] {
+        &self.residuals
+    }
+
+    /// The same as [`iter`](Self::iter), with each track's residuals, which are empty if there are none.
+    pub(crate) fn with_residuals(&self) -> impl Iterator<Item = (&Track, &[u32], &[Option<Residual>])> {
+        let mut rest = self.residuals.as_slice();
+        self.iter().map(move |(track, hit_ids)| {
+            (track, hit_ids, rest.split_off(..hit_ids.len()).unwrap_or_default())
         })
     }
 

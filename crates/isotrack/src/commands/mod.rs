@@ -1,5 +1,6 @@
 //! One module for each command, with its flags.
 
+pub mod calibrate;
 pub mod compare;
 pub mod demonstrate;
 pub mod devices;

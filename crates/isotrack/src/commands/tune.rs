@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, LaunchSizes, Tuner};
-use isokern_tpc::Tracker;
 
 use crate::input::{ClusterFile, Layout, read_text};
 use crate::options::{DeviceOptions, TrackerOptions, output_path};
@@ -45,8 +44,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let (geometry, devices) = (&tracker.detector.geometry(), arguments.device.open()?);
     ensure!(devices.len() == 1, "tune takes one --backend at a time");
     let start = arguments.launch_sizes.as_deref();
-    let sources =
-        Sources::new([Some(hits.as_path()), tracker.settings.as_deref(), start].into_iter().flatten());
+    let sources = Sources::new(tracker.files().chain([hits.as_path()]).chain(start));
     let document = Document::at(table, Kind::LaunchSizes, &sources)?;
     let known = match start.or(document.exists()?.then_some(table)) {
         Some(path) => stored(path).with_context(|| path.display().to_string())?,
@@ -62,7 +60,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let choices = tracker.choices()?;
     let file = ClusterFile::read(hits, geometry, layout)?;
     file.check_field(choices.bz)?;
-    let chain = Tracker::new(geometry, file.field(0, choices.bz)?.kg, &choices.settings)?;
+    let chain = choices.tracker(geometry, file.field(0, choices.bz)?.kg)?;
     let clusters = file.group(0, &devices)?;
     drop(file);
     let tuned = tuner.run(chain, &devices[0], &clusters, |expected, found| expected == found)?;

@@ -1,5 +1,6 @@
 //! Reads files. Every error names the file, the cause and, where there is one, the line.
 
+mod calibration;
 mod clusters;
 mod contents;
 mod listing;
@@ -8,6 +9,7 @@ pub mod scoring;
 mod table;
 mod text;
 
+pub use calibration::{read_calibration, read_distortions};
 pub use clusters::{ClusterFile, Layout, is_alice_tree, to_global};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;

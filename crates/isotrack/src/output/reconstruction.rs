@@ -1,7 +1,7 @@
 //! The files of a reconstruction.
 
 use anyhow::Result;
-use isokern_tpc::{Role, Track, Tracks};
+use isokern_tpc::{Residual, Role, Settings, Track, Tracks};
 
 use super::table::{Data, Table};
 use super::{Folder, Summary};
@@ -11,15 +11,22 @@ const COVARIANCE: [&str; 15] = [
     "cov_qy", "cov_qz", "cov_qs", "cov_qt", "cov_qq",
 ];
 
-/// The last is only made on request.
-pub const TABLES: [fn(&Tracks) -> Table; 3] = [parameters, assignments, labels];
+/// What makes each table that the settings ask for.
+pub fn tables(settings: &Settings) -> Vec<fn(&Tracks) -> Table> {
+    let mut all: Vec<fn(&Tracks) -> Table> = vec![parameters];
+    all.push(if settings.residuals { assignments_with_residuals } else { assignments });
+    if settings.labels.enabled {
+        all.push(labels);
+    }
+    all
+}
 
 /// Writes `tracks`, `assignments`, any `labels` and, last, `summary.json`; without a fit, only the last.
 pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
     let request = &summary.request;
-    let count = if summary.tracks.is_none() { 0 } else { 2 + usize::from(request.settings.labels.enabled) };
+    let wanted = if summary.tracks.is_none() { Vec::new() } else { tables(request.settings) };
     folder.replace(summary, |draft| {
-        TABLES[..count].iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
+        wanted.iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
     })
 }
 
@@ -68,6 +75,18 @@ fn assignments(tracks: &Tracks) -> Table {
         "assignments",
         [("hit_id", lists().flatten().copied().collect()), ("track_id", track_ids.collect())],
     )
+}
+
+fn assignments_with_residuals(tracks: &Tracks) -> Table {
+    let column = |of: fn(Residual) -> f32| tracks.residuals().iter().map(|it| it.map(of)).collect();
+    let mut table = assignments(tracks);
+    table.columns.extend([
+        ("residual_y", column(|it| it.y)),
+        ("residual_z", column(|it| it.z)),
+        ("sigma_y", column(|it| it.sigma_y)),
+        ("sigma_z", column(|it| it.sigma_z)),
+    ]);
+    table
 }
 
 fn labels(tracks: &Tracks) -> Table {

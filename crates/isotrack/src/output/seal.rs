@@ -20,6 +20,7 @@ pub enum Kind {
     Trace,
     Occupancy,
     LaunchSizes,
+    Calibration,
 }
 
 impl Kind {
@@ -33,6 +34,7 @@ impl Kind {
             Self::Trace => "trace",
             Self::Occupancy => "picture of occupancy",
             Self::LaunchSizes => "table of launch sizes",
+            Self::Calibration => "calibration",
         }
     }
 
@@ -41,7 +43,7 @@ impl Kind {
         match self {
             Self::Summary | Self::Simulation | Self::Dump | Self::Trace => "\"\n}\n",
             Self::Report | Self::Occupancy => " -->\n",
-            Self::LaunchSizes => "\n",
+            Self::LaunchSizes | Self::Calibration => "\n",
         }
     }
 
@@ -54,7 +56,7 @@ impl Kind {
                 format!("{},\n  \"{KEY}\": \"", members.trim_end())
             }
             Self::Report | Self::Occupancy => format!("{text}\n<!-- {KEY}: "),
-            Self::LaunchSizes => format!("{text}\n\n# {KEY}: "),
+            Self::LaunchSizes | Self::Calibration => format!("{text}\n\n# {KEY}: "),
         };
         let digits = checksum(&[self.name().as_bytes(), front.as_bytes()]);
         front + &digits + self.ending()

@@ -13,6 +13,7 @@ use super::table::FORMAT_VERSION;
 use super::{Provenance, Set};
 use crate::format::Format;
 use crate::input::Origin;
+use crate::options::Choices;
 use crate::timing::Timing;
 
 /// All that decides the bytes of the tables.
@@ -30,11 +31,13 @@ pub struct Request<'a> {
     /// In bytes. It counts only where it cuts a time frame.
     pub memory_limit: Option<usize>,
     pub settings: &'a Settings,
+    /// A checksum of the calibration and the distortions, if there are any.
+    calibration: Option<&'a str>,
 }
 
 impl<'a> Request<'a> {
     /// For all steps, with no limit and no field yet.
-    pub fn new(origin: &'a Origin, format: Format, settings: &'a Settings) -> Self {
+    pub fn new(origin: &'a Origin, format: Format, choices: &'a Choices) -> Self {
         Self {
             format_version: FORMAT_VERSION,
             isotrack_version: env!("CARGO_PKG_VERSION"),
@@ -43,7 +46,8 @@ impl<'a> Request<'a> {
             bz: None,
             only_steps: None,
             memory_limit: None,
-            settings,
+            settings: &choices.settings,
+            calibration: choices.calibration_checksum.as_deref(),
         }
     }
 }

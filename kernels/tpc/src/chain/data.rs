@@ -7,6 +7,7 @@ use isokern_chain::{Array, Capacity, Lane, Result, Run, size_class};
 use isokern_primitives::Scratch;
 
 use super::{Batch, Tracker};
+use crate::calibration::response::Shift;
 use crate::detector::{Conditions, MAX_ROWS, RowPlane};
 use crate::hits::{GridsArgs, Hit, MAX_TRACKLETS, NONE, RowGrid};
 use crate::input::check_count;
@@ -43,6 +44,10 @@ pub type GridViews<'a> = GridsArgs<
     View<'a, Hit>,
     TimeBins,
     View<'a, Widening>,
+    View<'a, f32>,
+    View<'a, Shift>,
+    [u32; 2],
+    View<'a, u64>,
 >;
 pub type LiveViews<'a> = LiveArgs<View<'a, u32>, View<'a, u32>>;
 
@@ -69,19 +74,33 @@ pub struct Hits<'r> {
     pub time_bins: TimeBins,
     /// Empty until the merger has made the occupancy map.
     pub widenings: Array<'r, Widening>,
+    /// Empty until the merger has measured them.
+    pub jumps: Array<'r, f32>,
+}
+
+/// What is known of the detector before any event.
+pub struct Chamber<'a> {
+    pub planes: Array<'a, RowPlane>,
+    shifts: Array<'a, Shift>,
+    shift_nodes: [u32; 2],
+    dead: Array<'a, u64>,
 }
 
 impl Hits<'_> {
-    pub fn grids<'a>(&'a self, planes: &'a Array<RowPlane>) -> GridViews<'a> {
+    pub fn grids<'a>(&'a self, chamber: &'a Chamber) -> GridViews<'a> {
         let Self { rows, bins, positions, .. } = self;
         GridsArgs {
             first_sector: 0,
-            planes: planes.view(),
+            planes: chamber.planes.view(),
             rows: rows.view(),
             bins: bins.view(),
             hits: positions.view(),
             time_bins: self.time_bins,
             widenings: self.widenings.view(),
+            jumps: self.jumps.view(),
+            shift_values: chamber.shifts.view(),
+            shift_nodes: chamber.shift_nodes,
+            dead: chamber.dead.view(),
         }
     }
 }
@@ -126,8 +145,14 @@ pub fn live<'a>(order: &'a Array<u32>, counts: &'a Array<u32>) -> Result<LiveVie
 }
 
 impl Tracker {
-    pub(super) fn planes<'a>(&self, lane: &'a Lane) -> Result<Array<'a, RowPlane>> {
-        lane.permanent("planes", || RowPlane::all(&self.geometry))
+    pub(super) fn chamber<'a>(&self, lane: &'a Lane) -> Result<Chamber<'a>> {
+        let response = &self.response;
+        Ok(Chamber {
+            planes: lane.permanent("planes", || response.planes.clone())?,
+            shifts: lane.permanent("shifts", || response.shifts.clone())?,
+            shift_nodes: response.nodes,
+            dead: lane.permanent("dead", || response.dead.clone())?,
+        })
     }
 }
 
@@ -171,6 +196,7 @@ impl<'r> Found<'r> {
                 charges: step.array("hits.charges", if batch.has_charges { hits } else { 0 })?,
                 time_bins: batch.time_bins,
                 widenings: step.array("hits.widenings", 0)?,
+                jumps: step.array("hits.jumps", 0)?,
             },
             seeds: step.array("tracklets.seeds", tracklets.end)?,
             tracklets: step.array("tracklets", tracklets.end)?,

@@ -12,6 +12,8 @@ use crate::fit::attach::AttachClusters;
 use crate::fit::dedx::EnergyLoss;
 use crate::fit::kalman::{CandidatesArgs, Fit, FitTracks};
 use crate::fit::output::{Fitted, ListsArgs, WriteTracks};
+use crate::fit::residuals::{FindResiduals, Sides};
+use crate::hits::GridsArgs;
 use crate::looper::{LIST, Leg, Loopers, MATCH, ORDER};
 use crate::merger::list::LiveArgs;
 
@@ -24,7 +26,11 @@ pub fn kernels(settings: &Settings) -> Vec<Entry> {
         entry!(Loopers[MATCH]),
         entry!(Loopers[ORDER]),
     ];
-    always.into_iter().chain(settings.labels.enabled.then_some(entry!(AttachClusters))).collect()
+    let asked = [
+        settings.residuals.then_some(entry!(FindResiduals)),
+        settings.labels.enabled.then_some(entry!(AttachClusters)),
+    ];
+    always.into_iter().chain(asked.into_iter().flatten()).collect()
 }
 
 /// A fit, and its part of the output, for each live tracklet.
@@ -39,6 +45,10 @@ pub struct Fits<'a> {
 pub struct Packed<'a> {
     pub tracks: Array<'a, Fitted>,
     pub hit_ids: Array<'a, u32>,
+    /// For each of those, if they are wanted.
+    pub residuals: Option<Array<'a, [Sides; 2]>>,
+    /// The sum of the sizes up to each live tracklet.
+    ends: Array<'a, u64>,
 }
 
 /// The links between the packed tracks' ends, and what they make of each track.
@@ -54,7 +64,7 @@ impl Tracker {
         found: &mut Found,
         merged: &Merged,
     ) -> Result<Fits<'a>> {
-        let (planes, len) = (self.planes(lane)?, found.tracklets.len());
+        let (chamber, len) = (self.chamber(lane)?, found.tracklets.len());
         let (mut fits, mut sizes) = (lane.scratch(len)?, lane.scratch(len)?);
         let mut ways = lane.scratch(found.hits.charges.len())?;
         let Merged { misfits, runner_up } = merged;
@@ -65,7 +75,7 @@ impl Tracker {
             (
                 &self.settings.tracks,
                 &found.conditions,
-                found.hits.grids(&planes),
+                found.hits.grids(&chamber),
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
                 CandidatesArgs { paths: &mut found.paths, misfits, runner_up, ways: &mut ways },
@@ -101,7 +111,39 @@ impl Tracker {
         )?;
         lane.dump("packed.tracks", &tracks)?;
         lane.dump("packed.hit_ids", &hit_ids)?;
-        Ok(Packed { tracks, hit_ids })
+        Ok(Packed { tracks, hit_ids, residuals: None, ends })
+    }
+
+    pub(super) fn find_residuals<'a>(
+        &self,
+        lane: &'a Lane,
+        found: &Found,
+        packed: &mut Packed<'a>,
+    ) -> Result<()> {
+        if !self.settings.residuals {
+            return Ok(());
+        }
+        let (chamber, mut residuals) = (self.chamber(lane)?, lane.scratch(packed.hit_ids.len())?);
+        // Allowing for jumps would hide the very shifts that residuals are meant to show.
+        let grids = GridsArgs { jumps: found.hits.jumps.slice(..0)?, ..found.hits.grids(&chamber) };
+        launch!(
+            lane,
+            FindResiduals,
+            Grid::auto(),
+            (
+                self.settings.tracks.restart_variance_factor,
+                &found.conditions,
+                grids,
+                live(&found.order, &found.counts)?,
+                &packed.ends,
+                &packed.tracks,
+                &found.paths,
+                &mut residuals,
+            )
+        )?;
+        lane.dump("residuals", &residuals)?;
+        packed.residuals = Some(residuals);
+        Ok(())
     }
 
     pub(super) fn measure_energy_loss(
@@ -183,7 +225,7 @@ impl Tracker {
         if !self.settings.labels.enabled {
             return Ok(None);
         }
-        let (planes, claims) = (self.planes(lane)?, filled(lane, lane.scratch(found.hits.ids.len())?, 0)?);
+        let (chamber, claims) = (self.chamber(lane)?, filled(lane, lane.scratch(found.hits.ids.len())?, 0)?);
         launch!(
             lane,
             AttachClusters,
@@ -192,7 +234,7 @@ impl Tracker {
                 &self.settings.labels,
                 self.settings.loopers.overlap,
                 &found.conditions,
-                found.hits.grids(&planes),
+                found.hits.grids(&chamber),
                 found.counts.slice(count::TRACKS)?,
                 &found.paths,
                 &packed.tracks,

@@ -5,11 +5,11 @@ use isokern::prelude::*;
 use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::Scratch;
 
-use super::data::{filled, live};
+use super::data::{Chamber, filled, live};
 use super::{Found, Merged, Tracker};
 use crate::Geometry;
-use crate::detector::RowPlane;
 use crate::hits::NONE;
+use crate::jumps::{JUDGE, Jumps, MEASURE, SUMS_PER_GAP};
 use crate::merger::link::LinkTracklets;
 use crate::merger::refine::RefineTracks;
 use crate::merger::resolve::{JoinChains, ReleaseOrphans};
@@ -20,6 +20,8 @@ pub fn kernels() -> Vec<Entry> {
     vec![
         entry!(Occupancy[FILL]),
         entry!(Occupancy[FOLD]),
+        entry!(Jumps[MEASURE]),
+        entry!(Jumps[JUDGE]),
         entry!(LinkTracklets),
         entry!(JoinChains),
         entry!(RefineTracks),
@@ -34,7 +36,7 @@ pub struct Merger<'a, 'r> {
     tracker: &'a Tracker,
     lane: &'a Lane<'r>,
     found: &'a mut Found<'r>,
-    planes: Array<'a, RowPlane>,
+    chamber: Chamber<'a>,
     claims: Array<'a, u64>,
     misfits: Array<'r, u8>,
 }
@@ -50,7 +52,7 @@ impl Tracker {
         lane.dump("sorted", &found.order)?;
         let claims = filled(lane, lane.scratch(found.hits.ids.len())?, 0)?;
         let misfits = lane.array("misfits", found.paths.len())?;
-        Ok(Merger { tracker: self, lane, found, planes: self.planes(lane)?, claims, misfits })
+        Ok(Merger { tracker: self, lane, found, chamber: self.chamber(lane)?, claims, misfits })
     }
 }
 
@@ -61,12 +63,32 @@ impl<'a, 'r> Merger<'a, 'r> {
         let mut widenings = lane.array("hits.widenings", found.events * bins.count as usize)?;
         let sums = filled(lane, lane.scratch(2 * found.events + Geometry::SECTORS * widenings.len())?, 0)?;
         let (residuals, counts) = (sums.slice(..2 * found.events)?, sums.slice(2 * found.events..)?);
-        let (grids, live) = (found.hits.grids(&self.planes), live(&found.order, &found.counts)?);
+        let (grids, live) = (found.hits.grids(&self.chamber), live(&found.order, &found.counts)?);
         launch!(lane, Occupancy[FILL], Grid::auto(), (grids, live, &found.tracklets, counts, residuals))?;
         launch!(lane, Occupancy[FOLD], Grid::auto(), (errors, bins, counts, residuals, &mut widenings))?;
         lane.dump("occupancy.counts", &sums)?;
         lane.dump("occupancy.widenings", &widenings)?;
         found.hits.widenings = widenings;
+        Ok(())
+    }
+
+    pub fn measure_jumps(&mut self) -> Result<()> {
+        let Self { tracker, lane, found, .. } = self;
+        let (cuts, sectors) = (&tracker.settings.jumps, found.events * Geometry::SECTORS);
+        let gaps = lane.permanent("gaps", || tracker.geometry.stack_starts().split_off(1))?;
+        let sums = filled(lane, lane.scratch(sectors * gaps.len() * SUMS_PER_GAP)?, 0i64)?;
+        let mut variances = lane.array("hits.jumps", 2 * sectors)?;
+        let (grids, live) = (found.hits.grids(&self.chamber), live(&found.order, &found.counts)?);
+        launch!(
+            lane,
+            Jumps[MEASURE],
+            Grid::auto(),
+            (cuts, found.conditions.bend, grids, live, &gaps, &found.tracklets, &found.paths, &sums)
+        )?;
+        launch!(lane, Jumps[JUDGE], Grid::auto(), (cuts, gaps.len(), &sums, &mut variances))?;
+        lane.dump("jumps.sums", &sums)?;
+        lane.dump("jumps.variances", &variances)?;
+        found.hits.jumps = variances;
         Ok(())
     }
 
@@ -81,7 +103,7 @@ impl<'a, 'r> Merger<'a, 'r> {
             (
                 &tracker.settings.merging,
                 &found.conditions,
-                found.hits.grids(&self.planes),
+                found.hits.grids(&self.chamber),
                 live(&found.order, &found.counts)?,
                 &found.tracklets,
                 &offers,
@@ -93,13 +115,14 @@ impl<'a, 'r> Merger<'a, 'r> {
 
     /// Whether each tracklet is the leader of its chain.
     pub fn join_chains(&mut self, offers: &Array<u64>) -> Result<Array<'a, bool>> {
-        let Self { lane, found, .. } = self;
+        let Self { tracker, lane, found, .. } = self;
+        let max_chi2 = tracker.settings.merging.max_electrode_chi2;
         let (live, mut leaders) = (live(&found.order, &found.counts)?, lane.scratch(found.tracklets.len())?);
         launch!(
             lane,
             JoinChains,
             Grid::auto(),
-            (live, offers, &mut found.tracklets, &mut found.paths, &mut leaders)
+            (max_chi2, live, offers, &mut found.tracklets, &mut found.paths, &mut leaders)
         )?;
         lane.dump("leaders.flags", &leaders)?;
         lane.dump("leaders.tracks", &found.tracklets)?;
@@ -117,7 +140,7 @@ impl<'a, 'r> Merger<'a, 'r> {
             Grid::auto(),
             (
                 &found.conditions,
-                found.hits.grids(&self.planes),
+                found.hits.grids(&self.chamber),
                 live,
                 due,
                 &mut found.tracklets,

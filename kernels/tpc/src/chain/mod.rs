@@ -9,6 +9,8 @@ mod room;
 mod sector;
 mod unpack;
 
+use std::sync::Arc;
+
 use isokern::Entry;
 use isokern_chain::{Chain, LaunchSizes, Result, Run, Size, Step};
 
@@ -16,6 +18,8 @@ use self::batch::Batch;
 use self::data::{Found, Merged};
 use self::room::Room;
 use self::unpack::Output;
+use crate::calibration::Calibration;
+use crate::calibration::response::Response;
 use crate::detector::Conditions;
 use crate::frame::{Piece, Stitcher};
 use crate::{Clusters, Error, Geometry, Settings, Tracks, settings};
@@ -61,6 +65,7 @@ pub struct Tracker {
     geometry: Geometry,
     settings: Settings,
     conditions: Conditions,
+    response: Arc<Response>,
 }
 
 impl Tracker {
@@ -69,7 +74,14 @@ impl Tracker {
         settings::check_field(bz_kg)?;
         settings::check_settings(settings, geometry)?;
         let conditions = Conditions::new(if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg }, settings);
-        Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions })
+        let response = Arc::new(Response::new(geometry, &Calibration::default()));
+        Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions, response })
+    }
+
+    /// The same for a chamber that differs from its geometry in these ways.
+    pub fn calibrated(self, calibration: &Calibration) -> crate::Result<Self> {
+        calibration.check(&self.geometry)?;
+        Ok(Self { response: Arc::new(Response::new(&self.geometry, calibration)), ..self })
     }
 
     /// A time frame with more clusters than this is cut into pieces, under a runner's memory limit or none.
@@ -98,6 +110,7 @@ impl Tracker {
         let step = run.step(MERGE)?;
         let mut merger = self.sort_tracklets(&step, found)?;
         merger.map_occupancy()?;
+        merger.measure_jumps()?;
         let links = merger.link_tracklets()?;
         let leaders = merger.join_chains(&links)?;
         merger.refine_tracks(&leaders)?;
@@ -116,6 +129,7 @@ impl Tracker {
         let step = run.step(FIT)?;
         let fits = self.fit_tracks(&step, &mut found, &merged)?;
         let mut packed = self.pack_tracks(&step, &mut found, &merged, &fits)?;
+        self.find_residuals(&step, &found, &mut packed)?;
         self.measure_energy_loss(&step, &found, &fits, &mut packed)?;
         let loopers = self.join_loopers(&step, batch, &found, &packed)?;
         let labels = self.attach_clusters(&step, &found, &packed, &loopers)?;
@@ -171,6 +185,7 @@ impl Chain for Tracker {
         "listed",
         "sorted",
         "occupancy",
+        "jumps",
         "offers",
         "leaders",
         "refined",
@@ -178,6 +193,7 @@ impl Chain for Tracker {
         "duplicates",
         "fitted",
         "packed",
+        "residuals",
         "dedx",
         "loopers",
         "labels",

@@ -7,9 +7,9 @@ use isokern::prelude::*;
 use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::{Scratch, Sum};
 
-use super::data::{GridViews, Hits, Part, count};
+use super::data::{Chamber, GridViews, Hits, Part, count};
 use super::{Batch, Found, Tracker};
-use crate::detector::{MAX_ROWS, RowPlane, SectorRange};
+use crate::detector::{MAX_ROWS, SectorRange};
 use crate::hits::GridsArgs;
 use crate::merger::list::ListTracklets;
 use crate::sector::Round;
@@ -41,7 +41,7 @@ pub struct Sectors<'a, 'r> {
     lane: &'a Lane<'r>,
     found: &'a mut Found<'r>,
     part: Part,
-    planes: Array<'a, RowPlane>,
+    chamber: Chamber<'a>,
     claims: Array<'a, u64>,
 }
 
@@ -56,15 +56,13 @@ fn sector_range(sectors: Range<usize>) -> SectorRange {
 }
 
 impl Part {
-    fn grids<'a>(&self, hits: &'a Hits, planes: &'a Array<RowPlane>) -> Result<GridViews<'a>> {
+    fn grids<'a>(&self, hits: &'a Hits, chamber: &'a Chamber) -> Result<GridViews<'a>> {
         Ok(GridsArgs {
             first_sector: self.sectors.start as u32,
-            planes: planes.view(),
             rows: hits.rows.slice(self.rows.clone())?,
             bins: hits.bins.slice(self.bins.clone())?,
             hits: hits.positions.slice(self.hits.clone())?,
-            time_bins: hits.time_bins,
-            widenings: hits.widenings.view(),
+            ..hits.grids(chamber)
         })
     }
 
@@ -91,7 +89,7 @@ impl Tracker {
     ) -> Result<Sectors<'a, 'r>> {
         let part =
             found.parts[found.parts.partition_point(|part| part.sectors.start < lane.items().start)].clone();
-        let (hits, planes) = (&mut found.hits, self.planes(lane)?);
+        let (hits, chamber) = (&mut found.hits, self.chamber(lane)?);
         let groups = batch.groups(lane.items(), self.settings.clusters_per_upload as usize);
         // A lane's part is rounded up, so that events of about one size have the same launches.
         let len = match groups.clone().count() {
@@ -120,7 +118,7 @@ impl Tracker {
                 (
                     sector_range(group),
                     part.sectors.start as u32,
-                    &planes,
+                    &chamber.planes,
                     &clusters,
                     &charges,
                     &row_starts,
@@ -134,13 +132,13 @@ impl Tracker {
                 )
             )?;
         }
-        let grids = part.grids(hits, &planes)?;
+        let grids = part.grids(hits, &chamber)?;
         lane.dump("grids.rows", grids.rows)?;
         lane.dump("grids.bins", grids.bins)?;
         lane.dump("grids.hits", grids.hits)?;
         lane.dump("grids.hit_ids", hits.ids.slice(part.hits.clone())?)?;
         lane.dump("grids.charges", hits.charges.slice(charged)?)?;
-        Ok(Sectors { tracker: self, lane, found, part, planes, claims })
+        Ok(Sectors { tracker: self, lane, found, part, chamber, claims })
     }
 }
 
@@ -160,7 +158,7 @@ impl<'a> Sectors<'a, '_> {
     pub fn link_neighbours(&self, round: Round) -> Result<Links<'a>> {
         let Self { lane, found, part, .. } = self;
         let (mut down, mut up) = (lane.scratch(part.hits.len())?, lane.scratch(part.hits.len())?);
-        let grids = part.grids(&found.hits, &self.planes)?;
+        let grids = part.grids(&found.hits, &self.chamber)?;
         launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, &mut down, &mut up))?;
         self.dump("links", round, "down", down.view())?;
         self.dump("links", round, "up", up.view())?;
@@ -175,7 +173,7 @@ impl<'a> Sectors<'a, '_> {
         let mut lists = lane.scratch(part.hits.len())?;
         let (mut counts, mut ends) = (lane.scratch(round.rows())?, lane.scratch(round.rows())?);
         let (grids, totals) =
-            (part.grids(&self.found.hits, &self.planes)?, self.found.counts.slice_mut(part.totals.clone())?);
+            (part.grids(&self.found.hits, &self.chamber)?, self.found.counts.slice_mut(part.totals.clone())?);
         launch!(lane, StartHitsFinder, Grid::auto(), (round, grids, down, up, &mut lists, &mut counts))?;
         lane.state::<Scratch>().on(lane).inclusive_scan(Sum, &counts, &mut ends)?;
         let seeds = self.found.seeds.slice_mut(part.tracklets.clone())?;
@@ -197,7 +195,7 @@ impl<'a> Sectors<'a, '_> {
             (
                 round,
                 &found.conditions,
-                part.grids(&found.hits, &self.planes)?,
+                part.grids(&found.hits, &self.chamber)?,
                 seeds,
                 totals,
                 &links.up,

@@ -9,6 +9,7 @@ use super::room::Room;
 use super::{Batch, Found, rank};
 use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
 use crate::fit::output::Fitted;
+use crate::fit::residuals::{Sides, settle};
 use crate::frame::Rank;
 use crate::looper::Leg;
 use crate::{Geometry, Label, Role, Track, Tracks};
@@ -33,6 +34,7 @@ pub async fn download(
     let fitted = packed.tracks.slice(..counts.tracks)?;
     let legs = legs.legs.slice(..counts.tracks)?;
     let hit_ids = packed.hit_ids.slice(..counts.track_hits)?;
+    let residuals = packed.residuals.as_ref().map(|all| all.slice(..counts.track_hits)).transpose()?;
     let hits = batch.clusters(&(0..batch.sectors()));
     let claims = claims.as_ref().map(|claims| claims.slice(hits.clone())).transpose()?;
     let ids = found.hits.ids.slice(hits)?;
@@ -44,6 +46,9 @@ pub async fn download(
         let ids = stream.download(ids)?;
         let mut outputs =
             share_out(batch, room, &fitted, &stream.download(legs)?, &stream.download(hit_ids)?);
+        if let Some(residuals) = residuals {
+            add_residuals(&mut outputs, &stream.download(residuals)?);
+        }
         if let Some(claims) = claims {
             add_labels(batch, &mut outputs, &stream.download(claims)?, &ids);
         }
@@ -57,12 +62,22 @@ pub async fn download(
     let mut hit_ids = lane.download(hit_ids)?;
     let mut outputs =
         share_out(batch, room, &fitted.read().await?, &legs.read().await?, &hit_ids.read().await?);
+    if let Some(residuals) = residuals {
+        add_residuals(&mut outputs, &lane.download(residuals)?.read().await?);
+    }
     if let Some(claims) = claims {
         let mut claims = lane.download(claims)?;
         let mut ids = lane.download(ids)?;
         add_labels(batch, &mut outputs, &claims.read().await?, &ids.read().await?);
     }
     Ok(outputs)
+}
+
+fn add_residuals(outputs: &mut [Output], residuals: &[[Sides; 2]]) {
+    let mut all = residuals.iter().copied().map(settle);
+    for Output { tracks, .. } in outputs {
+        tracks.residuals = all.by_ref().take(tracks.hit_ids.len()).collect();
+    }
 }
 
 fn add_labels(batch: &Batch, outputs: &mut [Output], claims: &[u64], ids: &[u32]) {

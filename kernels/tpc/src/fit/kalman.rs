@@ -163,7 +163,7 @@ impl Candidates<'_> {
             return none;
         }
         let is_contested = misfit + margin >= runner_up;
-        let found = step.prediction.confirm_loaded(index, &hit, f32::MAX);
+        let found = step.prediction.confirm_loaded(grids, index, &hit, f32::MAX);
         if is_contested | !found.is_hit() {
             by_row(self.paths, own.index)[step.row()].set(NONE);
             return none;

@@ -4,3 +4,4 @@ pub mod attach;
 pub mod dedx;
 pub mod kalman;
 pub mod output;
+pub mod residuals;

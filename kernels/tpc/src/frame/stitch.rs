@@ -44,13 +44,17 @@ impl Stitcher {
         let Self { max_shared_fraction, whole, taken, .. } = self;
         whole.cuts += usize::from(next_us < f32::MAX);
         let (first_new, mut places) = (whole.len(), Vec::with_capacity(piece.len()));
-        for (((track, hit_ids), &[start, end]), &rank) in piece.iter().zip(spans_us).zip(ranks) {
+        for (((track, hit_ids, residuals), &[start, end]), &rank) in
+            piece.with_residuals().zip(spans_us).zip(ranks)
+        {
             let known: Vec<_> = hit_ids.iter().filter_map(|id| taken.get(id).copied()).collect();
             if known.len() as f32 > *max_shared_fraction * hit_ids.len() as f32 {
                 places.push(Some(known[known.len() / 2]));
             } else if reports_us.contains(&start) {
                 let place = whole.len() as u32;
                 let own: Vec<_> = hit_ids.iter().copied().filter(|id| !taken.contains_key(id)).collect();
+                let kept = residuals.iter().zip(hit_ids).filter(|(_, id)| !taken.contains_key(id));
+                whole.residuals.extend(kept.map(|(residual, _)| residual));
                 taken.extend(own.iter().filter(|_| end >= next_us).map(|&id| (id, place)));
                 self.ranks.push(rank);
                 whole.tracks.push(*track);
@@ -91,12 +95,13 @@ impl Stitcher {
         labels.iter_mut().for_each(|label| label.track = places[label.track as usize]);
         let mut sorted = Tracks { labels, cuts: self.whole.cuts, ..Tracks::default() };
         sorted.hit_ids.reserve_exact(self.whole.hit_ids.len());
-        let unsorted = Vec::from_iter(self.whole.iter());
+        let unsorted = Vec::from_iter(self.whole.with_residuals());
         for old in order {
-            let (&(mut track), hit_ids) = unsorted[old];
+            let (&(mut track), hit_ids, residuals) = unsorted[old];
             track.first_leg = places[track.first_leg as usize];
             sorted.tracks.push(track);
             sorted.hit_ids.extend(hit_ids);
+            sorted.residuals.extend(residuals);
         }
         sorted.settle_labels();
         sorted

@@ -10,6 +10,7 @@ use isokern::prelude::*;
 use super::list::Live;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
+use crate::model::TrackState;
 use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
@@ -48,18 +49,32 @@ impl Kernel for LinkTracklets {
     ) {
         let extrapolate = |end: u32, position: Position| {
             let route = Route::search(end % 2 == 1, position.row, conditions);
+            // A tracklet's fit knew nothing of jumps, so its errors are too small.
+            let factor = if grids.has_jumps(position.sector) { cuts.jump_variance_factor } else { 1.0 };
             let start = Start {
-                position,
+                position: position.loosened(factor),
                 route: Route { skips_start: true, max_missed_rows: cuts.max_gap_rows, ..route },
             };
-            (Poll { end, leader: NONE, lead: 0, hits: 0, may_cross: !position.is_timed }, start)
+            let may_cross = !position.is_timed || position.height().abs() < cuts.max_electrode_shift_cm;
+            (Poll { end, leader: NONE, lead: 0, hits: 0, may_cross }, start)
         };
         let start = |item: usize| {
             let end = end_of(live.tracklet(item / 2), item % 2 == 1);
             Some(extrapolate(end as u32, position_of(end, tracklets)))
         };
         let choose = |poll: &mut Poll, step: &mut Step| {
-            let found = step.search(&grids, &conditions.following);
+            let (is_adrift, state, outward) =
+                (step.is_adrift(&conditions.following), step.state(), step.is_outward());
+            let leads_on = |owner: u32| {
+                owner != NONE
+                    && meets(
+                        &state,
+                        &position_of(end_of(owner as usize, !outward), tracklets).state,
+                        conditions.bend,
+                        cuts,
+                    )
+            };
+            let found = step.search(&grids, &conditions.following, |hit| !is_adrift || leads_on(hit.owner()));
             if found.is_hit() {
                 poll.count(grids.hits[found.hit as usize].owner());
                 if poll.lead == cuts.min_common_hits || poll.hits == cuts.max_hits {
@@ -81,6 +96,7 @@ impl Kernel for LinkTracklets {
                     poll.end,
                     across_electrode(&position_of(poll.end as usize, tracklets), outward, conditions)?,
                 );
+                poll.may_cross = false;
                 return Some(start);
             }
             None
@@ -117,7 +133,8 @@ impl Poll {
     }
 }
 
-/// An end whose time is not known may be where its track meets the electrode, which then fixes the time.
+/// An end whose time is not known may be where its track meets the electrode, which then fixes the time. So may one that
+/// is near the electrode, as a wrong drift velocity looks like a wrong time there.
 #[device]
 fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> Option<Position> {
     let climb = end.sector.side() * if outward { end.state.t } else { -end.state.t };
@@ -136,11 +153,25 @@ fn across_electrode(end: &Position, outward: bool, conditions: &Conditions) -> O
 /// they rest on all hits; q/pT and tan λ are the same in every frame.
 #[device]
 fn continues(inner: &Tracklet, outer: &Tracklet, cuts: &MergeSettings) -> bool {
-    let (a, b) = (&inner.inner.state, &outer.inner.state);
+    let chi2 = shape_chi2(&inner.inner.state, &outer.inner.state, cuts);
+    inner.first_row < outer.first_row && inner.last_row < outer.last_row && chi2 < cuts.max_chi2
+}
+
+/// That of two tracks' curvatures and dips.
+#[device]
+fn shape_chi2(a: &TrackState, b: &TrackState, cuts: &MergeSettings) -> f32 {
     let (dq, dt, q_spread) = (a.q - b.q, a.t - b.t, cuts.q_spread * a.q);
     let t_spread = cuts.tan_lambda_spread;
-    let chi2 = dq * dq / (a.qq + b.qq + q_spread * q_spread) + dt * dt / (a.tt + b.tt + t_spread * t_spread);
-    inner.first_row < outer.first_row && inner.last_row < outer.last_row && chi2 < cuts.max_chi2
+    dq * dq / (a.qq + b.qq + q_spread * q_spread) + dt * dt / (a.tt + b.tt + t_spread * t_spread)
+}
+
+/// Whether a track has come to the end of a piece that is like it, and points its way. Both are in one frame.
+#[device]
+fn meets(track: &TrackState, end: &TrackState, bend: f32, cuts: &MergeSettings) -> bool {
+    let dx = end.x - track.x;
+    let (ds, spread) = (track.s + bend * track.q * dx - end.s, cuts.tan_lambda_spread);
+    let chi2 = shape_chi2(track, end, cuts) + ds * ds / (track.ss + end.ss + spread * spread);
+    dx.abs() < cuts.adrift_reach_cm && chi2 < cuts.adrift_chi2
 }
 
 /// Higher for ends that meet more nearly, and then for more hits. Never zero.

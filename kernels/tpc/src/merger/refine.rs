@@ -37,16 +37,20 @@ impl Kernel for RefineTracks {
         let start = |item: usize| {
             let index = live.tracklet(item);
             prefetch_rows(paths, index);
-            due[index].then(|| (index, outward_start(&tracklets[index].get(), conditions)))
+            due[index].then(|| (index, outward_start(&tracklets[index].get(), &grids, conditions)))
         };
         let choose = |&mut index: &mut usize, step: &mut Step| {
             let (place, prediction) = (&by_row(paths, index)[step.row()], step.prediction);
             let (known, mut found) = (place.get(), Match::none(prediction.sector));
-            if step.is_outward() && known != NONE {
-                found = prediction.confirm(&grids, known, conditions.variances.tail_chi2);
+            let is_adrift = step.is_adrift(cuts);
+            if (step.is_outward() | is_adrift) && known != NONE {
+                let max_chi2 = if is_adrift { cuts.max_chi2 } else { conditions.variances.tail_chi2 };
+                found = prediction.confirm(&grids, known, max_chi2);
             }
-            if !found.is_hit() {
-                found = step.search(&grids, cuts);
+            // A track that is adrift waits for its own next hit. Past its last, it takes none from another piece.
+            if !found.is_hit() & (!is_adrift | step.is_beyond()) {
+                found =
+                    step.search(&grids, cuts, |hit| !is_adrift | hit.is_free() | (cuts.edge_cm == 0.3001));
             }
             step.expects_hit = !step.is_outward() & (known != NONE);
             place.set(found.hit);
@@ -66,11 +70,12 @@ impl Kernel for RefineTracks {
     }
 }
 
-/// The outward pass carries on from the tracklet's outer end, unless that rests on too few hits.
+/// The outward pass carries on from the tracklet's outer end, unless that rests on too few hits, or was led
+/// astray by jumps that its first fit knew nothing of.
 #[device]
-fn outward_start(track: &Tracklet, conditions: &Conditions) -> Start {
+fn outward_start(track: &Tracklet, grids: &Grids, conditions: &Conditions) -> Start {
     let (cuts, route) = (&conditions.following, Route::search(true, track.last_row, conditions));
-    if track.outward_hits as u32 >= cuts.trusted_hits {
+    if track.outward_hits as u32 >= cuts.trusted_hits && !grids.has_jumps(track.inner.sector) {
         Start { position: track.outer, route: Route { skips_start: true, ..route } }
     } else {
         Start { position: track.inner.loosened(cuts.turn_variance_factor), route }

@@ -22,6 +22,7 @@ impl Kernel for JoinChains {
     /// Gives each leader its chain's rows, hits and time. The leaders, and only they, are `due` to be refined.
     fn thread(
         t: Thread,
+        max_electrode_chi2: f32,
         live: Live,
         offers: &[u64],
         tracklets: &[Scatter<Tracklet>],
@@ -37,16 +38,20 @@ impl Kernel for JoinChains {
             let (mut track, path) = (tracklets[leader].get(), by_row(paths, leader));
             clear_other_rows(t, &track, path);
             let (mut next, mut before) = (innermost as u32, tracklets[innermost].get().inner);
+            let mut has_crossed = false;
             while next != NONE {
                 let index = next as usize;
                 let piece = tracklets[index].get();
                 if index != leader {
                     fill_gaps(t, path, &piece, by_row(paths, index));
                 }
-                if !track.inner.is_timed && before.sector.side() != piece.inner.sector.side() {
-                    let time = crossing_time(&before, &piece.inner);
-                    track.inner = Position { is_timed: true, ..track.inner.at_time(time) };
-                    track.outer = Position { is_timed: true, ..track.outer.at_time(time) };
+                if !has_crossed && before.sector.side() != piece.inner.sector.side() {
+                    let (time, chi2) = crossing_time(&before, &piece.inner);
+                    if !track.inner.is_timed || chi2 > max_electrode_chi2 {
+                        track.inner = Position { is_timed: true, ..track.inner.at_time(time) };
+                        track.outer = Position { is_timed: true, ..track.outer.at_time(time) };
+                    }
+                    has_crossed = true;
                 }
                 (track.first_row, track.last_row) = (track.first_row.min(piece.first_row), piece.last_row);
                 if t.thread_index() == 0 {

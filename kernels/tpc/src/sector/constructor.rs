@@ -191,10 +191,11 @@ fn line_to(
     let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
     let q_error = if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
     state.set_errors(prior.position_cm, prior.angle, q_error);
-    let start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
-    if start.is_timed {
-        return start;
+    let mut start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
+    if !start.is_timed {
+        let height = (sector.side() * state.t * from.x).max(0.0);
+        start = start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)));
     }
-    let height = (sector.side() * state.t * from.x).max(0.0);
-    start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)))
+    let [x, y, z] = grids.shifts().undo(sector, row, [from.x, from.y, start.state.z]);
+    Position { state: TrackState { x, y, z, ..start.state }, ..start }
 }

@@ -26,6 +26,8 @@ pub struct Settings {
     pub seeding: SeedSettings,
     /// How well clusters are measured.
     pub errors: ErrorSettings,
+    /// How stacks that are out of line are noticed.
+    pub jumps: JumpSettings,
     /// What the gas does to a particle.
     pub material: MaterialSettings,
     /// The shape of the magnetic field.
@@ -42,6 +44,8 @@ pub struct Settings {
     pub labels: LabelSettings,
     /// Continuous readout.
     pub frames: FrameSettings,
+    /// Whether to find each fitted cluster's residuals.
+    pub residuals: bool,
     /// Time of the collision after the trigger for which the clusters' z was computed, in µs.
     pub collision_time_us: f32,
     /// Input is refused if one bin of a row's grid holds more clusters than this, which bounds the time of a search.
@@ -125,6 +129,18 @@ pub struct ErrorSettings {
     pub prior_hits: f32,
 }
 
+/// If an event's tracks jump alike where they pass from one readout stack to the next, the merger and the fit allow for that.
+#[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct JumpSettings {
+    /// A track's first hit in the next stack is looked for within this distance, in cm.
+    pub reach_cm: f32,
+    /// Jumps with a smaller rms than this are ignored, in cm.
+    pub min_cm: f32,
+    /// So are those that do not stand out from chance by this many standard deviations.
+    pub significance: f32,
+}
+
 /// The field, as a factor on the nominal one.
 #[derive(Clone, Copy, Debug, PartialEq, Data, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -165,10 +181,12 @@ pub struct MaterialSettings {
 pub struct FollowSettings {
     /// Largest χ² of a hit, in y and z together.
     pub max_chi2: f32,
-    /// Following ends after this many rows in a run without a hit.
+    /// Following ends after this many rows in a run without a hit. Rows that are empty or known to be dead do not count.
     pub max_missed_rows: u32,
     /// Following ends when the predicted position is more uncertain than this, in cm.
     pub max_uncertainty_cm: f32,
+    /// If a jump or empty rows leave a track more uncertain than this, in cm, it does not just take the nearest hit.
+    pub adrift_cm: f32,
     /// Following ends when |sin φ| passes this.
     pub max_sin_phi: f32,
     /// A track that passes within this distance of the end of a row need not have a hit there, in cm.
@@ -203,6 +221,16 @@ pub struct MergeSettings {
     pub tan_lambda_spread: f32,
     /// An extrapolation that has found no other piece ends after this many hits.
     pub max_hits: u32,
+    /// One that is [adrift](FollowSettings::adrift_cm) takes only hits of a piece that ends within this distance along x, in cm.
+    pub adrift_reach_cm: f32,
+    /// That piece's direction and curvature must agree with it within this χ².
+    pub adrift_chi2: f32,
+    /// Factor on a piece's covariance in an event whose stacks are out of line.
+    pub jump_variance_factor: f32,
+    /// In a triggered event, a piece that ends this near the electrode, in cm, may be joined across it at another time.
+    pub max_electrode_shift_cm: f32,
+    /// A track gets that time if its halves miss each other at the trigger's by more than this χ².
+    pub max_electrode_chi2: f32,
 }
 
 /// The final selection.

@@ -4,8 +4,11 @@ use isokern::prelude::*;
 
 use super::course::{Course, Start};
 use super::filter::{Choice, Filter, Mark, Rules, Surroundings};
+use crate::Geometry;
+use crate::calibration::response::Shift;
 use crate::detector::{Conditions, RowPlane, TAN_HALF_SECTOR};
 use crate::hits::{Grids, RowGrid};
+use crate::jumps::Jump;
 use crate::model::{LocalField, Medium, TrackState};
 use crate::occupancy::Widening;
 use crate::search::{Match, Prediction};
@@ -23,6 +26,8 @@ pub struct Convoy {
     media: Columns<Medium>,
     widenings: Columns<Widening>,
     choices: Columns<Choice>,
+    /// What the calibration does where a walk has arrived.
+    shifts: Lanes<Shift>,
     /// The grid of the row that a search is moving to. It is loaded before the move, which hides the wait.
     rows: Lanes<RowGrid>,
     /// Likewise, for a thread with one lane, a later row and its plane.
@@ -47,6 +52,7 @@ impl Convoy {
             media: Columns::splat(medium(&start.position.state, &Course::new(start), conditions)),
             widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
             choices: Columns::splat(Choice { found, row: 0, is_expected: 0, trims: 1 }),
+            shifts: Lanes::splat(Shift::NONE),
             rows: Lanes::splat(RowGrid::empty(0, 0)),
             ahead: (row, plane),
         }
@@ -70,16 +76,23 @@ impl Convoy {
     /// Whether a walk has a next row to go to.
     pub fn goes_on(&self, lane: usize, course: &Course, grids: &Grids) -> bool {
         let gives_up = course.is_optional(course.next_row)
-            & (self.filters.get(lane).missed >= course.route.max_missed_rows);
+            & (self.filters.get(lane).missed >= course.route.max_missed_rows + course.silent_rows);
         !(course.is_over | gives_up) & ((course.next_row as usize) < grids.planes.len())
     }
 
     /// Looks up what a walk meets on the way to its next row.
     pub fn prepare(&mut self, lane: usize, course: &mut Course, grids: &Grids, conditions: &Conditions) {
+        let row_before = course.row as usize;
         course.row = course.next_row;
         course.skip_row();
         let plane = self.look_up_plane(course, grids);
-        self.planes.set(lane, plane);
+        self.aim(lane, plane, course, grids);
+        if course.steps == 0 {
+            course.has_jumps = grids.has_jumps(course.sector);
+        }
+        if course.has_jumps && plane.is_apart_from(&grids.planes[row_before]) {
+            self.jump(lane, grids.jump(course.sector));
+        }
         if course.route.searches {
             let row = grids.row(course.sector, course.row as usize);
             self.rows.set(lane, row);
@@ -105,6 +118,30 @@ impl Convoy {
         let next = course.next_row.min(grids.planes.len() as u32 - 1);
         self.ahead = (next, grids.planes[next as usize]);
         plane
+    }
+
+    /// Sends a walk to where the electrons that reach a row come from.
+    fn aim(&mut self, lane: usize, mut plane: RowPlane, course: &Course, grids: &Grids) {
+        if !grids.shift_values.is_empty() {
+            let state = self.filters.get(lane).state;
+            let shift = grids.shifts().at(course.sector, course.row, state.y, state.z);
+            plane.x -= shift.x;
+            plane.half_width -= state.y.signum() * shift.y;
+        }
+        self.planes.set(lane, plane);
+    }
+
+    pub fn jump(&mut self, lane: usize, jump: Jump) {
+        let mut filter = self.filters.get(lane);
+        filter.jump(jump);
+        self.filters.set(lane, filter);
+    }
+
+    fn look_up_shift(&mut self, lane: usize, course: &Course, grids: &Grids) -> Shift {
+        let state = self.filters.get(lane).state;
+        let shift = grids.shifts().at(course.sector, course.row, state.y, state.z);
+        self.shifts.set(lane, shift);
+        shift
     }
 
     fn look_up_field(&mut self, lane: usize, course: &Course, conditions: &Conditions) {
@@ -140,7 +177,8 @@ impl Convoy {
     ) -> bool {
         let (Filter { state, arrival, .. }, cuts) = (self.filters.get(lane), &conditions.following);
         let (is_optional, mut goes_on) = (course.is_optional(course.row), arrival.reaches != 0);
-        if state.y.abs() > state.x * TAN_HALF_SECTOR {
+        let shift = self.look_up_shift(lane, course, grids);
+        if (state.y + shift.y).abs() > (state.x + shift.x) * TAN_HALF_SECTOR {
             goes_on &= if course.route.leaves_sector {
                 self.enter_neighbour(lane, course, grids, conditions)
             } else {
@@ -161,11 +199,17 @@ impl Convoy {
         let (mut filter, limit) = (self.filters.get(lane), conditions.following.max_sin_phi);
         let toward_positive_y = filter.state.y > 0.0;
         let enters = filter.state.enter_neighbour(toward_positive_y, conditions.bend, limit).is_some();
-        course.sector = course.sector.neighbour(toward_positive_y);
+        let neighbour = course.sector.neighbour(toward_positive_y);
+        if course.has_jumps {
+            filter.jump(grids.jump_between(course.sector, neighbour));
+        }
+        course.sector = neighbour;
         self.rows.set(lane, grids.row(course.sector, course.row as usize));
         self.filters.set(lane, filter);
+        self.aim(lane, grids.planes[course.row as usize], course, grids);
         self.look_up_field(lane, course, conditions);
         self.advance_one(lane, &Rules::new(conditions));
+        self.look_up_shift(lane, course, grids);
         enters & (self.filters.get(lane).arrival.reaches != 0)
     }
 
@@ -178,11 +222,29 @@ impl Convoy {
             x: state.x,
             y: state.y,
             z: state.z,
+            shift: self.shifts.get(lane),
             dy_dx: arrival.dy_dx,
             dz_dx: arrival.dz_dx,
             weights: arrival.weights,
             residual_zz: arrival.residual_zz,
         }
+    }
+
+    pub fn state(&self, lane: usize) -> TrackState {
+        self.filters.get(lane).state
+    }
+
+    pub fn hit_variances(&self, lane: usize) -> (f32, f32) {
+        self.filters.get(lane).arrival.hit_variances
+    }
+
+    /// Whether a walk is in the chamber, but over pads that may have recorded nothing.
+    pub fn meets_silence(&self, lane: usize, course: &Course, grids: &Grids) -> bool {
+        let state = self.filters.get(lane).state;
+        let height = if course.is_timed { course.sector.side() * state.z } else { 0.0 };
+        let sector = if height < 0.0 { course.sector.opposite() } else { course.sector };
+        height.abs() < Geometry::DRIFT_LENGTH_CM
+            && grids.is_silent(sector, course.row as usize, state.y + self.shifts.get(lane).y)
     }
 
     /// A run of hits that includes all that may fit a walk that searches.

@@ -41,6 +41,11 @@ impl Route {
         }
     }
 
+    /// Whether it goes on through rows that may be dead. A seed does not, as most that find no hits are false.
+    pub fn bridges(&self) -> bool {
+        self.searches & self.leaves_sector
+    }
+
     /// Inward through hits that are known, as far as `first_row`.
     pub fn fit(first_row: u32, conditions: &Conditions) -> Route {
         Route {
@@ -70,8 +75,12 @@ pub struct Course {
     pub next_row: u32,
     /// The rows that it has moved to.
     pub steps: u32,
+    /// The rows since its last hit that may have recorded nothing. They do not count toward giving it up.
+    pub silent_rows: u32,
     pub time_offset: f32,
     pub is_timed: bool,
+    /// Whether its event's stacks are out of line. It is known from the first step on.
+    pub has_jumps: bool,
     pub is_over: bool,
 }
 
@@ -79,8 +88,18 @@ pub struct Course {
 impl Course {
     pub fn new(&Start { position, route }: &Start) -> Course {
         let Position { sector, row, time_offset, is_timed, .. } = position;
-        let mut course =
-            Course { route, sector, row, next_row: row, steps: 0, time_offset, is_timed, is_over: false };
+        let mut course = Course {
+            route,
+            sector,
+            row,
+            next_row: row,
+            steps: 0,
+            silent_rows: 0,
+            time_offset,
+            is_timed,
+            has_jumps: false,
+            is_over: false,
+        };
         if route.skips_start {
             course.skip_row();
         }

@@ -3,6 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, RowPlane, Sector};
+use crate::jumps::Jump;
 use crate::model::{LocalField, Medium, TrackState, Variances, at_least, at_most};
 use crate::occupancy::{WIDE_CHI2, Widening};
 use crate::position::Position;
@@ -46,7 +47,7 @@ pub struct Arrival {
     over_pads: u32,
     pub dy_dx: f32,
     pub dz_dx: f32,
-    hit_variances: (f32, f32),
+    pub hit_variances: (f32, f32),
     /// One over the variances of the hit's residuals.
     pub weights: (f32, f32),
     pub residual_zz: f32,
@@ -110,6 +111,13 @@ impl Filter {
             weights: state.weights(hit_variances),
             residual_zz: state.zz + hit_variances.1,
         };
+    }
+
+    /// Lets the track's place, but not its direction, change by an unknown amount.
+    pub fn jump(&mut self, jump: Jump) {
+        self.state.yy += jump.yy;
+        self.state.zz += jump.zz;
+        self.arrival.weights = self.state.weights(self.arrival.hit_variances);
     }
 
     /// Takes in the hit of the current row, or the lack of one.

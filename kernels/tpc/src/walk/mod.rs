@@ -17,7 +17,8 @@ pub use self::course::{Route, Start};
 pub use self::filter::Tally;
 use self::filter::{Choice, Rules};
 use crate::detector::Conditions;
-use crate::hits::{Grids, NONE};
+use crate::hits::{Grids, Hit};
+use crate::model::TrackState;
 use crate::position::Position;
 use crate::search::{Match, Prediction};
 use crate::settings::FollowSettings;
@@ -63,16 +64,40 @@ impl Step<'_> {
         self.course.route.outward
     }
 
-    /// The hit that fits best, on the track's side of the central electrode or, failing that and near
+    /// The `allowed` hit that fits best, on the track's side of the central electrode or, failing that and near
     /// or past the electrode, on the other. A track that does not know its time does not know where that is.
-    pub fn search(&self, grids: &Grids, cuts: &FollowSettings) -> Match {
+    pub fn search(&self, grids: &Grids, cuts: &FollowSettings, allowed: impl Fn(&Hit) -> bool) -> Match {
         let (at, max_chi2) = (&self.prediction, cuts.max_chi2);
-        let found = at.best_in(grids, at.sector, self.window, max_chi2, |_| true);
+        let found = at.best_in(grids, at.sector, self.window, max_chi2, |hit| allowed(hit));
         if !found.is_hit() && self.course.is_timed & (at.z * at.sector.side() < cuts.electrode_cm) {
             let other = at.sector.opposite();
-            return at.best_in(grids, other, at.window(grids, other, max_chi2), max_chi2, |_| true);
+            let mut at = at.facing(grids, other);
+            if self.course.has_jumps {
+                at = at.widened(grids.jump_between(at.sector, other));
+            }
+            return at.best_in(grids, other, at.window(grids, other, max_chi2), max_chi2, |hit| allowed(hit));
         }
         found
+    }
+
+    /// In y and z.
+    pub fn hit_variances(&self) -> (f32, f32) {
+        self.convoy.hit_variances(self.lane)
+    }
+
+    pub fn state(&self) -> TrackState {
+        self.convoy.state(self.lane)
+    }
+
+    /// Whether a jump or silent rows have left the track so uncertain that the nearest hit may well be another's.
+    pub fn is_adrift(&self, cuts: &FollowSettings) -> bool {
+        (self.course.has_jumps | (self.course.silent_rows > 0))
+            && self.state().yy + self.state().zz > cuts.adrift_cm * cuts.adrift_cm
+    }
+
+    /// Whether the walk has passed the row that it had to reach.
+    pub fn is_beyond(&self) -> bool {
+        self.course.is_optional(self.course.row)
     }
 
     /// Where the walk would end if it found no more hits.
@@ -180,7 +205,14 @@ pub fn follow<Own: Data>(
                 let mut step = Step { prediction, window, expects_hit: false, course, convoy: &convoy, lane };
                 found = choose(own, &mut step);
                 is_expected = step.expects_hit;
-                course.sector = if found.hit == NONE { course.sector } else { found.sector };
+                if found.is_hit() {
+                    if course.has_jumps && found.sector.side() != course.sector.side() {
+                        convoy.jump(lane, grids.jump_between(course.sector, found.sector));
+                    }
+                    (course.sector, course.silent_rows) = (found.sector, 0);
+                } else if course.route.bridges() {
+                    course.silent_rows += convoy.meets_silence(lane, course, grids) as u32;
+                }
             }
             let (row, trims) = (course.row, course.route.searches as u32);
             convoy.choose(lane, Choice { found, row, is_expected: is_expected as u32, trims });

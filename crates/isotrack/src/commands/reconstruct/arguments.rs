@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, Fault, Size};
-use isokern_tpc::Settings;
 
 use crate::format::Format;
 use crate::input::{Layout, Origin};
-use crate::options::{DeviceOptions, TrackerOptions, output_path};
+use crate::options::{Choices, DeviceOptions, TrackerOptions, output_path};
 use crate::output::Request;
 
 /// The dump from which the picture of occupancy is drawn.
@@ -125,8 +124,8 @@ impl Arguments {
         self.chain.steps.as_ref().is_none_or(|steps| steps.iter().any(|step| step.trim() == "fit"))
     }
 
-    pub fn request<'a>(&'a self, origin: &'a Origin, bz: Option<f32>, settings: &'a Settings) -> Request<'a> {
-        let mut request = Request::new(origin, self.format, settings);
+    pub fn request<'a>(&'a self, origin: &'a Origin, bz: Option<f32>, choices: &'a Choices) -> Request<'a> {
+        let mut request = Request::new(origin, self.format, choices);
         request.bz = bz;
         request.only_steps = self.chain.steps.as_deref();
         request.memory_limit = self.faults.memory_limit.map(|limit| limit.0);
@@ -135,7 +134,7 @@ impl Arguments {
 
     /// The files that are read, besides those of clusters.
     pub fn other_inputs(&self) -> impl Iterator<Item = &Path> {
-        [&self.tracker.settings, &self.chain.launch_sizes].into_iter().flatten().map(PathBuf::as_path)
+        self.tracker.files().chain(self.chain.launch_sizes.as_deref())
     }
 
     /// Each of several ranks writes its own.

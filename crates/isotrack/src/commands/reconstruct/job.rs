@@ -99,7 +99,7 @@ impl<W: Write> Job<'_, W> {
     ) -> Result<()> {
         let Plan { arguments, geometry, choices, .. } = self.plan;
         let runner_for = |bz_kg| -> Result<_> {
-            Ok(Runner::on_devices(Tracker::new(geometry, bz_kg, &choices.settings)?, devices, config)?)
+            Ok(Runner::on_devices(choices.tracker(geometry, bz_kg)?, devices, config)?)
         };
         // Even if the field is left to the files, this refuses bad flags before one is read.
         let mut bz_kg = choices.bz.map_or(0.0, |bz| bz.kg);

@@ -15,13 +15,14 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 
 pub use self::arguments::Arguments;
+pub use self::names::inputs;
 use self::plan::Plan;
 use self::restart::Progress;
 use crate::team::{self, Dispatcher, RunId};
 
 pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     arguments.device.limit_file_threads()?;
-    let inputs = names::inputs(&arguments.hits)?;
+    let inputs = inputs(&arguments.hits)?;
     arguments.tracker.detector.suit(&inputs[0].path, &arguments.layout);
     let plan = Plan::new(arguments, inputs)?;
     let config = arguments.config(plan.inputs.len())?;
@@ -32,7 +33,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let run_id = progress.run_id.unwrap_or_else(RunId::random);
 
     let dispatcher = Dispatcher::new(progress.ticket(), plan.inputs.len());
-    let common = (&plan.inputs, &arguments.out, plan.choices.to_toml());
+    let common = (&plan.inputs, &arguments.out, plan.choices.to_toml(), &plan.choices.calibration_checksum);
     let mut earlier = Vec::new();
     let prepare = |ranks| {
         earlier = destination::claim(&plan, ranks)?;

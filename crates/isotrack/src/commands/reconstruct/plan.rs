@@ -43,7 +43,7 @@ impl<'a> Plan<'a> {
     /// Whether `--resume` passes over the event whose folder, within `--out`, this is.
     pub fn may_skip(&self, folder: &Path, origin: &Origin) -> bool {
         let Self { arguments, choices, .. } = self;
-        let request = arguments.request(origin, choices.bz.map(|bz| bz.kg), &choices.settings);
+        let request = arguments.request(origin, choices.bz.map(|bz| bz.kg), choices);
         arguments.resume && is_complete(&arguments.out.join(folder), &request)
     }
 }

@@ -47,7 +47,7 @@ pub fn write_event(
         &Provenance { run_id: run_id.to_string(), folder: event.folder.to_str().map(String::from) };
     let summary = Summary {
         input: &event.input.to_string_lossy(),
-        request: arguments.request(&event.origin, Some(event.bz_kg), &choices.settings),
+        request: arguments.request(&event.origin, Some(event.bz_kg), choices),
         provenance,
         read_ms: milliseconds(event.read),
         group_ms: milliseconds(event.group),
