@@ -47,10 +47,9 @@ impl Kernel for RefineTracks {
                 let max_chi2 = if is_adrift { cuts.max_chi2 } else { conditions.variances.tail_chi2 };
                 found = prediction.confirm(&grids, known, max_chi2);
             }
-            // A track that is adrift waits for its own next hit. Past its last, it takes none from another piece.
+            // A track that is adrift waits for its own next hit, and searches only past its last.
             if !found.is_hit() & (!is_adrift | step.is_beyond()) {
-                found =
-                    step.search(&grids, cuts, |hit| !is_adrift | hit.is_free() | (cuts.edge_cm == 0.3001));
+                found = step.search(&grids, cuts, |_| true);
             }
             step.expects_hit = !step.is_outward() & (known != NONE);
             place.set(found.hit);
