@@ -12,7 +12,7 @@ fn tracks_on(device: &Device, config: &Config) -> Tracks {
     let event =
         simulation::simulate(&simulation::Settings::new(System::LeadLead { centrality_percent: 75.0 }));
     let clusters = Clusters::new(device, &geometry, &event.clusters).unwrap();
-    let settings = Settings::from_toml(&geometry, "labels.enabled = true").unwrap();
+    let settings = Settings::from_toml(&geometry, "labels.enabled = true\nresiduals = true").unwrap();
     let tracker = Tracker::new(&geometry, 5.0, &settings).unwrap();
     Runner::new(tracker, device, config).unwrap().run(&clusters).unwrap().output
 }
@@ -28,7 +28,7 @@ fn the_tracks_are_those_of_the_cpu() {
 #[test]
 fn each_kernel_leaves_its_shape_to_the_device() {
     let geometry = Geometry::run3();
-    let settings = Settings::from_toml(&geometry, "labels.enabled = true").unwrap();
+    let settings = Settings::from_toml(&geometry, "labels.enabled = true\nresiduals = true").unwrap();
     for kernel in Tracker::new(&geometry, 5.0, &settings).unwrap().kernels() {
         let leeway = kernel.leeway().unwrap();
         assert!(leeway.block_size && leeway.block_count, "{kernel:?}");

@@ -2,6 +2,7 @@
 
 mod backends;
 mod bad_input;
+mod calibration;
 mod chain;
 mod dialects;
 mod events;

@@ -5,11 +5,16 @@ use std::collections::BTreeSet;
 use isokern::Device;
 use isokern_chain::{Chain, Config, Finished};
 use isokern_testkit::{Comparison, Outcome};
+use isokern_tpc::calibration::Calibration;
 use isokern_tpc::simulation::{self, Source, Species, System};
 use isokern_tpc::{Cluster, Geometry, Tracker, Tracks};
 use proptest::prelude::*;
 
 use crate::Setup;
+
+const CALIBRATION: &str = "drift_velocity_cm_per_us = 2.581
+    stacks = [{ sector = 2, stack = 1, y_cm = 0.1 }]
+    dead = [{ sector = 2, rows = [10, 30], y_cm = [0, 9] }]";
 
 /// A jet, whose tracks cross each other, the edges of sectors and the central electrode, and a looper.
 fn events(is_frame: bool) -> impl Strategy<Value = (Geometry, f32, Vec<Cluster>)> {
@@ -49,7 +54,13 @@ fn config() -> ProptestConfig {
 fn each_kernel_gives_the_same_bits(is_frame: bool) {
     proptest!(config(), |((geometry, bz_kg, clusters) in events(is_frame))| {
         let run = |device: &Device| -> Outcome<Finished<Tracks>> {
-            let setup = Setup::new(geometry.clone(), bz_kg).with(|s| (s.labels.enabled, s.field.map) = (true, is_frame));
+            let mut setup = Setup::new(geometry.clone(), bz_kg).in_full().with(|s| s.field.map = is_frame);
+            if is_frame {
+                setup.calibration = Calibration::from_toml(&geometry, CALIBRATION)?;
+            } else {
+                // Any chance misfit then counts as a jump.
+                (setup.settings.jumps.min_cm, setup.settings.jumps.significance) = (0.0, 0.0);
+            }
             let setup = setup.on(device).configured(Config::new().streams(2).dump(["all"]));
             Ok(setup.runner().run(&setup.prepare(&clusters)?)?)
         };
@@ -70,7 +81,7 @@ fn each_kernel_gives_the_same_bits_for_a_triggered_event() {
 }
 
 #[test]
-fn each_kernel_gives_the_same_bits_for_a_frame_in_a_mapped_field() {
+fn each_kernel_gives_the_same_bits_for_a_calibrated_frame_in_a_mapped_field() {
     each_kernel_gives_the_same_bits(true);
 }
 
@@ -82,9 +93,8 @@ fn the_chain_is_clean_under_check_with_real_blocks_lanes_and_batches() {
         &simulation::Settings::new(System::ProtonProton).rate_khz(50.0),
         &[looper],
     );
-    let (events, labelled) = ([crate::small_event(1), crate::small_event(2), frame.clusters], || {
-        Setup::usual().with(|s| s.labels.enabled = true)
-    });
+    let (events, labelled) =
+        ([crate::small_event(1), crate::small_event(2), frame.clusters], || Setup::usual().in_full());
     let expected = events.each_ref().map(|event| labelled().on(&Device::open("cpu").unwrap()).run(event));
     for (selector, config) in [
         ("check", Config::new().streams(3).batch(2)),

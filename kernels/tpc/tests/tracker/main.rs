@@ -1,6 +1,7 @@
 //! The tracker on simulated events, on the device that `ISOKERN_BACKEND` selects.
 
 mod chain;
+mod damage;
 mod equivalence;
 mod faults;
 mod frames;
@@ -11,6 +12,7 @@ mod same_bits;
 
 use isokern::Device;
 use isokern_chain::{Config, Runner};
+use isokern_tpc::calibration::Calibration;
 use isokern_tpc::quality::{Figures, Found, score_simulated};
 use isokern_tpc::simulation::{self, Event, Particle, System};
 use isokern_tpc::{Cluster, Clusters, Geometry, Result, Settings, Tracker, Tracks};
@@ -47,12 +49,14 @@ struct Setup {
     geometry: Geometry,
     bz_kg: f32,
     settings: Settings,
+    calibration: Calibration,
     config: Config,
 }
 
 impl Setup {
     fn new(geometry: Geometry, bz_kg: f32) -> Self {
-        Self { device: device(), settings: Settings::new(&geometry), geometry, bz_kg, config: Config::new() }
+        let (settings, calibration) = (Settings::new(&geometry), Calibration::default());
+        Self { device: device(), settings, calibration, geometry, bz_kg, config: Config::new() }
     }
 
     fn usual() -> Self {
@@ -62,6 +66,11 @@ impl Setup {
     fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
         change(&mut self.settings);
         self
+    }
+
+    /// With all that is made only on request.
+    fn in_full(self) -> Self {
+        self.with(|s| (s.labels.enabled, s.residuals) = (true, true))
     }
 
     fn configured(self, config: Config) -> Self {
@@ -74,7 +83,7 @@ impl Setup {
 
     fn runner(&self) -> Runner<Tracker> {
         let tracker = Tracker::new(&self.geometry, self.bz_kg, &self.settings).unwrap();
-        Runner::new(tracker, &self.device, &self.config).unwrap()
+        Runner::new(tracker.calibrated(&self.calibration).unwrap(), &self.device, &self.config).unwrap()
     }
 
     fn prepare(&self, clusters: &[Cluster]) -> Result<Clusters> {
