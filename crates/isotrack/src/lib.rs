@@ -27,9 +27,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{calibrate, compare, demonstrate, devices, reconstruct, score, simulate, tune};
+use crate::input::NamedGeometry;
 pub use crate::input::{Cell, Cells, LentColumn, LentTable};
 use crate::log::say;
-use crate::options::{DeviceOptions, TrackerOptions};
+use crate::options::{DeviceOptions, TrackerOptions, named_geometry};
 pub use crate::output::{Data, Table};
 pub use crate::session::{EventTables, Session, Source};
 
@@ -59,6 +60,12 @@ enum Command {
     Report(commands::report::Arguments),
     /// Print every setting of the tracker, as TOML
     Settings(TrackerOptions),
+    /// Print a geometry as TOML, to start a file of your own from
+    Geometry {
+        /// run3, run2, star, sphenix, or a TOML file to check
+        #[arg(value_parser = named_geometry())]
+        name: NamedGeometry,
+    },
     /// Name the first step and element at which two dumps differ
     Compare(compare::Arguments),
     /// Find the launch sizes that suit a device, and store them
@@ -81,6 +88,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some(Command::Settings(options)) => {
             options.choices().and_then(|it| Ok(write!(out, "{}", it.to_toml())?))
         }
+        Some(Command::Geometry { name }) => write!(out, "{}", name.geometry.toml()).map_err(Into::into),
         Some(Command::Compare(arguments)) => compare::run(arguments, out),
         Some(Command::Tune(arguments)) => tune::run(arguments, out),
         Some(Command::Devices) => devices::run(out),

@@ -10,7 +10,7 @@ use isokern_tpc::calibration::Calibration;
 use isokern_tpc::{Geometry, Settings, Tracker};
 
 use crate::field::Bz;
-use crate::input::{Layout, is_alice_tree, read_calibration, read_distortions};
+use crate::input::{Layout, NamedGeometry, is_alice_tree, read_calibration, read_distortions};
 use crate::log::say;
 use crate::output::checksum;
 use crate::team::own_gpu;
@@ -80,20 +80,29 @@ pub struct DetectorOptions {
     /// The field's shape [default: uniform]
     #[arg(long)]
     pub field: Option<Field>,
-    /// The pad rows: run3 or run2 [default: run3, but run2 for ALICE's open data]
-    #[arg(long)]
-    pub geometry: Option<Geometry>,
+    /// The chamber: run3, run2, star, sphenix or a TOML file [default: run3, but run2 for ALICE's open data]
+    #[arg(long, value_name = "NAME", value_parser = named_geometry())]
+    pub geometry: Option<NamedGeometry>,
+}
+
+pub fn named_geometry() -> impl TypedValueParser<Value = NamedGeometry> {
+    PathBufValueParser::new().try_map(|name| NamedGeometry::find(name).map_err(|error| format!("{error:#}")))
 }
 
 impl DetectorOptions {
     pub fn geometry(&self) -> Geometry {
-        self.geometry.clone().unwrap_or_else(Geometry::run3)
+        self.geometry.as_ref().map_or_else(Geometry::run3, |named| named.geometry.clone())
+    }
+
+    /// The one that it has read.
+    pub fn file(&self) -> Option<&Path> {
+        self.geometry.as_ref()?.file.as_deref()
     }
 
     /// Unless a geometry was named, takes that of ALICE's open data if the file is such.
     pub fn suit(&mut self, hits: &Path, layout: &Layout) {
         if self.geometry.is_none() && is_alice_tree(hits, layout.tree.as_deref()) {
-            self.geometry = Some(Geometry::run2());
+            self.geometry = Some(NamedGeometry { geometry: Geometry::run2(), file: None });
         }
     }
 }
@@ -136,6 +145,12 @@ pub struct TrackerOptions {
     /// Also write the table labels, which puts unfitted clusters down to tracks too
     #[arg(long)]
     labels: bool,
+    /// Also write the table vertices, of the collisions
+    #[arg(long)]
+    vertices: bool,
+    /// Also write the table v0s, of candidates for K0s and Lambda with their masses
+    #[arg(long)]
+    v0s: bool,
 }
 
 /// What the flags and their files come to.
@@ -161,7 +176,8 @@ impl Choices {
 impl TrackerOptions {
     /// Those that it reads.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.settings, &self.calibration, &self.distortions].into_iter().flatten().map(PathBuf::as_path)
+        let own = [&self.settings, &self.calibration, &self.distortions].into_iter().flatten();
+        own.map(PathBuf::as_path).chain(self.detector.file())
     }
 
     /// Flags beat the file.
@@ -177,6 +193,8 @@ impl TrackerOptions {
         };
         settings.field.map = self.detector.field.map_or(settings.field.map, |field| field == Field::Map);
         settings.labels.enabled |= self.labels;
+        settings.analysis.vertices |= self.vertices;
+        settings.analysis.v0s |= self.v0s;
         settings.residuals |= self.residuals;
 
         let calibration = self.calibration.as_deref().map(|path| read_calibration(path, geometry));

@@ -1,13 +1,12 @@
 //! Mistakes in the input or the flags that show only in the tracks.
 
 use anyhow::{Result, bail};
+use isokern_tpc::quality::Lengths;
 use isokern_tpc::{Cluster, Clusters, Geometry, Tracks};
 
 use crate::field::Bz;
-use crate::input::{ClusterFile, to_global};
+use crate::input::ClusterFile;
 
-/// Shorter tracks tell too little.
-const MIN_CLUSTERS: usize = 30;
 /// A track curves if it bows by more than this, and with a radius below the next: that of 3 GeV in 5 kG.
 const MIN_SAGITTA_CM: f64 = 0.1;
 const MAX_RADIUS_CM: f64 = 2000.0;
@@ -19,8 +18,8 @@ const MIN_SIGNIFICANCE: f64 = 3.0;
 
 /// A track that passes the beam line more closely than this comes from a collision.
 const MAX_POINTING_CM: f32 = 5.0;
-/// Collisions happen within this of the middle of the chamber.
-const MAX_VERTEX_Z_CM: f32 = 40.0;
+/// Collisions happen within this share of a drift length from the middle of the chamber.
+const MAX_VERTEX_Z: f32 = 0.16;
 /// More than this share of such tracks, and at least this many, do not start at an end by chance.
 const AT_ENDS_SHARE: f64 = 0.7;
 const MIN_AT_ENDS: usize = 4;
@@ -31,11 +30,13 @@ pub struct Points(Vec<(u32, [f64; 2])>);
 impl Points {
     /// Those of an event whose field is said to be 0, to see whether that is true.
     pub fn if_in_doubt(file: &ClusterFile, event: usize, bz: Bz) -> Result<Option<Self>> {
-        (bz.kg == 0.0 && !bz.has_unit).then(|| Ok(Self::new(&file.clusters(event)?))).transpose()
+        (bz.kg == 0.0 && !bz.has_unit)
+            .then(|| Ok(Self::new(&file.clusters(event)?, file.geometry)))
+            .transpose()
     }
 
-    fn new(clusters: &[Cluster]) -> Self {
-        let point = |it: &Cluster| (it.hit_id, to_global(it.sector, [it.x.into(), it.y.into()]));
+    fn new(clusters: &[Cluster], geometry: &Geometry) -> Self {
+        let point = |it: &Cluster| (it.hit_id, geometry.to_global(it.sector, [it.x.into(), it.y.into()]));
         let mut points = Vec::from_iter(clusters.iter().map(point));
         points.sort_unstable_by_key(|&(hit_id, _)| hit_id);
         Self(points)
@@ -56,19 +57,19 @@ impl Points {
         sagitta > MIN_SAGITTA_CM && chord * chord / (8.0 * sagitta) < MAX_RADIUS_CM
     }
 
-    fn count_curved(&self, tracks: &Tracks) -> Count {
-        let long = tracks.iter().map(|(_, ids)| ids).filter(|ids| ids.len() >= MIN_CLUSTERS);
+    fn count_curved(&self, tracks: &Tracks, geometry: &Geometry) -> Count {
+        let long = tracks.iter().map(|(_, ids)| ids).filter(|ids| ids.len() >= Lengths::of(geometry).track);
         Count::of(long.map(|hit_ids| self.curve(hit_ids)))
     }
 }
 
 /// Of a triggered event's tracks from the beam line, those that start at an end of the chamber. They seem to if z is
 /// measured from there.
-fn count_at_ends(tracks: &Tracks) -> Count {
-    let long = tracks.iter().filter(|(_, hit_ids)| hit_ids.len() >= MIN_CLUSTERS);
+fn count_at_ends(tracks: &Tracks, geometry: &Geometry) -> Count {
+    let long = tracks.iter().filter(|(_, hit_ids)| hit_ids.len() >= Lengths::of(geometry).track);
     let approaches = long.map(|(track, _)| track.closest_approach());
     let heights = approaches.filter(|[xy, _]| xy.abs() < MAX_POINTING_CM).map(|[_, z]| z.abs());
-    Count::of(heights.map(|z| (z - Geometry::DRIFT_LENGTH_CM).abs() < MAX_VERTEX_Z_CM))
+    Count::of(heights.map(|z| (z / geometry.drift_length_cm() - 1.0).abs() < MAX_VERTEX_Z))
 }
 
 /// How many tracks show a mistake, of how many that could.
@@ -114,14 +115,24 @@ impl Evidence {
     /// Fails if an event's tracks show a mistake.
     pub fn check(&mut self, clusters: &Clusters, points: Option<&Points>, tracks: &Tracks) -> Result<()> {
         if let Some(points) = points {
-            self.check_straight(points, tracks)?;
+            self.check_straight(points, tracks, clusters.geometry())?;
         }
-        if clusters.is_frame() { Ok(()) } else { self.check_vertices(tracks) }
+        // With one side, collisions may well be at an end.
+        let has_one_side = clusters.geometry().sectors() == clusters.geometry().sectors_per_side();
+        if clusters.is_frame() || has_one_side {
+            Ok(())
+        } else {
+            self.check_vertices(tracks, clusters.geometry())
+        }
     }
 
     /// For tracks that were found with no field.
-    fn check_straight(&mut self, points: &Points, tracks: &Tracks) -> Result<()> {
-        match self.curved.convict(points.count_curved(tracks), BENT_SHARE, Count::is_beyond_scattering) {
+    fn check_straight(&mut self, points: &Points, tracks: &Tracks, geometry: &Geometry) -> Result<()> {
+        match self.curved.convict(
+            points.count_curved(tracks, geometry),
+            BENT_SHARE,
+            Count::is_beyond_scattering,
+        ) {
             None => Ok(()),
             Some(Count { odd, all }) => bail!(
                 "the field is given as 0, but {odd} of {all} long tracks curve: give --bz the field in kG, with its \
@@ -130,13 +141,14 @@ impl Evidence {
         }
     }
 
-    fn check_vertices(&mut self, tracks: &Tracks) -> Result<()> {
-        match self.at_ends.convict(count_at_ends(tracks), AT_ENDS_SHARE, |it| it.odd >= MIN_AT_ENDS) {
+    fn check_vertices(&mut self, tracks: &Tracks, geometry: &Geometry) -> Result<()> {
+        match self.at_ends.convict(count_at_ends(tracks, geometry), AT_ENDS_SHARE, |it| it.odd >= MIN_AT_ENDS)
+        {
             None => Ok(()),
             Some(Count { odd, all }) => bail!(
                 "{odd} of {all} tracks from the beam line start at an end of the chamber, so z seems to be a drift \
                  distance: it must be measured from the central electrode, as ±({} cm - drift distance)",
-                Geometry::DRIFT_LENGTH_CM
+                geometry.drift_length_cm()
             ),
         }
     }

@@ -9,9 +9,8 @@ use clap::Parser;
 use isokern::Device;
 use isokern::backend::Process;
 use isokern_tpc::Geometry;
-use rayon::prelude::*;
 
-use crate::input::{ClusterFile, Layout, LentTable};
+use crate::input::{ClusterFile, Layout, LentTable, NamedGeometry};
 use crate::log;
 use crate::options::{Choices, DeviceOptions, TrackerOptions};
 use crate::output::{Table, tables};
@@ -51,7 +50,7 @@ pub struct EventTables {
 /// A tracker on an open device.
 pub struct Session {
     flags: Flags,
-    named_geometry: Option<Geometry>,
+    named_geometry: Option<NamedGeometry>,
     devices: Vec<Device>,
     geometry: Geometry,
     choices: Choices,
@@ -106,7 +105,7 @@ impl Session {
             detector.suit(path, &self.flags.layout);
         }
         let geometry = detector.geometry();
-        if geometry.name() != self.geometry.name() {
+        if geometry != self.geometry {
             self.choices = self.flags.tracker.choices()?;
             self.geometry = geometry;
             self.runner = LatestRunner::default();
@@ -147,7 +146,7 @@ impl Session {
         finished.recoveries.iter().for_each(|recovery| log::say!("warning: {recovery}"));
         let tracks = &finished.output;
         evidence.check(&clusters, points.as_ref(), tracks)?;
-        Ok(tables(&self.choices.settings).par_iter().map(|table| table(tracks)).collect())
+        tables(&self.geometry, bz.kg, &self.choices.settings, tracks)
     }
 }
 

@@ -4,8 +4,6 @@ use crate::{ClusterFault, Geometry};
 
 /// Distortion corrections move a cluster by about a centimetre; much more means the wrong geometry or frame.
 const MAX_OFFSET_CM: f32 = 5.0;
-/// Clusters of collisions before or after the trigger appear up to one drift length out of place.
-const MAX_Z_CM: f32 = 2.0 * Geometry::DRIFT_LENGTH_CM;
 
 /// A measured point, in the frame of its sector.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,11 +11,11 @@ const MAX_Z_CM: f32 = 2.0 * Geometry::DRIFT_LENGTH_CM;
 pub struct Cluster {
     /// The caller's name for the cluster, unique within its event.
     pub hit_id: u32,
-    /// The sector, from 0 to 35.
+    /// The sector, counted from 0.
     pub sector: u32,
     /// The pad row, counted from the innermost.
     pub row: u32,
-    /// Distance from the beam line along the sector's axis, in cm. It may lie a little off the row's plane.
+    /// Distance from the beam line along the sector's axis, in cm. It may lie a little off the row.
     pub x: f32,
     /// Position along the row, in cm.
     pub y: f32,
@@ -48,17 +46,20 @@ impl Cluster {
 
     /// Checks that the cluster can have come from this detector.
     pub fn check(&self, geometry: &Geometry) -> Result<(), ClusterFault> {
-        if self.sector as usize >= Geometry::SECTORS {
-            return Err(ClusterFault::NoSuchSector(self.sector));
+        if self.sector as usize >= geometry.sectors() {
+            return Err(ClusterFault::NoSuchSector { sector: self.sector, last: geometry.sectors() - 1 });
         }
         let rows = geometry.rows();
         let Some(row) = rows.get(self.row as usize) else {
             return Err(ClusterFault::NoSuchRow { row: self.row, rows: rows.len() });
         };
         let reach = row.half_width() + MAX_OFFSET_CM;
-        check_range("x", self.x, row.x - MAX_OFFSET_CM, row.x + MAX_OFFSET_CM)?;
+        let x = row.x_at(if self.y.abs() <= reach { self.y } else { 0.0 });
+        check_range("x", self.x, x - MAX_OFFSET_CM, x + MAX_OFFSET_CM)?;
         check_range("y", self.y, -reach, reach)?;
-        check_range("z", self.z, -MAX_Z_CM, MAX_Z_CM)?;
+        // Clusters of collisions before or after the trigger appear up to one drift length out of place.
+        let most = 2.0 * geometry.drift_length_cm();
+        check_range("z", self.z, -most, most)?;
         if let Some(time) = self.time.filter(|time| !time.is_finite()) {
             return Err(ClusterFault::BadTime(time));
         }

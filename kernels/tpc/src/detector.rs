@@ -2,77 +2,119 @@
 
 use std::f32::consts::TAU;
 
+use isokern::maths::double;
 use isokern::prelude::*;
 
 use crate::model::Variances;
 use crate::settings::{FieldSettings, FollowSettings, FrameSettings, MaterialSettings, SeedSettings};
 use crate::{Geometry, Settings};
 
-/// Every geometry has fewer rows.
+/// No geometry has more rows.
 pub const MAX_ROWS: usize = 160;
-/// The tangent of half a sector's opening angle.
-pub const TAN_HALF_SECTOR: f32 = 0.176_326_98;
-
-/// Two readout stacks are at least this far apart, in cm.
-const MIN_GAP_CM: f32 = 0.5;
-
-const SECTORS: u32 = Geometry::SECTORS as u32;
-const SECTORS_PER_SIDE: u32 = SECTORS / 2;
-pub const DRIFT_VELOCITY: f32 = Geometry::DRIFT_VELOCITY_CM_PER_US;
-/// The time from the electrode to the pads, in µs.
-pub const DRIFT_US: f32 = Geometry::DRIFT_LENGTH_CM / DRIFT_VELOCITY;
+/// Nor more sectors on a side.
+pub const MAX_SLICES: u32 = SLICE_MASK + 1;
+/// A weaker field than this, in kG, counts as none.
+const MIN_FIELD_KG: f32 = 0.01;
 /// Curvature in 1/cm of a track with 1 GeV of transverse momentum in a field of 1 kG.
 const CURVATURE_PER_KG: f32 = 2.997_924_6e-4;
 
-/// Of 10°, 30° and so on.
-const SINES: [f32; 18] = [
-    SIN10, 0.5, SIN50, SIN70, 1.0, SIN70, SIN50, 0.5, SIN10, -SIN10, -0.5, -SIN50, -SIN70, -1.0, -SIN70,
-    -SIN50, -0.5, -SIN10,
-];
-const COSINES: [f32; 18] = [
-    COS10, COS30, COS50, COS70, 0.0, -COS70, -COS50, -COS30, -COS10, -COS10, -COS30, -COS50, -COS70, 0.0,
-    COS70, COS50, COS30, COS10,
-];
-const SIN10: f32 = 0.173_648_18;
-const SIN50: f32 = 0.766_044_44;
-const SIN70: f32 = 0.939_692_6;
-const COS10: f32 = 0.984_807_7;
-const COS30: f32 = 0.866_025_4;
-const COS50: f32 = 0.642_787_64;
-const COS70: f32 = 0.342_020_15;
+/// What all rows and sectors have in common.
+#[derive(Clone, Copy, Debug, Data)]
+pub struct Shape {
+    /// The sectors on a side.
+    pub slices: u32,
+    /// Whether the rows lie on cylinders.
+    pub is_curved: bool,
+    pub drift_cm: f32,
+    /// One over the drift velocity.
+    pub us_per_cm: f32,
+    /// The tangent of half a sector's opening angle.
+    pub tan_half: f32,
+    /// The sine and cosine of the whole angle.
+    pub opening: (f32, f32),
+    /// The azimuth at which sector 0 starts.
+    pub first_edge: f32,
+}
+
+impl Shape {
+    pub fn new(geometry: &Geometry) -> Self {
+        let angle = std::f64::consts::TAU / geometry.sectors_per_side() as f64;
+        Self {
+            slices: geometry.sectors_per_side() as u32,
+            is_curved: geometry.is_curved(),
+            drift_cm: geometry.drift_length_cm(),
+            us_per_cm: 1.0 / geometry.drift_velocity_cm_per_us(),
+            tan_half: double::tan(0.5 * angle) as f32,
+            opening: (double::sin(angle) as f32, double::cos(angle) as f32),
+            first_edge: geometry.first_edge() as f32,
+        }
+    }
+}
+
+#[device]
+impl Shape {
+    /// Those of one event. Kernels always count two sides.
+    pub fn sectors(&self) -> usize {
+        2 * self.slices as usize
+    }
+
+    /// The time from the electrode to the pads.
+    pub fn drift_us(&self) -> f32 {
+        self.drift_cm * self.us_per_cm
+    }
+
+    /// The time at which a cluster that appears at `z` reached the pads, in µs.
+    pub fn arrival(&self, sector: Sector, z: f32) -> f32 {
+        (self.drift_cm - sector.side() * z) * self.us_per_cm
+    }
+
+    /// What a point has in place of a row's `x`.
+    pub fn depth(&self, x: f32, y: f32) -> f32 {
+        if self.is_curved { (x * x + y * y).sqrt() } else { x }
+    }
+
+    /// The x of a row at this y.
+    pub fn x_at(&self, row: &RowPlane, y: f32) -> f32 {
+        if self.is_curved { (row.x * row.x - y * y).max(0.0).sqrt() } else { row.x }
+    }
+}
 
 /// A sector of one event of a batch.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Sector {
-    /// The event, a bit for the side and five for the slice, so that following a track needs no division.
+    /// The event, the number of slices, a bit for the side and five for the slice, so that following a track needs no division.
     bits: u32,
 }
 
 const SLICE_MASK: u32 = 31;
 const SIDE_BIT: u32 = 32;
-/// A sector's place within its event takes this many bits.
+/// A sector's place within its event takes this many bits, and so does the number of slices.
 pub const PLACE_BITS: u32 = 6;
 const PLACE_MASK: u32 = SIDE_BIT | SLICE_MASK;
 
 #[device]
 impl Sector {
-    /// The sector numbered `36 · event + sector`.
-    pub fn new(index: u32) -> Sector {
-        let (event, side, slice) = (index / SECTORS, index / SECTORS_PER_SIDE % 2, index % SECTORS_PER_SIDE);
-        Sector { bits: (event << PLACE_BITS) | (side * SIDE_BIT) | slice }
+    /// The sector numbered `2 · slices · event + sector`.
+    pub fn new(index: u32, slices: u32) -> Sector {
+        let (event, side, slice) = (index / slices / 2, index / slices % 2, index % slices);
+        Sector { bits: (event << (2 * PLACE_BITS)) | (slices << PLACE_BITS) | (side * SIDE_BIT) | slice }
+    }
+
+    fn slices(self) -> u32 {
+        (self.bits >> PLACE_BITS) & PLACE_MASK
     }
 
     pub fn index(self) -> u32 {
-        self.bits / SIDE_BIT * SECTORS_PER_SIDE + self.slice()
+        2 * self.event() * self.slices() + self.number()
     }
 
     pub fn event(self) -> u32 {
-        self.bits >> PLACE_BITS
+        self.bits >> (2 * PLACE_BITS)
     }
 
-    /// The number within the event, from 0 to 35.
+    /// The number within the event.
     pub fn number(self) -> u32 {
-        self.index() % SECTORS
+        self.place() / SIDE_BIT * self.slices() + self.slice()
     }
 
     /// The number within its side. The sectors of one slice have the same frame.
@@ -100,33 +142,35 @@ impl Sector {
         Sector { bits: self.bits ^ SIDE_BIT }
     }
 
+    /// `slice` may be up to a turn too high.
     fn at_slice(self, slice: u32) -> Sector {
-        Sector { bits: (self.bits & !SLICE_MASK) | (slice % SECTORS_PER_SIDE) }
+        let slice = if slice < self.slices() { slice } else { slice - self.slices() };
+        Sector { bits: (self.bits & !SLICE_MASK) | slice }
     }
 
     /// The next sector on the same side, toward positive or negative y.
     pub fn neighbour(self, toward_positive_y: bool) -> Sector {
-        self.at_slice(self.slice() + if toward_positive_y { 1 } else { SECTORS_PER_SIDE - 1 })
+        self.at_slice(self.slice() + if toward_positive_y { 1 } else { self.slices() - 1 })
     }
 
-    /// The sine and cosine of the angle by which its frame is turned.
+    /// The angle of its frame in the common one, whose x axis is the first edge of sector 0.
+    pub fn angle(self) -> f32 {
+        (self.slice() as f32 + 0.5) * TAU / self.slices() as f32
+    }
+
+    /// The sine and cosine of that.
     pub fn turn(self) -> (f32, f32) {
-        (SINES[self.slice() as usize], COSINES[self.slice() as usize])
+        self.angle().sin_cos()
     }
 
-    /// The sector on the same side that holds a global azimuth.
+    /// The sector on the same side that holds an azimuth of the common frame, from −π to π.
     pub fn at_azimuth(self, azimuth: f32) -> Sector {
-        self.at_slice((azimuth * (SECTORS_PER_SIDE as f32 / TAU) + SECTORS_PER_SIDE as f32) as u32)
+        self.at_slice(((azimuth / TAU + 1.0) * self.slices() as f32) as u32)
     }
 
-    /// The time at which a cluster that appears at `z` reached the pads, in µs.
-    pub fn arrival(self, z: f32) -> f32 {
-        (Geometry::DRIFT_LENGTH_CM - self.side() * z) * (1.0 / DRIFT_VELOCITY)
-    }
-
-    /// Where a cluster appears along z, less where it is, if its collision came `time_offset` µs after the trigger.
-    pub fn z_shift(self, time_offset: f32) -> f32 {
-        -self.side() * DRIFT_VELOCITY * time_offset
+    /// Where a cluster appears along z, less where it is, if its collision came after the trigger by `delay` cm of drift.
+    pub fn z_shift(self, delay: f32) -> f32 {
+        -self.side() * delay
     }
 }
 
@@ -135,6 +179,7 @@ impl Sector {
 pub struct SectorRange {
     pub first: u32,
     pub count: u32,
+    pub slices: u32,
 }
 
 #[device]
@@ -144,7 +189,7 @@ impl SectorRange {
     }
 
     pub fn sector(self, offset: usize) -> Sector {
-        Sector::new(self.first + offset as u32)
+        Sector::new(self.first + offset as u32, self.slices)
     }
 }
 
@@ -152,6 +197,7 @@ impl SectorRange {
 #[derive(Clone, Copy, Debug, Data)]
 #[repr(align(16))]
 pub struct RowPlane {
+    /// The radius, if the row is curved.
     pub x: f32,
     /// Its reciprocal.
     pub over_x: f32,
@@ -171,20 +217,14 @@ impl RowPlane {
     }
 }
 
-#[device]
-impl RowPlane {
-    /// Whether there is a gap between its pads and those of a neighbouring row.
-    pub fn is_apart_from(&self, other: &RowPlane) -> bool {
-        (self.x - other.x).abs() > 0.5 * (self.pad_height + other.pad_height) + MIN_GAP_CM
-    }
-}
-
 /// What every kernel that follows a track needs to know.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Conditions {
     /// A track's curvature in 1/cm is this times its q/pT.
     pub bend: f32,
-    pub collision_time: f32,
+    pub shape: Shape,
+    /// How far electrons drift between the trigger and the collision, in cm.
+    pub delay: f32,
     /// Whether each track has to find its own collision time.
     pub is_continuous: bool,
     pub frames: FrameSettings,
@@ -196,15 +236,16 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    pub fn new(bz_kg: f32, settings: &Settings) -> Self {
+    pub fn new(geometry: &Geometry, bz_kg: f32, settings: &Settings) -> Self {
         Self {
-            bend: -CURVATURE_PER_KG * bz_kg,
-            collision_time: settings.collision_time_us,
+            bend: -CURVATURE_PER_KG * if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg },
+            shape: Shape::new(geometry),
+            delay: settings.collision_time_us * geometry.drift_velocity_cm_per_us(),
             is_continuous: false,
             frames: settings.frames,
             seeding: settings.seeding,
             field: settings.field,
-            variances: Variances::new(&settings.errors),
+            variances: Variances::new(&settings.errors, &Shape::new(geometry)),
             material: settings.material,
             following: settings.following,
         }
@@ -217,26 +258,27 @@ mod tests {
 
     #[test]
     fn neighbours_wrap_within_their_side_and_event() {
-        let neighbours = |index| [false, true].map(|up| Sector::new(index).neighbour(up).index());
+        let neighbours = |index| [false, true].map(|up| Sector::new(index, 18).neighbour(up).index());
         assert_eq!(neighbours(0), [17, 1]);
         assert_eq!(neighbours(35), [34, 18]);
         assert_eq!(neighbours(36 + 17), [36 + 16, 36]);
+        assert_eq!([false, true].map(|up| Sector::new(127, MAX_SLICES).neighbour(up).index()), [126, 96]);
     }
 
     #[test]
     fn each_sector_is_turned_to_its_own_azimuth() {
         for index in 0..72 {
             let ((sin, cos), angle) =
-                (Sector::new(index).turn(), Geometry::sector_angle(index as usize % 36));
+                (Sector::new(index, 18).turn(), Geometry::run3().sector_angle(index as usize));
             assert!((sin - angle.sin()).abs() < 1e-6 && (cos - angle.cos()).abs() < 1e-6);
-            assert_eq!(Sector::new(index).neighbour(true).at_azimuth(sin.atan2(cos)).index(), index);
+            assert_eq!(Sector::new(index, 18).neighbour(true).at_azimuth(sin.atan2(cos)).index(), index);
         }
     }
 
     #[test]
     fn facing_sectors_share_a_frame_and_differ_in_side() {
         for index in 0..72 {
-            let (sector, opposite) = (Sector::new(index), Sector::new(index).opposite());
+            let (sector, opposite) = (Sector::new(index, 18), Sector::new(index, 18).opposite());
             assert!(sector.slice() == opposite.slice() && sector.slice() != sector.neighbour(true).slice());
             assert_eq!(sector.at_place(opposite.place()).index(), opposite.index());
             assert_eq!((sector.event(), sector.number()), (index / 36, index % 36));

@@ -8,8 +8,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// No geometry has this name.
-    #[error("there is no geometry \"{0}\": use run2 or run3")]
+    #[error("there is no geometry \"{0}\": use run3, run2, star or sphenix")]
     UnknownGeometry(String),
+    /// A geometry could not be read from TOML.
+    #[error("{0}")]
+    GeometryText(String),
     /// A cluster of the input is not valid.
     #[error("cluster {index}: {fault}")]
     #[non_exhaustive]
@@ -89,8 +92,14 @@ impl From<Error> for isokern_chain::Error {
 #[non_exhaustive]
 pub enum ClusterFault {
     /// The sector number is too large.
-    #[error("there is no sector {0}: sectors run from 0 to 35")]
-    NoSuchSector(u32),
+    #[error("there is no sector {sector}: sectors run from 0 to {last}")]
+    #[non_exhaustive]
+    NoSuchSector {
+        /// The cluster's sector.
+        sector: u32,
+        /// The geometry's last.
+        last: usize,
+    },
     /// The row number is too large.
     #[error("there is no row {row}: this geometry has {rows} rows, counted from 0")]
     #[non_exhaustive]
@@ -121,9 +130,15 @@ pub enum ClusterFault {
     BadTime(f64),
     /// The cluster comes too long after the frame's first for its position to be precise.
     #[error(
-        "time is {0} µs after that of the first cluster, but a frame lasts at most 25000 µs: check the unit, or cut the frame"
+        "time is {time} µs after that of the first cluster, but a frame lasts at most {limit} µs: check the unit, or cut the frame"
     )]
-    TooLate(f64),
+    #[non_exhaustive]
+    TooLate {
+        /// After the first cluster, in µs.
+        time: f64,
+        /// The most that the geometry's drift velocity allows.
+        limit: f64,
+    },
     /// Some clusters have a time, and others a z.
     #[error("either all clusters of an event have a time, or none has")]
     MixedReadout,

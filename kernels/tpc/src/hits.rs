@@ -6,7 +6,7 @@
 use isokern::prelude::*;
 
 use crate::calibration::response::{Shift, Shifts, strip};
-use crate::detector::{PLACE_BITS, RowPlane, Sector};
+use crate::detector::{PLACE_BITS, RowPlane, Sector, Shape};
 use crate::occupancy::{TimeBins, Widening};
 use crate::position::Position;
 
@@ -70,7 +70,7 @@ pub struct RowGrid {
     pub first_bin: u32,
     pub first_hit: u32,
     pub hits: u32,
-    /// Largest distance of a hit from the row's plane, in cm.
+    /// Largest distance of a hit from the row's plane or cylinder, in cm.
     pub max_offset: f32,
 }
 
@@ -111,6 +111,9 @@ pub struct Grids<'a> {
     pub shift_values: &'a [Shift],
     pub shift_nodes: [u32; 2],
     pub dead: &'a [u64],
+    pub shape: Shape,
+    /// The first row of each readout stack but the innermost.
+    pub gaps: &'a [u32],
 }
 
 #[device]
@@ -120,7 +123,11 @@ impl Grids<'_> {
     }
 
     pub fn shifts(&self) -> Shifts<'_> {
-        Shifts { planes: self.planes, values: self.shift_values, nodes: self.shift_nodes }
+        Shifts { planes: self.planes, values: self.shift_values, nodes: self.shift_nodes, shape: self.shape }
+    }
+
+    pub fn has_gap_between(&self, row: u32, other: u32) -> bool {
+        self.gaps.iter().any(|&gap| (row < gap) != (other < gap))
     }
 
     /// Whether a row may have recorded nothing at this y: it is known to be dead there, or has no hit at all.
@@ -135,7 +142,7 @@ impl Grids<'_> {
         if self.widenings.is_empty() {
             return Widening { scale: 1.0, crowding: 0.0 };
         }
-        let bin = self.time_bins.of(at.sector.arrival(at.state.z) + at.time_offset);
+        let bin = self.time_bins.of(self.shape.arrival(at.sector, at.apparent_z()));
         self.widenings[(at.sector.event() * self.time_bins.count) as usize + bin]
     }
 

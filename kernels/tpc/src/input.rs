@@ -3,7 +3,6 @@
 use isokern::prelude::*;
 use rayon::prelude::*;
 
-use crate::detector::Sector;
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, ClusterFault, Error, Geometry, Result};
 
@@ -21,8 +20,8 @@ fn in_pieces<T: Sync>(items: &[T]) -> impl IndexedParallelIterator<Item = &T> {
     items.par_iter().with_min_len(PIECE)
 }
 
-/// Within a frame this long, in µs, an `f32` holds a position to 80 µm.
-const MAX_FRAME_US: f64 = 25_000.0;
+/// Within a frame in which electrons drift this far, in cm, an `f32` holds a position to 80 µm.
+const MAX_FRAME_CM: f64 = 64_500.0;
 /// In place of a cluster's charge, in an event where others have one.
 pub(crate) const NO_CHARGE: f32 = -1.0;
 
@@ -47,13 +46,13 @@ impl Clusters {
         check_event(clusters, geometry, start_us)
             .map_err(|(index, fault)| Error::Cluster { index, fault })?;
 
-        let (row_starts, order) = group(clusters, geometry.rows().len());
+        let (row_starts, order) = group(clusters, geometry);
         let grouped = || in_pieces(&order).map(|&index| &clusters[index as usize]);
         let mut positions = device.pinned(clusters.len())?;
         positions.write()?.par_iter_mut().zip(grouped()).for_each(|(place, cluster)| {
             let Cluster { x, y, z, hit_id, sector, time, .. } = *cluster;
             let since_start = time.zip(start_us).map(|(time, start)| time - start);
-            let z = since_start.map_or(z, |time| Sector::new(sector).side() * height_at(time));
+            let z = since_start.map_or(z, |time| geometry.side(sector) * height_at(time, geometry));
             *place = RawCluster { x, y, z, hit_id };
         });
         let has_charges = in_pieces(clusters).any(|cluster| cluster.charge.is_some());
@@ -79,20 +78,22 @@ impl Clusters {
         self.start_us.is_some()
     }
 
-    pub(crate) fn geometry(&self) -> &Geometry {
+    /// The one that they were checked against.
+    pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }
 }
 
 /// The distance from the electrode at which a cluster of this time appears.
-fn height_at(time_us: f64) -> f32 {
-    (f64::from(Geometry::DRIFT_LENGTH_CM) - f64::from(Geometry::DRIFT_VELOCITY_CM_PER_US) * time_us) as f32
+fn height_at(time_us: f64, geometry: &Geometry) -> f32 {
+    (f64::from(geometry.drift_length_cm()) - f64::from(geometry.drift_velocity_cm_per_us()) * time_us) as f32
 }
 
 /// The start of each row, and the clusters' indices by row. They count from `first`.
-fn group_piece(clusters: &[Cluster], first: usize, rows: usize) -> (Vec<u32>, Vec<u32>) {
+fn group_piece(clusters: &[Cluster], first: usize, geometry: &Geometry) -> (Vec<u32>, Vec<u32>) {
+    let rows = geometry.rows().len();
     let row_of = |cluster: &Cluster| cluster.sector as usize * rows + cluster.row as usize;
-    let mut starts = vec![0u32; Geometry::SECTORS * rows + 1];
+    let mut starts = vec![0u32; geometry.slots() * geometry.rows().len() + 1];
     clusters.iter().for_each(|cluster| starts[row_of(cluster) + 1] += 1);
     (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
 
@@ -106,10 +107,10 @@ fn group_piece(clusters: &[Cluster], first: usize, rows: usize) -> (Vec<u32>, Ve
 }
 
 /// The start of each row, and the clusters' indices by row and time.
-fn group(clusters: &[Cluster], rows: usize) -> (Vec<u32>, Vec<u32>) {
+fn group(clusters: &[Cluster], geometry: &Geometry) -> (Vec<u32>, Vec<u32>) {
     let pieces = clusters.par_chunks(PIECE).enumerate();
-    let pieces: Vec<_> = pieces.map(|(number, piece)| group_piece(piece, number * PIECE, rows)).collect();
-    let mut starts = vec![0u32; Geometry::SECTORS * rows + 1];
+    let pieces: Vec<_> = pieces.map(|(number, piece)| group_piece(piece, number * PIECE, geometry)).collect();
+    let mut starts = vec![0u32; geometry.slots() * geometry.rows().len() + 1];
     for (own, _) in &pieces {
         starts.iter_mut().zip(own).for_each(|(start, own)| *start += own);
     }
@@ -144,9 +145,12 @@ fn check_event(
         .find_map_first(|(index, cluster)| Some((index, cluster.check(geometry).err()?)))
         .map_or(Ok(()), Err)?;
     if let Some(start) = start_us {
+        let limit = (MAX_FRAME_CM / f64::from(geometry.drift_velocity_cm_per_us())).round();
         let fault = |cluster: &Cluster| match cluster.time {
             None => Some(ClusterFault::MixedReadout),
-            Some(time) => (time - start > MAX_FRAME_US).then_some(ClusterFault::TooLate(time - start)),
+            Some(time) => {
+                (time - start > limit).then_some(ClusterFault::TooLate { time: time - start, limit })
+            }
         };
         numbered().find_map_first(|(index, cluster)| Some((index, fault(cluster)?))).map_or(Ok(()), Err)?;
     }

@@ -6,7 +6,6 @@
 
 use isokern::prelude::*;
 
-use crate::Geometry;
 use crate::detector::Sector;
 use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
@@ -39,18 +38,18 @@ pub const JUDGE: u32 = 1;
 impl Kernel<MEASURE> for Jumps {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
-    /// `gaps` has the first row beyond each. `sums` has those of each sector, and starts as zeros.
+    /// `sums` has those of each sector, and starts as zeros.
     fn thread(
         t: Thread,
         cuts: &JumpSettings,
         bend: f32,
         grids: Grids,
         live: Live,
-        gaps: &[u32],
         tracklets: &[Tracklet],
         paths: &[u32],
         sums: &[Atomic<i64>],
     ) {
+        let gaps = grids.gaps;
         for item in t.stride(live.len() * gaps.len()) {
             let (index, gap) = (live.tracklet(item / gaps.len()), item % gaps.len());
             let tracklet = &tracklets[index];
@@ -72,25 +71,27 @@ fn carry(tracklet: &Tracklet, path: &[u32], row: u32, bend: f32, grids: &Grids) 
     if tracklet.first_row + LEVER_ROWS > row || tracklet.last_row + 1 < row {
         return None;
     }
-    let (sector, time_offset, shifts) = (tracklet.inner.sector, tracklet.inner.time_offset, grids.shifts());
+    let (sector, delay, shifts) = (tracklet.inner.sector, tracklet.inner.delay, grids.shifts());
     let point = |row: u32| {
         let hit = path[row as usize];
         if hit == NONE {
             return None;
         }
         let hit = &grids.hits[hit as usize];
-        Some(shifts.undo(sector, row, [hit.x, hit.y, hit.z - sector.z_shift(time_offset)]))
+        Some(shifts.undo(sector, row, [hit.x, hit.y, hit.z - sector.z_shift(delay)]))
     };
     let ([x0, y0, z0], [x1, y1, z1]) = (point(row - LEVER_ROWS)?, point(row - 1)?);
     let (dy_dx, dz_dx, plane) = ((y1 - y0) / (x1 - x0), (z1 - z0) / (x1 - x0), grids.planes[row as usize]);
-    let (x, secant2) = (plane.x - shifts.at(sector, row, y1, z1).x, 1.0 + dy_dx * dy_dx);
+    let rough = grids.shape.x_at(&plane, y1);
+    let x = grids.shape.x_at(&plane, y1 + dy_dx * (rough - x1));
+    let (x, secant2) = (x - shifts.at(sector, row, y1, z1).x, 1.0 + dy_dx * dy_dx);
     let bow = 0.5 * bend * tracklet.inner.state.q * secant2 * secant2.sqrt() * (x - x0);
     let (y, z) = (y1 + (dy_dx + bow) * (x - x1), z1 + dz_dx * (x - x1));
     let shift = shifts.at(sector, row, y, z);
     (dy_dx.abs() < MAX_SLOPE && (y + shift.y).abs() < plane.half_width).then_some(Prediction {
         sector,
         row,
-        time_offset,
+        delay,
         x,
         y,
         z,
@@ -116,14 +117,21 @@ impl Kernel<JUDGE> for Jumps {
 
     /// `variances` gets those in y and z for each sector: the event's, or that of the sector's worst gap if that is more.
     /// They are zero unless the event as a whole shows jumps.
-    fn thread(t: Thread, cuts: &JumpSettings, gaps: usize, sums: &[i64], variances: &[Scatter<f32>]) {
-        for item in t.block_items(variances.len() / Geometry::SECTORS) {
-            let (first, axis) = (item / 2 * Geometry::SECTORS, item % 2);
+    fn thread(
+        t: Thread,
+        cuts: &JumpSettings,
+        sectors: usize,
+        gaps: usize,
+        sums: &[i64],
+        variances: &[Scatter<f32>],
+    ) {
+        for item in t.block_items(variances.len() / sectors) {
+            let (first, axis) = (item / 2 * sectors, item % 2);
             let at =
                 |gap: usize| Misses::of(&sums[(first * gaps + gap) * SUMS_PER_GAP + axis * SUMS_PER_AXIS..]);
             let none = Misses { count: 0.0, squares: 0.0, pairs: 0.0, products: 0.0 };
-            let common = t.block_reduce_over(Geometry::SECTORS * gaps, none, at, |a, b| a.and(b)).jump(cuts);
-            for sector in t.block_stride(Geometry::SECTORS) {
+            let common = t.block_reduce_over(sectors * gaps, none, at, |a, b| a.and(b)).jump(cuts);
+            for sector in t.block_stride(sectors) {
                 let mut worst = common;
                 for gap in 0..if common > 0.0 { gaps } else { 0 } {
                     worst = worst.max(at(sector * gaps + gap).jump(cuts));

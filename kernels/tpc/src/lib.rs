@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 pub mod calibration;
 mod chain;
 mod cluster;
@@ -16,6 +17,7 @@ mod geometry;
 mod hits;
 mod input;
 mod jumps;
+mod least_squares;
 mod looper;
 mod merger;
 mod model;

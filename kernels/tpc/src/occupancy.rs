@@ -5,7 +5,6 @@
 
 use isokern::prelude::*;
 
-use crate::Geometry;
 use crate::detector::Sector;
 use crate::hits::Grids;
 use crate::merger::list::Live;
@@ -74,13 +73,13 @@ impl Kernel<FILL> for Occupancy {
             let index = item / sampled;
             let row = index * grids.planes.len() + item % sampled * ROW_STEP + ROW_STEP / 2;
             let (first, end) = grids.rows[row].all();
-            let sector = Sector::new(index as u32);
+            let sector = Sector::new(index as u32, grids.shape.slices);
             let own = &counts[index * bins.count as usize..][..bins.count as usize];
             // Hits are nearly in order of time, so a thread's run of them falls into few bins.
             let (from, to) = crate::sector::thread_run(t, end - first);
             let (mut bin, mut count) = (0, 0);
             for hit in &grids.hits[first + from..first + to] {
-                let next = bins.of(sector.arrival(hit.z));
+                let next = bins.of(grids.shape.arrival(sector, hit.z));
                 if next != bin && count > 0 {
                     own[bin].add(count);
                     count = 0;
@@ -117,6 +116,7 @@ impl Kernel<FOLD> for Occupancy {
     fn thread(
         t: Thread,
         errors: &ErrorSettings,
+        sectors: usize,
         bins: TimeBins,
         counts: &[u32],
         residuals: &[u32],
@@ -126,8 +126,8 @@ impl Kernel<FOLD> for Occupancy {
         for index in t.block_items(widenings.len()) {
             let (event, bin) = (index / bins, index % bins);
             let mut sum = 0;
-            for sector in t.block_stride(Geometry::SECTORS) {
-                let own = &counts[(event * Geometry::SECTORS + sector) * bins..];
+            for sector in t.block_stride(sectors) {
+                let own = &counts[(event * sectors + sector) * bins..];
                 sum += own[bin.saturating_sub(reach)..bins.min(bin + reach + 1)].iter().sum::<u32>();
             }
             let sum = t.block_reduce(sum, |a, b| a + b);

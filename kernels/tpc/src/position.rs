@@ -2,8 +2,7 @@
 
 use isokern::prelude::*;
 
-use crate::Geometry;
-use crate::detector::{Conditions, DRIFT_VELOCITY, Sector};
+use crate::detector::{Conditions, Sector};
 use crate::model::TrackState;
 
 /// A track on one row of one sector.
@@ -12,8 +11,8 @@ pub struct Position {
     pub state: TrackState,
     pub sector: Sector,
     pub row: u32,
-    /// Time of the track's collision after the trigger or the frame's start, in µs. The state holds the true z.
-    pub time_offset: f32,
+    /// The time from the trigger or the frame's start to the track's collision, in cm of drift. The state holds the true z.
+    pub delay: f32,
     /// Whether that time is known, from a trigger or from crossing the electrode. Otherwise it is an estimate.
     pub is_timed: bool,
 }
@@ -34,29 +33,29 @@ impl Position {
 
     /// Where its clusters appear along z.
     pub fn apparent_z(&self) -> f32 {
-        self.state.z + self.sector.z_shift(self.time_offset)
+        self.state.z + self.sector.z_shift(self.delay)
     }
 
     /// The track through the same clusters, had its collision come at another time.
-    pub fn at_time(&self, time_offset: f32) -> Position {
-        let mut position = Position { time_offset, ..*self };
-        position.state.z += self.sector.z_shift(self.time_offset - time_offset);
+    pub fn at_time(&self, delay: f32) -> Position {
+        let mut position = Position { delay, ..*self };
+        position.state.z += self.sector.z_shift(self.delay - delay);
         position
     }
 
     /// The time that would put it at this height.
     pub fn time_for(&self, height: f32) -> f32 {
-        self.time_offset + (height - self.height()) / DRIFT_VELOCITY
+        self.delay + (height - self.height())
     }
 
-    /// Its x and y in the global frame.
+    /// Its x and y in the frame that is common to the sectors.
     pub fn global(&self) -> (f32, f32) {
-        self.state.global(self.sector)
+        self.state.global(self.sector.turn())
     }
 
-    /// The sine and cosine of its outward direction in the global frame.
+    /// The sine and cosine of its outward direction in the frame that is common to the sectors.
     pub fn heading(&self) -> (f32, f32) {
-        self.state.heading(self.sector)
+        self.state.heading(self.sector.turn())
     }
 }
 
@@ -65,13 +64,13 @@ impl Position {
 #[device]
 fn estimate_time(inner: &Position, outer: &Position, conditions: &Conditions) -> f32 {
     let (approach, cuts) = (inner.state.approach(conditions.bend), &conditions.frames);
-    let rise = outer.at_time(inner.time_offset).height() - inner.height();
+    let rise = outer.at_time(inner.delay).height() - inner.height();
     let height = if approach.distance.abs() < cuts.max_pointing_cm {
         inner.sector.side() * inner.state.t * approach.path
     } else {
         cuts.usual_tan_lambda * inner.state.x - rise.min(0.0)
     };
-    inner.time_for(height.min(Geometry::DRIFT_LENGTH_CM - rise.max(0.0)).max((-rise).max(0.0)))
+    inner.time_for(height.min(conditions.shape.drift_cm - rise.max(0.0)).max((-rise).max(0.0)))
 }
 
 /// Both ends of a track at its estimated time, unless the time is known.
@@ -90,8 +89,8 @@ pub fn timed(inner: Position, outer: Position, conditions: &Conditions) -> (Posi
 pub fn crossing_time(before: &Position, after: &Position) -> (f32, f32) {
     let ((x0, y0), (x1, y1), (sin, cos)) = (before.global(), after.global(), before.heading());
     let path = (x1 - x0) * cos + (y1 - y0) * sin;
-    let gap = after.at_time(before.time_offset).state.z
+    let gap = after.at_time(before.delay).state.z
         - (before.state.z + 0.5 * (before.state.t + after.state.t) * path);
     let variance = before.state.zz + after.state.zz + path * path * (before.state.tt + after.state.tt);
-    (before.time_offset + before.sector.side() * gap / (2.0 * DRIFT_VELOCITY), gap * gap / variance)
+    (before.delay + 0.5 * before.sector.side() * gap, gap * gap / variance)
 }

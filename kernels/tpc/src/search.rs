@@ -17,7 +17,7 @@ const HITS_AT_ONCE: usize = 4;
 pub struct Prediction {
     pub sector: Sector,
     pub row: u32,
-    pub time_offset: f32,
+    pub delay: f32,
     pub x: f32,
     pub y: f32,
     pub z: f32,
@@ -70,7 +70,7 @@ impl Prediction {
     }
 
     fn z_shift(&self, sector: Sector) -> f32 {
-        sector.z_shift(self.time_offset) + self.shift.z
+        sector.z_shift(self.delay) + self.shift.z
     }
 
     /// The same for the hits of a sector that may be across the electrode.

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use isokern::maths::double;
 
 use crate::Geometry;
+use crate::detector::Conditions;
 use crate::fit::output::Fitted;
 use crate::looper::Leg;
 use crate::model::TrackState;
@@ -42,6 +43,8 @@ pub struct Track {
     pub clusters: u32,
     /// The truncated mean of its clusters' charges per length, in ADC counts per cm, if they have any.
     pub dedx: Option<f32>,
+    /// The mass that the fit took, in GeV: that of a kaon or a proton if dE/dx is clear, and otherwise that of the settings.
+    pub mass: f32,
     /// Time of its collision in µs: after the trigger, or on the clock of a frame's clusters.
     pub time: f64,
     /// Whether that time is known, from a trigger or from crossing the electrode. Otherwise it is an estimate, and
@@ -51,9 +54,11 @@ pub struct Track {
     pub crosses_electrode: bool,
     /// Whether its first fit failed, so that it keeps its badly fitting clusters.
     pub was_retried: bool,
-    /// Whether it is joined to other legs.
+    /// Whether it is one of several legs of a curling particle.
     pub is_looper: bool,
-    /// Whether the particle moves toward the beam line. That is only ever found for a looper.
+    /// Whether it is one of the two legs of a cosmic ray. Only an [`Analysis`](crate::analysis::Analysis) finds those.
+    pub is_cosmic: bool,
+    /// Whether the particle moves toward the beam line. That is only ever found for a looper or a cosmic ray.
     pub is_inward: bool,
     /// The position among the event's tracks of the particle's first leg, which is its own unless `leg` is above 0.
     pub first_leg: u32,
@@ -61,39 +66,65 @@ pub struct Track {
     pub leg: u32,
     /// Its curvature going outward, in 1/cm.
     curvature: f32,
+    /// The azimuth of its sector.
+    axis: f32,
 }
 
 impl Track {
-    /// `first` is the fit of its first leg, and `start_us` the zero of its time offset.
-    pub(crate) fn new(fitted: &Fitted, leg: Leg, first: &Fitted, bend: f32, start_us: f64) -> Self {
-        let own = fitted.position;
-        let Position { state, sector, time_offset, is_timed, .. } =
-            if own.is_timed { own } else { own.at_time(first.position.time_offset) };
+    /// `first` is the fit of its first leg, and `usual_us` the time that goes with the conditions' delay.
+    pub(crate) fn new(
+        fitted: &Fitted,
+        leg: Leg,
+        first: &Fitted,
+        geometry: &Geometry,
+        conditions: &Conditions,
+        usual_us: f64,
+    ) -> Self {
+        let (own, bend) = (fitted.position, conditions.bend);
+        let Position { state, sector, delay, is_timed, .. } =
+            if own.is_timed { own } else { own.at_time(first.position.delay) };
         let (TrackState { yy, ys, yq, ss, sq, qq, zz, zt, tt, .. }, has_field) = (state, bend != 0.0);
-        let way = if leg.is_inward { -1.0 } else { 1.0 };
-        let [yq, sq, qq] = if has_field { [way * yq, way * sq, qq] } else { [0.0; 3] };
-        Self {
+        let ([yq, sq, qq], mass) =
+            (if has_field { [yq, sq, qq] } else { [0.0; 3] }, fitted.hypothesis.mass_gev);
+        let mut track = Self {
             sector: sector.number(),
             x: state.x,
             y: state.y,
             z: state.z,
             sin_phi: state.s,
             tan_lambda: state.t,
-            q_over_pt: has_field.then_some(way * state.q),
+            q_over_pt: has_field.then_some(state.q),
             covariance: [yy, 0.0, zz, ys, 0.0, ss, 0.0, zt, 0.0, tt, yq, 0.0, sq, 0.0, qq],
             chi2: fitted.chi2,
             ndf: 2 * fitted.clusters - if has_field { 5 } else { 4 },
             clusters: fitted.clusters,
             dedx: (fitted.dedx >= 0.0).then_some(fitted.dedx),
-            time: start_us + f64::from(time_offset),
+            time: usual_us
+                + f64::from(delay - conditions.delay) / f64::from(geometry.drift_velocity_cm_per_us()),
+            mass: if mass > 0.0 { mass } else { conditions.material.mass_gev },
             is_timed,
             crosses_electrode: sector.side() != fitted.outer.sector.side(),
             was_retried: fitted.was_retried,
             is_looper: leg.count > 1,
-            is_inward: leg.is_inward,
+            is_cosmic: false,
+            is_inward: false,
             first_leg: leg.first,
             leg: leg.number,
             curvature: bend * state.q,
+            axis: geometry.sector_angle(sector.slice() as usize),
+        };
+        if leg.is_inward {
+            track.turn_round();
+        }
+        track
+    }
+
+    /// Makes it the track of a particle that moves inward, and so has the other charge.
+    pub(crate) fn turn_round(&mut self) {
+        self.is_inward = true;
+        if let Some(q_over_pt) = &mut self.q_over_pt {
+            let [.., yq, _, sq, _, _] = &mut self.covariance;
+            (*q_over_pt, *yq, *sq) = (-*q_over_pt, -*yq, -*sq);
         }
     }
 
@@ -109,8 +140,7 @@ impl Track {
 
     /// Global azimuth of the direction of flight at the innermost cluster, in radians from 0 to 2π.
     pub fn phi(&self) -> f32 {
-        let outward =
-            f64::from(Geometry::sector_angle(self.sector as usize)) + double::asin(self.sin_phi.into());
+        let outward = f64::from(self.axis) + double::asin(self.sin_phi.into());
         (outward + if self.is_inward { PI } else { 0.0 }).rem_euclid(TAU) as f32
     }
 

@@ -22,13 +22,15 @@ __all__ = ["Error", "Options", "Tracker", "reconstruct"]
 class Options(TypedDict, total=False):
     """Flags of `isotrack reconstruct`, with `_` for `-`."""
 
-    geometry: Literal["run3", "run2"] | None
+    geometry: str | os.PathLike[str] | None
     field: Literal["uniform", "map"] | None
     settings: str | os.PathLike[str] | None
     calibration: str | os.PathLike[str] | None
     distortions: str | os.PathLike[str] | None
     labels: bool
     residuals: bool
+    vertices: bool
+    v0s: bool
     columns: Mapping[str, str | None] | None
     length_unit: Literal["cm", "mm", "m", "um"] | None
     time_unit: Literal["us", "ns", "ms", "s"] | None
@@ -38,7 +40,7 @@ class Options(TypedDict, total=False):
     threads: int | None
 
 
-_PATHS = ("settings", "calibration", "distortions")
+_PATHS = ("geometry", "settings", "calibration", "distortions")
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:
@@ -50,7 +52,7 @@ def _flags(options: Mapping[str, Any]) -> list[str]:
             continue
         if name == "columns":
             flags += [f"--column={role}={'' if heading is None else heading}" for role, heading in dict(value).items()]
-        elif name in ("labels", "residuals", "global_frame"):
+        elif name in ("labels", "residuals", "vertices", "v0s", "global_frame"):
             flags += [f"--{name.removesuffix('_frame')}"] if value else []
         else:
             flags.append(f"--{name.replace('_', '-')}={os.fspath(value) if name in _PATHS else value}")

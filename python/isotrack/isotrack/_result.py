@@ -20,6 +20,8 @@ class Result:
     tracks: pa.Table
     assignments: pa.Table
     labels: pa.Table | None = None
+    vertices: pa.Table | None = None
+    v0s: pa.Table | None = None
 
     def __repr__(self) -> str:
         return f"<isotrack.Result: {len(self.tracks)} tracks with {len(self.assignments)} clusters>"

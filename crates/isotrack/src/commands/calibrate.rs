@@ -51,7 +51,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
         let improved = improve(&files, &arguments.layout, &geometry, &choices, &devices)?;
         ensure!(improved.jumps > 0, "no track passes from one stack to another, so there is nothing to fit");
         let velocity =
-            improved.calibration.drift_velocity_cm_per_us.unwrap_or(Geometry::DRIFT_VELOCITY_CM_PER_US);
+            improved.calibration.drift_velocity_cm_per_us.unwrap_or(geometry.drift_velocity_cm_per_us());
         // A reader that has gone is no reason to leave the file unwritten.
         _ = writeln!(
             out,

@@ -105,14 +105,14 @@ impl Arguments {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let settings = arguments.settings()?;
     let _lock = Lock::take(&arguments.out)?;
-    let sources = Sources::default();
+    let sources = Sources::new(arguments.detector.file());
     let folder = Folder::new(&arguments.out, Set::Event, &sources);
     folder.check(&[])?;
     let tracks = Some(Folder::new(&arguments.out, Set::Tracks, &sources));
     let stale_tracks = tracks.filter(|tracks| tracks.is_made_from(&folder));
     stale_tracks.iter().try_for_each(|tracks| tracks.check(&[]))?;
     let event = simulate(&settings);
-    write_event(&folder, &event, arguments.bz.kg, arguments.format)?;
+    write_event(&folder, &event, &arguments.detector.geometry(), arguments.bz.kg, arguments.format)?;
     if let Some(tracks) = stale_tracks {
         tracks.clear()?;
         writeln!(out, "removed the tracks of the event that was here before")?;

@@ -23,7 +23,7 @@ pub fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
                 continue;
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push(entry.path());
-            } else if may_hold_clusters(&name) {
+            } else if may_hold_clusters(&name) && !is_requested_result(&folder, &name) {
                 files.push(entry.path());
             }
         }
@@ -36,6 +36,11 @@ pub fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
     );
     files.sort();
     Ok(files)
+}
+
+/// Such a name may as well be a user's.
+fn is_requested_result(folder: &Path, name: &str) -> bool {
+    Set::Tracks.names_on_request().iter().any(|own| own == name) && Set::Tracks.lists(folder, name)
 }
 
 fn may_hold_clusters(name: &str) -> bool {

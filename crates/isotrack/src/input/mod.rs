@@ -3,6 +3,7 @@
 mod calibration;
 mod clusters;
 mod contents;
+mod geometry;
 mod listing;
 mod origin;
 pub mod scoring;
@@ -10,10 +11,11 @@ mod table;
 mod text;
 
 pub use calibration::{read_calibration, read_distortions};
-pub use clusters::{ClusterFile, Layout, is_alice_tree, to_global};
+pub use clusters::{ClusterFile, Layout, is_alice_tree};
+pub use geometry::{NamedGeometry, RecordedGeometry};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;
-pub use table::{Cell, Cells, LentColumn, LentTable, read_columns};
+pub use table::{Cell, Cells, LentColumn, LentTable, MAX_ROWS, read_columns, read_like};
 pub use text::{is_standard_input, read as read_text, standard_input};
 
 pub use crate::format::find_table;

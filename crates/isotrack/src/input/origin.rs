@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use isokern_tpc::{Cluster, Geometry};
 use serde::{Deserialize, Serialize};
 
-use super::{ClusterFile, Layout, is_standard_input};
+use super::{ClusterFile, Layout, RecordedGeometry, is_standard_input};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Origin {
@@ -15,7 +15,8 @@ pub struct Origin {
     pub input_path: Option<PathBuf>,
     pub input_bytes: Option<u64>,
     pub input_modified_ns: Option<u64>,
-    pub geometry: String,
+    #[serde(flatten)]
+    pub geometry: RecordedGeometry,
     /// The value in the `event` column, if the file holds several.
     pub event: Option<String>,
     #[serde(default)]
@@ -32,7 +33,7 @@ impl Origin {
             input_path: file.as_ref().and(path.canonicalize().ok()).filter(|path| path.to_str().is_some()),
             input_bytes: file.map(|it| it.len()),
             input_modified_ns: modified.map(|time| time.as_nanos() as u64),
-            geometry: geometry.name().into(),
+            geometry: RecordedGeometry::of(geometry),
             event: None,
             layout: layout.clone(),
         }
@@ -44,7 +45,7 @@ impl Origin {
             .input_path
             .as_ref()
             .context("the clusters did not come from a file that can be read again")?;
-        let geometry = self.geometry.parse()?;
+        let geometry = self.geometry.get()?;
         let file = ClusterFile::read(path, &geometry, &self.layout)?;
         let Some(event) = &self.event else {
             ensure!(file.events() == 1, "{} now holds {} events", path.display(), file.events());

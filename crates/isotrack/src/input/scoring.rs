@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use isokern_tpc::quality::{Found, Reference, Truth};
+use isokern_tpc::Geometry;
+use isokern_tpc::quality::{Found, Lengths, Reference, Truth};
 
 use super::find_table;
 use super::table::{Column, Row, Table};
+use crate::output::refuse_combined;
 
 /// What `parse` makes of each row of a table in a folder.
 fn read<const N: usize, T: Send>(
@@ -53,8 +55,9 @@ pub fn read_reference(event: &Path) -> Result<Reference> {
     Ok(reference)
 }
 
-pub fn read_found(output: &Path) -> Result<Found> {
-    let mut found = Found::default();
+pub fn read_found(output: &Path, geometry: &Geometry) -> Result<Found> {
+    refuse_combined(output)?;
+    let mut found = Found::default().with_lengths(Lengths::of(geometry));
     let tracks = read(output, "tracks", ["track_id", "q_over_pt"], |row, [id, q_over_pt]| {
         Ok((row.whole(id)?, row.optional_real(q_over_pt)?))
     })?;

@@ -1,16 +1,36 @@
 //! The files of a simulated event.
 
 use anyhow::Result;
+use isokern_tpc::Geometry;
 use isokern_tpc::simulation::Event;
-use serde_json::json;
+use serde::Serialize;
 
 use super::table::{Data, Table};
 use super::{FORMAT_VERSION, Folder};
 use crate::format::Format;
+use crate::input::RecordedGeometry;
+
+#[derive(Serialize)]
+struct About {
+    format_version: u32,
+    isotrack_version: &'static str,
+    #[serde(flatten)]
+    geometry: RecordedGeometry,
+}
 
 /// Writes `hits`, `truth`, `particles` and, last, their record. Particle ids count from 1, as 0 means noise.
-pub fn write_event(folder: &Folder, event: &Event, bz_kg: f32, format: Format) -> Result<()> {
-    let about = json!({"format_version": FORMAT_VERSION, "isotrack_version": env!("CARGO_PKG_VERSION")});
+pub fn write_event(
+    folder: &Folder,
+    event: &Event,
+    geometry: &Geometry,
+    bz_kg: f32,
+    format: Format,
+) -> Result<()> {
+    let about = About {
+        format_version: FORMAT_VERSION,
+        isotrack_version: env!("CARGO_PKG_VERSION"),
+        geometry: RecordedGeometry::of(geometry),
+    };
     folder.replace(&about, |draft| {
         draft.write_table(hits(event, bz_kg), format)?;
         draft.write_table(truth(event), format)?;

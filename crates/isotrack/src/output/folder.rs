@@ -14,18 +14,34 @@ pub struct Folder<'a> {
     path: PathBuf,
     set: Set,
     sources: &'a Sources,
+    /// The names that it takes besides the usual ones.
+    requested: Vec<String>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(path: &Path, set: Set, sources: &'a Sources) -> Self {
-        Self { path: path.to_owned(), set, sources }
+        Self { path: path.to_owned(), set, sources, requested: Vec::new() }
+    }
+
+    /// The same, for a set that is to have these tables or files besides the usual ones.
+    pub fn requesting(self, stems: &[&str]) -> Self {
+        let mut requested = self.set.names_on_request();
+        requested.retain(|name| name.split_once('.').is_some_and(|(stem, _)| stems.contains(&stem)));
+        Self { requested, ..self }
+    }
+
+    /// That of its files, if they are complete.
+    pub fn record(&self) -> Option<Record> {
+        Record::read(&self.path.join(self.set.record_file()), self.set)
     }
 
     /// That of its files, and any that an interrupted run has left.
     pub fn records(&self) -> Vec<Record> {
-        let own = Record::read(&self.path.join(self.set.record_file()), self.set);
         let drafts = draft::all_in(&self.path, self.set);
-        own.into_iter().chain(drafts.iter().flat_map(|draft| draft::records_in(draft, self.set))).collect()
+        self.record()
+            .into_iter()
+            .chain(drafts.iter().flat_map(|draft| draft::records_in(draft, self.set)))
+            .collect()
     }
 
     /// Whether its input was one of the files of another set.
@@ -49,6 +65,9 @@ impl<'a> Folder<'a> {
         let present = fs::read_dir(&self.path).into_iter().flatten().flatten();
         let present = present.filter_map(|entry| entry.file_name().into_string().ok());
         let tables = present.filter(|name| self.set.takes_table(name));
+        let is_taken =
+            |name: &String| self.requested.contains(name) || records.iter().any(|it| it.names(name));
+        let tables = tables.chain(self.set.names_on_request().into_iter().filter(is_taken));
         let mut old = Vec::new();
         for name in [record_file.clone()].into_iter().chain(self.set.names()).chain(tables) {
             let path = self.path.join(&name);

@@ -4,11 +4,13 @@
 //! [`Document`] shows that by a checksum at its end. The files of a [`Folder`] are listed, with their checksums, in
 //! one such document: their [`Record`].
 
+mod combined;
 mod document;
 mod draft;
 mod event;
 mod folder;
 mod lock;
+mod physics;
 mod reconstruction;
 mod record;
 mod seal;
@@ -16,11 +18,12 @@ mod sources;
 mod summary;
 mod table;
 
+pub use combined::{Combined, Entry, read_entries, refuse_combined};
 pub use document::Document;
 pub use event::write_event;
 pub use folder::Folder;
 pub use lock::Lock;
-pub use reconstruction::{tables, write_reconstruction};
+pub use reconstruction::{ROLES, tables, write_reconstruction};
 pub use record::{Provenance, REPORT_FILE, Record, Set};
 pub use seal::{Kind, checksum};
 pub use sources::Sources;

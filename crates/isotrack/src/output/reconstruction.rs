@@ -1,37 +1,51 @@
 //! The files of a reconstruction.
 
 use anyhow::Result;
-use isokern_tpc::{Residual, Role, Settings, Track, Tracks};
+use isokern_tpc::analysis::Analysis;
+use isokern_tpc::{Geometry, Residual, Role, Settings, Track, Tracks};
 
 use super::table::{Data, Table};
-use super::{Folder, Summary};
+use super::{Folder, Summary, physics};
 
 const COVARIANCE: [&str; 15] = [
     "cov_yy", "cov_zy", "cov_zz", "cov_sy", "cov_sz", "cov_ss", "cov_ty", "cov_tz", "cov_ts", "cov_tt",
     "cov_qy", "cov_qz", "cov_qs", "cov_qt", "cov_qq",
 ];
 
-/// What makes each table that the settings ask for.
-pub fn tables(settings: &Settings) -> Vec<fn(&Tracks) -> Table> {
-    let mut all: Vec<fn(&Tracks) -> Table> = vec![parameters];
-    all.push(if settings.residuals { assignments_with_residuals } else { assignments });
-    if settings.labels.enabled {
-        all.push(labels);
-    }
-    all
+pub const ROLES: [&str; 3] = ["fitted", "arc", "attached"];
+
+/// Those that the settings ask for, of an event in this field.
+pub fn tables(geometry: &Geometry, bz_kg: f32, settings: &Settings, tracks: &Tracks) -> Result<Vec<Table>> {
+    let of_tracks = || -> Result<_> {
+        let analysis = Analysis::new(geometry, bz_kg, settings, tracks)?;
+        let mut all = vec![parameters(analysis.tracks())];
+        all[0].columns.extend(physics::at_beam_line(&analysis));
+        if settings.analysis.vertices {
+            let vertices = analysis.vertices();
+            all[0].columns.push(physics::vertex_ids(&vertices, tracks.len()));
+            all.push(physics::vertices(&vertices));
+        }
+        all.extend(settings.analysis.v0s.then(|| physics::v0s(&analysis.v0s())));
+        Ok(all)
+    };
+    let of_clusters = || {
+        let assignments =
+            if settings.residuals { assignments_with_residuals(tracks) } else { assignments(tracks) };
+        [Some(assignments), settings.labels.enabled.then(|| labels(tracks))]
+    };
+    let (of_tracks, of_clusters) = rayon::join(of_tracks, of_clusters);
+    Ok(of_tracks?.into_iter().chain(of_clusters.into_iter().flatten()).collect())
 }
 
-/// Writes `tracks`, `assignments`, any `labels` and, last, `summary.json`; without a fit, only the last.
-pub fn write_reconstruction(folder: &Folder, tracks: &Tracks, summary: &Summary) -> Result<()> {
-    let request = &summary.request;
-    let wanted = if summary.tracks.is_none() { Vec::new() } else { tables(request.settings) };
+/// Writes the tables and, last, `summary.json`.
+pub fn write_reconstruction(folder: &Folder, tables: Vec<Table>, summary: &Summary) -> Result<()> {
     folder.replace(summary, |draft| {
-        wanted.iter().try_for_each(|table| draft.write_table(table(tracks), request.format))
+        tables.into_iter().try_for_each(|table| draft.write_table(table, summary.request.format))
     })
 }
 
-fn parameters(tracks: &Tracks) -> Table {
-    let all = || tracks.iter().map(|(track, _)| track);
+fn parameters(tracks: &[Track]) -> Table {
+    let all = || tracks.iter();
     let fitted = [
         ("track_id", (0..tracks.len() as u32).collect::<Data>()),
         ("q_over_pt", all().map(|it| it.q_over_pt).collect()),
@@ -58,13 +72,21 @@ fn parameters(tracks: &Tracks) -> Table {
         ("flags", all().map(flags).collect()),
         ("first_leg", all().map(|it| it.first_leg).collect()),
         ("leg", all().map(|it| it.leg).collect()),
+        ("mass", all().map(|it| it.mass).collect()),
     ];
     Table::new("tracks", fitted.into_iter().chain(covariance).chain(derived))
 }
 
 /// From the lowest bit.
 fn flags(track: &Track) -> u32 {
-    let bits = [track.is_timed, track.crosses_electrode, track.is_looper, track.is_inward, track.was_retried];
+    let bits = [
+        track.is_timed,
+        track.crosses_electrode,
+        track.is_looper,
+        track.is_inward,
+        track.was_retried,
+        track.is_cosmic,
+    ];
     bits.into_iter().rev().fold(0, |flags, bit| flags << 1 | u32::from(bit))
 }
 
@@ -100,9 +122,10 @@ fn labels(tracks: &Tracks) -> Table {
 }
 
 fn role_name(role: Role) -> &'static str {
+    let [fitted, arc, attached] = ROLES;
     match role {
-        Role::Fitted => "fitted",
-        Role::Arc => "arc",
-        _ => "attached",
+        Role::Fitted => fitted,
+        Role::Arc => arc,
+        _ => attached,
     }
 }

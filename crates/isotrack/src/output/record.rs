@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Kind;
+use super::combined::EVENTS_FILE;
 use super::seal::{self, checksum_of};
 use crate::format::Format;
 
@@ -53,6 +54,18 @@ impl Set {
             Self::Event => in_any_format(["hits", "truth", "particles"]).collect(),
             Self::Dump => vec![DUMP_INDEX.into()],
         }
+    }
+
+    /// Those that it takes only if they are asked for, or if its record lists them.
+    pub fn names_on_request(self) -> Vec<String> {
+        let tables =
+            ["vertices", "v0s"].into_iter().flat_map(|table| Format::ALL.map(|it| it.file_name(table)));
+        tables.chain([EVENTS_FILE.into()]).filter(|_| self == Self::Tracks).collect()
+    }
+
+    /// Whether its record in a folder has a file of this name.
+    pub fn lists(self, folder: &Path, name: &str) -> bool {
+        Record::read(&folder.join(self.record_file()), self).is_some_and(|record| record.names(name))
     }
 
     /// Whether a file of this name would be replaced or removed.
@@ -112,6 +125,8 @@ pub struct Record {
     /// Where a summary's clusters came from.
     pub input_path: Option<PathBuf>,
     pub event: Option<String>,
+    /// How many there are, if they are combined.
+    pub events: Option<usize>,
     /// When it was written, if it has no seal and no checksums.
     #[serde(skip)]
     unsealed_at: Option<SystemTime>,
@@ -131,6 +146,10 @@ impl Record {
             return Some(Self { unsealed_at: Some(metadata.modified().ok()?), ..record });
         }
         set.kind().is_sealed(path).then_some(record)
+    }
+
+    pub(super) fn names(&self, name: &str) -> bool {
+        self.listing.files.contains_key(name)
     }
 
     /// Whether a file is the one that it lists under this name.

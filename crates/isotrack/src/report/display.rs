@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::helix::{Point, global};
 use super::track::Track;
 
-/// In 16 bits, this reaches two drift lengths to either side.
+/// In 16 bits, this reaches two drift lengths to either side, of a chamber up to this size.
 const UNITS_PER_CM: f32 = 64.0;
+const USUAL_CM: f32 = 256.0;
 /// A track starts at its first cluster. If most are further off than this, the clusters are another event's.
 const MAX_START_OFFSET_CM: f32 = 5.0;
 /// More are thinned, which keeps the page under about 50 MB.
@@ -27,14 +28,19 @@ pub struct Placed {
 
 impl Placed {
     /// `members` has the `hit_id`s of each track.
-    pub fn new(clusters: &[Cluster], tracks: &[Track], members: &[Vec<u32>]) -> Result<Self> {
+    pub fn new(
+        clusters: &[Cluster],
+        tracks: &[Track],
+        members: &[Vec<u32>],
+        geometry: &Geometry,
+    ) -> Result<Self> {
         let places: HashMap<u32, usize> = clusters.iter().map(|cluster| cluster.hit_id).zip(0..).collect();
         let (mut of_track, mut is_loose) = (Vec::new(), vec![true; clusters.len()]);
         for (track, hit_ids) in tracks.iter().zip(members) {
             let points = hit_ids.iter().map(|hit_id| {
                 let place = *places.get(hit_id).with_context(|| format!("no cluster has hit_id {hit_id}"))?;
                 is_loose[place] = false;
-                Ok(position(&clusters[place], track.time))
+                Ok(position(&clusters[place], track.time, geometry))
             });
             of_track.push(points.collect::<Result<Vec<_>>>()?);
         }
@@ -44,20 +50,21 @@ impl Placed {
         ensure!(2 * astray.count() <= tracks.len(), "the clusters do not lie on the tracks");
 
         let loose = clusters.iter().zip(is_loose).filter(|&(_, is_loose)| is_loose);
-        let loose = loose.map(|(cluster, _)| position(cluster, cluster.time.unwrap_or(0.0))).collect();
+        let loose =
+            loose.map(|(cluster, _)| position(cluster, cluster.time.unwrap_or(0.0), geometry)).collect();
         Ok(Self { of_track, loose, is_frame: clusters.iter().any(|cluster| cluster.time.is_some()) })
     }
 }
 
 /// Where a cluster was made, if its collision came at this time in µs.
-fn position(cluster: &Cluster, collision: f64) -> Point {
-    let side = if (cluster.sector as usize) < Geometry::SECTORS / 2 { 1.0 } else { -1.0 };
-    let drift = |time: f64| Geometry::DRIFT_VELOCITY_CM_PER_US * time as f32;
+fn position(cluster: &Cluster, collision: f64, geometry: &Geometry) -> Point {
+    let side = geometry.side(cluster.sector);
+    let drift = |time: f64| geometry.drift_velocity_cm_per_us() * time as f32;
     let z = match cluster.time {
-        Some(time) => side * (Geometry::DRIFT_LENGTH_CM - drift(time - collision)),
+        Some(time) => side * (geometry.drift_length_cm() - drift(time - collision)),
         None => cluster.z + side * drift(collision),
     };
-    global(cluster.sector as usize, [cluster.x, cluster.y, z])
+    global(geometry, cluster.sector, [cluster.x, cluster.y, z])
 }
 
 #[derive(Serialize)]
@@ -70,8 +77,37 @@ pub struct Display {
     omitted: Vec<u64>,
     units_per_cm: f32,
     is_frame: bool,
-    /// The x of the first and last rows, and the drift length.
-    chamber: Point,
+    chamber: Chamber,
+}
+
+/// What the outline is drawn from. Lengths are in cm.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Chamber {
+    /// The first and last rows.
+    inner: f32,
+    outer: f32,
+    /// The z of the two ends.
+    ends: [f32; 2],
+    /// On a side, and the azimuth of the first.
+    sectors: usize,
+    axis: f32,
+    is_curved: bool,
+}
+
+impl Chamber {
+    fn new(geometry: &Geometry) -> Self {
+        let (rows, drift, sectors) =
+            (geometry.rows(), geometry.drift_length_cm(), geometry.sectors_per_side());
+        Self {
+            inner: rows[0].x,
+            outer: rows[rows.len() - 1].x,
+            ends: [if geometry.sectors() > sectors { -drift } else { 0.0 }, drift],
+            sectors,
+            axis: geometry.sector_angle(0),
+            is_curved: geometry.is_curved(),
+        }
+    }
 }
 
 impl Display {
@@ -92,8 +128,8 @@ impl Display {
             ));
         }
 
-        let rows = geometry.rows();
-        let chamber @ [_, radius, drift] = [rows[0].x, rows[rows.len() - 1].x, Geometry::DRIFT_LENGTH_CM];
+        let chamber @ Chamber { outer: radius, ends: [_, drift], .. } = Chamber::new(geometry);
+        let units_per_cm = UNITS_PER_CM / (radius.max(drift) / USUAL_CM).ceil();
         let drawn = || tracks.iter().zip(&of_track).step_by(step);
         let measured = drawn().map(|(&(mut track), points)| {
             track.drawn = points.len();
@@ -104,10 +140,10 @@ impl Display {
             track
         });
         let points = drawn().flat_map(|(_, points)| points).chain(loose.iter().step_by(step));
-        let bytes = points.flatten().flat_map(|cm| ((cm * UNITS_PER_CM).round() as i16).to_le_bytes());
+        let bytes = points.flatten().flat_map(|cm| ((cm * units_per_cm).round() as i16).to_le_bytes());
         let clusters = BASE64_STANDARD.encode(bytes.collect::<Vec<_>>());
         let omitted = tracks.chunks(step).flat_map(|run| &run[1..]).map(|track| track.id).collect();
-        Self { tracks: measured.collect(), omitted, clusters, units_per_cm: UNITS_PER_CM, is_frame, chamber }
+        Self { tracks: measured.collect(), omitted, clusters, units_per_cm, is_frame, chamber }
     }
 }
 

@@ -12,9 +12,9 @@ pub type Point = [f32; 3];
 const STEP_CM: f32 = 2.0;
 
 /// A point of a sector's frame, in the global one.
-pub fn global(sector: usize, [x, y, z]: Point) -> Point {
-    let (sin, cos) = Geometry::sector_angle(sector).sin_cos();
-    [x * cos - y * sin, x * sin + y * cos, z]
+pub fn global(geometry: &Geometry, sector: u32, [x, y, z]: Point) -> Point {
+    let [x, y] = geometry.to_global(sector, [x.into(), y.into()]);
+    [x as f32, y as f32, z]
 }
 
 /// In the global frame, going outward.

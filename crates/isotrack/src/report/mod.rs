@@ -4,6 +4,7 @@
 mod display;
 mod helix;
 mod page;
+mod peaks;
 mod plot;
 mod quality;
 mod spectra;
@@ -34,11 +35,13 @@ impl Report {
     /// Clusters that were named by `hits` must be the event's. Those that only the summary names may be gone.
     pub fn read(folder: &Path, hits: Option<&Path>, truth: Option<&Path>) -> Result<Self> {
         let (summary, text) = Summary::read(folder)?;
-        let tracks = track::read_tracks(folder, &summary)?;
+        let geometry = &summary.origin.geometry.get()?;
+        let tracks = track::read_tracks(folder, &summary, geometry)?;
         let members = track::read_members(folder, &tracks)?;
 
         let mut notes = Vec::new();
-        let clusters = summary.clusters(hits).and_then(|clusters| Placed::new(&clusters, &tracks, &members));
+        let clusters =
+            summary.clusters(hits).and_then(|clusters| Placed::new(&clusters, &tracks, &members, geometry));
         let clusters = match (clusters, hits) {
             (Err(error), None) => {
                 notes.push(format!(
@@ -48,11 +51,11 @@ impl Report {
             }
             (clusters, _) => Some(clusters.context("--hits does not give this event's clusters")?),
         };
-        let event = Display::new(&tracks, clusters, &summary.origin.geometry.parse()?, &mut notes);
+        let event = Display::new(&tracks, clusters, geometry, &mut notes);
 
-        let mut sections = vec![spectra::section(&tracks)];
+        let mut sections = vec![spectra::section(&tracks, geometry), peaks::section(folder, &summary)?];
         if let Some(event) = truth {
-            sections.push(quality::section(event, folder, summary.clusters, &mut notes)?);
+            sections.push(quality::section(event, folder, summary.clusters, geometry, &mut notes)?);
         }
         sections.push(summary.times());
 
@@ -62,7 +65,7 @@ impl Report {
             ("Clusters", grouped(summary.clusters)),
             ("On tracks", format!("{:.1}%", 100.0 * on_tracks)),
             ("Field", format!("{} kG", summary.bz)),
-            ("Geometry", summary.origin.geometry.clone()),
+            ("Geometry", geometry.name().into()),
             ("Time", format!("{:.1} ms", summary.median_ms)),
             ("Device", format!("{}: {}", summary.backend, summary.device)),
         ];

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use isokern_tpc::quality::{Figures, score_real, score_simulated};
+use isokern_tpc::Geometry;
+use isokern_tpc::quality::{Figures, Lengths, score_real, score_simulated};
 
 use super::plot::{Axis, Bin, Card, Content, Section, Series, grouped};
 use crate::input::scoring::{has_reference, read_found, read_reference, read_truth};
@@ -17,13 +18,25 @@ const PT: Axis = Axis::log("true pT (GeV)", [EDGES_GEV[0] as f32, EDGES_GEV[15] 
 const MIN_FOR_TAIL: usize = 20;
 
 /// `notes` is told if the truth does not have as many `clusters` as the event.
-pub fn section(event: &Path, output: &Path, clusters: usize, notes: &mut Vec<String>) -> Result<Section> {
-    let (mut section, found) = (Section::new("Quality"), read_found(output)?);
+pub fn section(
+    event: &Path,
+    output: &Path,
+    clusters: usize,
+    geometry: &Geometry,
+    notes: &mut Vec<String>,
+) -> Result<Section> {
+    let (mut section, found) = (Section::new("Quality"), read_found(output, geometry)?);
+    let lengths = Lengths::of(geometry);
     if has_reference(event) {
         section
             .notes
             .push("These compare with reference tracks. Plots against pT need a simulation's truth.".into());
-        section.cards.push(table(&score_real([(&read_reference(event)?, &found)]), "reference track", 60));
+        section.cards.push(table(
+            &score_real([(&read_reference(event)?, &found)]),
+            "reference track",
+            60,
+            lengths,
+        ));
         return Ok(section);
     }
     let path = find_table(event, "truth").with_context(|| {
@@ -39,9 +52,9 @@ pub fn section(event: &Path, output: &Path, clusters: usize, notes: &mut Vec<Str
     let truth = read_truth(event)?;
     let mismatch = || format!("{} was not reconstructed from {}", output.display(), event.display());
     let by_pt = truth.score_by_pt(&found, &EDGES_GEV).with_context(mismatch)?;
-    section.cards.push(efficiency(&by_pt));
+    section.cards.push(efficiency(&by_pt, lengths.target));
     section.cards.extend(resolution(&by_pt));
-    section.cards.push(table(&score_simulated(&truth, &found)?, "primary particle", 90));
+    section.cards.push(table(&score_simulated(&truth, &found)?, "primary particle", 90, lengths));
     Ok(section)
 }
 
@@ -59,13 +72,15 @@ fn bins(
     by_pt.iter().zip(EDGES_GEV.array_windows()).filter_map(bin).collect()
 }
 
-fn efficiency(by_pt: &[Figures]) -> Card {
+fn efficiency(by_pt: &[Figures], clusters: usize) -> Card {
     let bins = bins(by_pt, |figures| figures.efficiency, |share, trials| Some(wilson(share, trials)));
     let lowest =
         bins.iter().filter_map(|bin| bin.interval).fold(90.0, |lowest, [low, _]| (low as f32).min(lowest));
     let floor = 10.0 * (lowest / 10.0).floor().max(0.0);
     let y = Axis::linear("efficiency (%)", [floor, 100.0 + 0.03 * (100.0 - floor)]);
-    let caption = "Primaries with 70 clusters and |η| < 0.9, of which one pure track holds half; below 0.2 GeV many curl into several. Bars are 68% intervals.";
+    let caption = &format!(
+        "Primaries with {clusters} clusters and |η| < 0.9, of which one pure track holds half; below 0.2 GeV many curl into several. Bars are 68% intervals."
+    );
     Card::new(
         "Efficiency against pT",
         caption,
@@ -92,12 +107,17 @@ fn resolution(by_pt: &[Figures]) -> Option<Card> {
     Some(Card::new("Resolution against pT", caption, Content::Points { x: PT, y, series }))
 }
 
-fn table(figures: &Figures, target: &str, pure_percent: u32) -> Card {
+fn table(
+    figures: &Figures,
+    target: &str,
+    pure_percent: u32,
+    Lengths { target: long, track: short, .. }: Lengths,
+) -> Card {
     let shares = figures.named().filter_map(|(name, share)| Some((name, format!("{:.2}%", 100.0 * share?))));
     let values = std::iter::once(("findable", grouped(figures.findable))).chain(shares);
     let rows = values.map(|(name, value)| (name, value, meaning(name))).collect();
     let caption = format!(
-        "A target is a {target} with 70 clusters, |η| < 0.9 and pT > 0.2 GeV. A track counts if it has 30 clusters, \
+        "A target is a {target} with {long} clusters, |η| < 0.9 and pT > 0.2 GeV. A track counts if it has {short} clusters, \
          and is pure if {pure_percent}% of them have one owner. A target is found if a pure track holds half of its clusters."
     );
     Card::new("Figures of isotrack score", caption, Content::Table { rows })

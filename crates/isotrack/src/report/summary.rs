@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::plot::{Card, Content, Section};
 use crate::input::Origin;
-use crate::output::FORMAT_VERSION;
+use crate::output::{FORMAT_VERSION, refuse_combined};
 
 const NAME: &str = "summary.json";
 /// In the order in which they run.
@@ -31,6 +31,7 @@ pub struct Summary {
     read_ms: Option<f64>,
     group_ms: Option<f64>,
     steps: BTreeMap<String, f64>,
+    pub files: BTreeMap<String, u64>,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +57,7 @@ impl Summary {
                 ),
             }
         }
+        refuse_combined(folder)?;
         let read = || -> Result<_> {
             let text = std::fs::read_to_string(&path)?;
             let Version { format_version } = serde_json::from_str(&text)?;

@@ -67,7 +67,7 @@ pub struct Track {
 
 impl Track {
     /// `row` has the `COLUMNS`, with NaN for an empty field.
-    fn new(row: [f64; 21], bz: f32) -> Result<Self> {
+    fn new(row: [f64; 21], bz: f32, geometry: &Geometry) -> Result<Self> {
         for (name, value) in COLUMNS.into_iter().zip(row.map(|value| value as f32)) {
             let may_be_empty = matches!(name, "q_over_pt" | "dedx");
             ensure!(value.is_finite() || may_be_empty && value.is_nan(), "{name} is not a finite number");
@@ -80,8 +80,8 @@ impl Track {
 
         let way = if flags & INWARD == 0 { 1.0 } else { -1.0 };
         let helix = Helix {
-            start: global(sector, [x, y, z]),
-            heading: Geometry::sector_angle(sector) + sin_phi.clamp(-1.0, 1.0).asin(),
+            start: global(geometry, sector as u32, [x, y, z]),
+            heading: geometry.sector_angle(sector) + sin_phi.clamp(-1.0, 1.0).asin(),
             curvature: way * CURVATURE * bz * q_over_pt.unwrap_or(0.0),
             tan_lambda,
             length: 0.0,
@@ -118,7 +118,7 @@ fn table(folder: &Path, name: &str) -> Result<PathBuf> {
         .with_context(|| format!("{} has no {name}.csv, .parquet or .root", folder.display()))
 }
 
-pub fn read_tracks(folder: &Path, summary: &Summary) -> Result<Vec<Track>> {
+pub fn read_tracks(folder: &Path, summary: &Summary, geometry: &Geometry) -> Result<Vec<Track>> {
     let Some(expected) = summary.tracks else {
         bail!("{} has no tracks, as it was reconstructed without the step `fit`", folder.display());
     };
@@ -127,7 +127,7 @@ pub fn read_tracks(folder: &Path, summary: &Summary) -> Result<Vec<Track>> {
     let count = columns[0].len();
     ensure!(count == expected, "{name} has {count} tracks, but the summary says {expected}");
     let track = |row: usize| {
-        Track::new(columns.each_ref().map(|column| column[row]), summary.bz)
+        Track::new(columns.each_ref().map(|column| column[row]), summary.bz, geometry)
             .with_context(|| format!("{name}, track {}", columns[0][row]))
     };
     let mut tracks = (0..count).map(track).collect::<Result<Vec<_>>>()?;

@@ -69,8 +69,8 @@ impl Distortions {
                 at(lacking)
             )));
         }
-        if !(depths.first().is_some_and(|&z| z < 0.0) && depths.last().is_some_and(|&z| z > 0.0)) {
-            return Err(refuse("the map needs nodes at both negative and positive z"));
+        if !depths.last().is_some_and(|&z| z > 0.0) {
+            return Err(refuse("the map needs nodes at positive z"));
         }
         if azimuths[azimuths.len() - 1] - azimuths[0] > TAU + TURN_SLACK {
             return Err(refuse("phi spans more than a whole turn: it must be in radians"));
@@ -82,7 +82,10 @@ impl Distortions {
     pub fn check(&self, geometry: &Geometry) -> Result<()> {
         let ([radii, _, depths], rows) = (&self.axes, geometry.rows());
         let [inner, outer, length] =
-            [rows[0].x, rows[rows.len() - 1].x, Geometry::DRIFT_LENGTH_CM].map(f64::from);
+            [rows[0].x, rows[rows.len() - 1].x, geometry.drift_length_cm()].map(f64::from);
+        if depths[0] >= 0.0 && geometry.sectors() > geometry.sectors_per_side() {
+            return Err(refuse("the map needs nodes at both negative and positive z"));
+        }
         within("the map's greatest r, in cm,", radii[radii.len() - 1], [inner, 2.0 * outer])?;
         within(
             "the map's greatest |z|, in cm,",

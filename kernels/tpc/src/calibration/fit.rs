@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::least_squares::{Equations, miss};
 use super::response::Response;
 use super::seams::{self, Measured, Point};
 use super::{Calibration, StackShift};
 use crate::detector::Sector;
+use crate::least_squares::{Equations, miss};
 use crate::{Cluster, Geometry, Result, Settings, Track, Tracks};
 
 /// Slower tracks scatter too much, in GeV.
@@ -73,14 +73,14 @@ impl Calibrator {
         let starts = self.geometry.stack_starts();
         for (track, hit_ids) in tracks.iter().filter(|(track, _)| track.pt().is_none_or(|pt| pt > MIN_PT_GEV))
         {
-            let points = Vec::from_iter(hit_ids.iter().map(|id| self.point(by_id[id], track, &starts)));
+            let points = Vec::from_iter(hit_ids.iter().map(|id| self.point(by_id[id], track, starts.len())));
             for mut seam in seams::of_track(&points) {
                 self.along_y.push(seam.y);
                 match seam.drift_cm {
                     // A frame's track has been given the time at which its halves meet.
                     Some(_) if clusters[0].time.is_some() => continue,
                     Some(factor) => {
-                        seam.z.terms.push((Geometry::SECTORS * starts.len(), factor));
+                        seam.z.terms.push((self.geometry.sectors() * starts.len(), factor));
                         self.crossings += 1;
                     }
                     None => {}
@@ -90,19 +90,21 @@ impl Calibrator {
         }
     }
 
-    fn point(&self, cluster: &Cluster, track: &Track, stack_starts: &[u32]) -> Point {
-        let (sector, length) = (Sector::new(cluster.sector), Geometry::DRIFT_LENGTH_CM);
+    fn point(&self, cluster: &Cluster, track: &Track, stacks_per_sector: usize) -> Point {
+        let geometry = &self.geometry;
+        let (length, velocity) = (geometry.drift_length_cm(), geometry.drift_velocity_cm_per_us());
+        let sector = Sector::new(cluster.sector, geometry.sectors_per_side() as u32);
         let z = match cluster.time {
-            Some(time) => sector.side() * length + sector.z_shift((time - track.time) as f32),
-            None => cluster.z - sector.z_shift(self.collision_time_us),
+            Some(time) => sector.side() * length + sector.z_shift(velocity * (time - track.time) as f32),
+            None => cluster.z - sector.z_shift(velocity * self.collision_time_us),
         };
         let [x, y, z] = self.response.shifts().undo(sector, cluster.row, [cluster.x, cluster.y, z]);
-        let (sin, cos) = sector.turn();
-        let stack = stack_starts.partition_point(|&start| start <= cluster.row) - 1;
+        let [x, y] = geometry.to_global(cluster.sector, [x.into(), y.into()]);
         Point {
-            position: [x * cos - y * sin, x * sin + y * cos, z].map(f64::from),
-            stack: cluster.sector as usize * stack_starts.len() + stack,
-            axis: [cos, sin].map(f64::from),
+            position: [x, y, z.into()],
+            stack: cluster.sector as usize * stacks_per_sector
+                + geometry.rows()[cluster.row as usize].stack as usize,
+            axis: geometry.to_global(cluster.sector, [1.0, 0.0]),
             drift_cm: f64::from(sector.side() * length - z),
         }
     }
@@ -110,11 +112,12 @@ impl Calibrator {
     /// Fails if the result is beyond what a calibration may be.
     pub fn fit(self) -> Result<Improved> {
         let Self { geometry, mut calibration, along_y, along_z, crossings, .. } = self;
-        let (before, per_sector) = (calibration.stack_shifts(&geometry), geometry.stack_starts().len());
+        let per_sector = geometry.stack_starts().len();
+        let before = &calibration.stack_shifts(&geometry)[..geometry.sectors() * per_sector];
         let [y, z] = [&along_y, &along_z].map(|jumps| solve(jumps, before.len()));
         if crossings > 0 {
-            let excess = calibration.drift_excess() + z[before.len()] as f32;
-            calibration.drift_velocity_cm_per_us = Some(Geometry::DRIFT_VELOCITY_CM_PER_US / (1.0 - excess));
+            let excess = calibration.drift_excess(&geometry) + z[before.len()] as f32;
+            calibration.drift_velocity_cm_per_us = Some(geometry.drift_velocity_cm_per_us() / (1.0 - excess));
         }
         let to_microns = |cm: f64| ((cm * 1e4).round() / 1e4) as f32;
         let shift = |index: usize| StackShift {

@@ -5,7 +5,6 @@
 
 mod distortions;
 mod fit;
-mod least_squares;
 pub(crate) mod response;
 mod seams;
 
@@ -37,7 +36,7 @@ const MAX_DRIFT_ERROR: f32 = 0.05;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Calibration {
-    /// The true one. The clusters' z is taken to have been made with [the nominal one](Geometry::DRIFT_VELOCITY_CM_PER_US).
+    /// The true one. The clusters' z is taken to have been made with [the nominal one](Geometry::drift_velocity_cm_per_us).
     pub drift_velocity_cm_per_us: Option<f32>,
     /// Those that are not listed are in place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,7 +53,7 @@ pub struct Calibration {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StackShift {
-    /// From 0 to 35.
+    /// Counted from 0.
     pub sector: u32,
     /// Its place among [`Geometry::stack_starts`].
     pub stack: u32,
@@ -70,7 +69,7 @@ pub struct StackShift {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeadRegion {
-    /// From 0 to 35.
+    /// Counted from 0.
     pub sector: u32,
     /// The first and the last.
     pub rows: [u32; 2],
@@ -91,7 +90,7 @@ impl Calibration {
     }
 
     pub(crate) fn check(&self, geometry: &Geometry) -> Result<()> {
-        let (nominal, last_sector) = (Geometry::DRIFT_VELOCITY_CM_PER_US, Geometry::SECTORS as u32 - 1);
+        let (nominal, last_sector) = (geometry.drift_velocity_cm_per_us(), geometry.sectors() as u32 - 1);
         let velocities = [1.0 - MAX_DRIFT_ERROR, 1.0 + MAX_DRIFT_ERROR].map(|factor| factor * nominal);
         within("drift_velocity_cm_per_us", self.drift_velocity_cm_per_us.unwrap_or(nominal), velocities)?;
 
@@ -128,15 +127,15 @@ impl Calibration {
     }
 
     /// By how much of its drift a cluster appears too near the pads.
-    fn drift_excess(&self) -> f32 {
+    fn drift_excess(&self, geometry: &Geometry) -> f32 {
         self.drift_velocity_cm_per_us
-            .map_or(0.0, |velocity| 1.0 - Geometry::DRIFT_VELOCITY_CM_PER_US / velocity)
+            .map_or(0.0, |velocity| 1.0 - geometry.drift_velocity_cm_per_us() / velocity)
     }
 
     /// The y and z of each stack of each sector.
     fn stack_shifts(&self, geometry: &Geometry) -> Vec<[f32; 2]> {
         let per_sector = geometry.stack_starts().len();
-        let mut all = vec![[0.0; 2]; Geometry::SECTORS * per_sector];
+        let mut all = vec![[0.0; 2]; geometry.slots() * per_sector];
         for shift in &self.stacks {
             all[shift.sector as usize * per_sector + shift.stack as usize] = [shift.y_cm, shift.z_cm];
         }

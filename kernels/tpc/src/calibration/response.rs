@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::Calibration;
 use crate::Geometry;
-use crate::detector::{RowPlane, Sector};
+use crate::detector::{RowPlane, Sector, Shape};
 
-/// A row's nodes cover |y/x| up to this, which leaves room beyond the sector for what distortions move into it.
-const MAX_Y_OVER_X: f32 = 0.23;
+/// A row's nodes cover this many times its sector's width, which leaves room for what distortions move into it.
+const WIDTHS: f32 = 1.3;
 /// With distortions, a row has this many nodes along y and along z. Without them its shifts are linear.
 const FINE_NODES: [u32; 2] = [9, 26];
 /// Distortions change slowly, so this many rounds find the x from which electrons reach a row.
@@ -43,6 +43,7 @@ pub struct Shifts<'a> {
     pub values: &'a [Shift],
     /// A row's number of nodes along y and z.
     pub nodes: [u32; 2],
+    pub shape: Shape,
 }
 
 /// The node below a share of the way along an axis, and the share of the way to the next.
@@ -61,8 +62,11 @@ impl Shifts<'_> {
             return Shift::NONE;
         }
         let [along_y, along_z] = self.nodes;
-        let (i, by_y) = cell(0.5 + y * self.planes[row as usize].over_x * (0.5 / MAX_Y_OVER_X), along_y);
-        let (j, by_z) = cell(sector.side() * z * (1.0 / Geometry::DRIFT_LENGTH_CM), along_z);
+        let (i, by_y) = cell(
+            0.5 + y * self.planes[row as usize].over_x * (0.5 / (WIDTHS * self.shape.tan_half)),
+            along_y,
+        );
+        let (j, by_z) = cell(sector.side() * z * (1.0 / self.shape.drift_cm), along_z);
         let first = ((sector.number() * self.planes.len() as u32 + row) * along_y + i) * along_z + j;
         let line = |first: u32| self.values[first as usize].toward(self.values[first as usize + 1], by_z);
         line(first).toward(line(first + along_z), by_y)
@@ -87,6 +91,7 @@ pub fn strip(plane: &RowPlane, y: f32) -> u32 {
 /// The tables on the host.
 #[derive(Debug)]
 pub struct Response {
+    shape: Shape,
     pub planes: Vec<RowPlane>,
     pub shifts: Vec<Shift>,
     pub nodes: [u32; 2],
@@ -101,48 +106,58 @@ impl Response {
         let nodes = if calibration.distortions.is_some() { FINE_NODES } else { [2; 2] };
         let is_nominal = calibration.distortions.is_none()
             && calibration.stacks.is_empty()
-            && calibration.drift_excess() == 0.0;
+            && calibration.drift_excess(geometry) == 0.0;
         let shifts = if is_nominal { Vec::new() } else { tabulate(geometry, calibration, nodes) };
-        Self { dead: dead_strips(&planes, calibration), planes, shifts, nodes }
+        Self {
+            shape: Shape::new(geometry),
+            dead: dead_strips(geometry.slots(), &planes, calibration),
+            planes,
+            shifts,
+            nodes,
+        }
     }
 
     pub fn shifts(&self) -> Shifts<'_> {
-        Shifts { planes: &self.planes, values: &self.shifts, nodes: self.nodes }
+        Shifts { planes: &self.planes, values: &self.shifts, nodes: self.nodes, shape: self.shape }
     }
 }
 
 fn tabulate(geometry: &Geometry, calibration: &Calibration, [along_y, along_z]: [u32; 2]) -> Vec<Shift> {
     let (rows, starts, stacks) =
         (geometry.rows(), geometry.stack_starts(), calibration.stack_shifts(geometry));
+    let reach = WIDTHS * Shape::new(geometry).tan_half;
     let of_row = |index: usize| {
         let (sector, row) = (index / rows.len(), index % rows.len());
-        let stack =
-            stacks[sector * starts.len() + starts.partition_point(|&start| start as usize <= row) - 1];
+        let stack = stacks[sector * starts.len() + rows[row].stack as usize];
         (0..along_y * along_z).map(move |node| {
-            let y = rows[row].x * MAX_Y_OVER_X * (2.0 * (node / along_z) as f32 / (along_y - 1) as f32 - 1.0);
-            let height = Geometry::DRIFT_LENGTH_CM * (node % along_z) as f32 / (along_z - 1) as f32;
-            let Shift { x, y, z } = drift(calibration, sector, [rows[row].x, y, height]);
+            let y = rows[row].x * reach * (2.0 * (node / along_z) as f32 / (along_y - 1) as f32 - 1.0);
+            let height = geometry.drift_length_cm() * (node % along_z) as f32 / (along_z - 1) as f32;
+            let Shift { x, y, z } = drift(geometry, calibration, sector, [rows[row].x_at(y), y, height]);
             Shift { x, y: y + stack[0], z: z + stack[1] }
         })
     };
-    (0..Geometry::SECTORS * rows.len()).into_par_iter().flat_map_iter(of_row).collect()
+    (0..geometry.slots() * rows.len()).into_par_iter().flat_map_iter(of_row).collect()
 }
 
 /// What the drift does to electrons that reach the plane `x`, from this y and this distance from the electrode.
-fn drift(calibration: &Calibration, sector: usize, [x, y, height]: [f32; 3]) -> Shift {
-    let (side, mut moved) = (Sector::new(sector as u32).side(), [0.0; 3]);
-    if let Some(map) = &calibration.distortions {
+fn drift(geometry: &Geometry, calibration: &Calibration, sector: usize, [x, y, height]: [f32; 3]) -> Shift {
+    let (side, mut moved) = (geometry.side(sector as u32), [0.0; 3]);
+    if let Some(map) = calibration.distortions.as_ref().filter(|_| sector < geometry.sectors()) {
         for _ in 0..ROUNDS {
             let from = [f64::from(x) - moved[0], y.into(), (side * height).into()];
-            moved = map.displacement(side.into(), Geometry::sector_angle(sector).into(), from);
+            moved = map.displacement(side.into(), geometry.sector_angle(sector).into(), from);
         }
     }
     let [x, y, z] = moved.map(|it| it as f32);
-    Shift { x, y, z: z + (side * (Geometry::DRIFT_LENGTH_CM - height) - z) * calibration.drift_excess() }
+    Shift {
+        x,
+        y,
+        z: z + (side * (geometry.drift_length_cm() - height) - z) * calibration.drift_excess(geometry),
+    }
 }
 
-fn dead_strips(planes: &[RowPlane], calibration: &Calibration) -> Vec<u64> {
-    let mut dead = vec![0; if calibration.dead.is_empty() { 0 } else { Geometry::SECTORS * planes.len() }];
+fn dead_strips(sectors: usize, planes: &[RowPlane], calibration: &Calibration) -> Vec<u64> {
+    let mut dead = vec![0; if calibration.dead.is_empty() { 0 } else { sectors * planes.len() }];
     for region in &calibration.dead {
         let [from, to] = region.y_cm.unwrap_or([f32::MIN, f32::MAX]);
         for row in region.rows[0] as usize..=region.rows[1] as usize {

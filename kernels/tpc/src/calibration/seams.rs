@@ -1,6 +1,6 @@
 //! The jump of one track where it passes from one stack to another.
 
-use super::least_squares::{Equations, miss};
+use crate::least_squares::{Equations, miss};
 
 /// A jump is measured with this many clusters on each side, at least and at most.
 const CLUSTERS: [usize; 2] = [6, 20];

@@ -10,7 +10,7 @@ use crate::detector::Conditions;
 use crate::frame::Piece;
 use crate::input::{MAX_CLUSTERS, NO_CHARGE, check_count};
 use crate::looper::Slabs;
-use crate::merger::list::MAX_EVENTS;
+use crate::merger::list::MAX_SECTORS;
 use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
 use crate::{Clusters, Geometry};
@@ -20,18 +20,18 @@ pub struct Batch<'a> {
     events: &'a [Piece<'a>],
     /// The first cluster of each event, and then their number.
     event_starts: Vec<usize>,
-    rows_per_sector: usize,
+    pub geometry: &'a Geometry,
     pub conditions: Conditions,
     pub time_bins: TimeBins,
     pub slabs: Slabs,
     pub has_charges: bool,
-    /// The zero of time offsets, in µs.
-    pub start_us: f64,
+    /// The time of a collision whose delay is that of the conditions, in µs.
+    pub usual_us: f64,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(tracker: &Tracker, events: &'a [Piece<'a>]) -> crate::Result<Self> {
-        check_count("events", events.len(), MAX_EVENTS)?;
+    pub fn new(tracker: &'a Tracker, events: &'a [Piece<'a>]) -> crate::Result<Self> {
+        check_count("events", events.len(), MAX_SECTORS / tracker.geometry.slots())?;
         let mut event_starts = vec![0];
         events.iter().for_each(|event| event_starts.push(event_starts[event_starts.len() - 1] + event.len()));
         check_count("clusters", event_starts[events.len()], MAX_CLUSTERS)?;
@@ -39,12 +39,12 @@ impl<'a> Batch<'a> {
         Ok(Self {
             events,
             event_starts,
-            rows_per_sector: tracker.geometry.rows().len(),
+            geometry: &tracker.geometry,
             conditions: Conditions { is_continuous: start_us.is_some(), ..tracker.conditions },
             time_bins: TimeBins::covering(span_us, &tracker.settings.errors),
-            slabs: Slabs::new(events.len(), start_us.map(|_| span_us[1])),
+            slabs: Slabs::new(tracker.conditions.shape, events.len(), start_us.map(|_| span_us[1])),
             has_charges: events.iter().any(|event| !event.clusters.charges.is_empty()),
-            start_us: start_us.unwrap_or_default(),
+            usual_us: start_us.unwrap_or_default() + f64::from(tracker.settings.collision_time_us),
         })
     }
 
@@ -53,17 +53,22 @@ impl<'a> Batch<'a> {
     }
 
     pub fn sectors(&self) -> usize {
-        self.events() * Geometry::SECTORS
+        self.events() * self.geometry.slots()
+    }
+
+    /// The clusters of one event.
+    pub fn event(&self, event: usize) -> Range<usize> {
+        self.event_starts[event]..self.event_starts[event + 1]
     }
 
     pub fn rows(&self, sectors: &Range<usize>) -> Range<usize> {
-        sectors.start * self.rows_per_sector..sectors.end * self.rows_per_sector
+        sectors.start * self.geometry.rows().len()..sectors.end * self.geometry.rows().len()
     }
 
     pub fn clusters(&self, sectors: &Range<usize>) -> Range<usize> {
         let before = |sector: usize| {
             let (event, row) =
-                (sector / Geometry::SECTORS, sector % Geometry::SECTORS * self.rows_per_sector);
+                (sector / self.geometry.slots(), sector % self.geometry.slots() * self.geometry.rows().len());
             self.event_starts[event]
                 + self.events.get(event).map_or(0, |event| event.row_starts[row] as usize)
         };
@@ -72,10 +77,14 @@ impl<'a> Batch<'a> {
 
     /// Each event that has some of these sectors, with its own numbers for their rows.
     fn parts(&self, sectors: Range<usize>) -> impl Iterator<Item = (&Piece<'a>, Range<usize>)> {
-        (sectors.start / Geometry::SECTORS..sectors.end.div_ceil(Geometry::SECTORS)).map(move |event| {
-            let own = |sector: usize| sector.saturating_sub(event * Geometry::SECTORS).min(Geometry::SECTORS);
-            (&self.events[event], self.rows(&(own(sectors.start)..own(sectors.end))))
-        })
+        (sectors.start / self.geometry.slots()..sectors.end.div_ceil(self.geometry.slots())).map(
+            move |event| {
+                let own = |sector: usize| {
+                    sector.saturating_sub(event * self.geometry.slots()).min(self.geometry.slots())
+                };
+                (&self.events[event], self.rows(&(own(sectors.start)..own(sectors.end))))
+            },
+        )
     }
 
     /// The piece that it is, if that is one of several of a frame.

@@ -7,8 +7,9 @@ use isokern_chain::{Array, Capacity, Lane, Result, Run, size_class};
 use isokern_primitives::Scratch;
 
 use super::{Batch, Tracker};
+use crate::Error;
 use crate::calibration::response::Shift;
-use crate::detector::{Conditions, MAX_ROWS, RowPlane};
+use crate::detector::{Conditions, MAX_ROWS, RowPlane, Shape};
 use crate::hits::{GridsArgs, Hit, MAX_TRACKLETS, NONE, RowGrid};
 use crate::input::check_count;
 use crate::merger::list::{LiveArgs, Z_BITS};
@@ -16,7 +17,6 @@ use crate::occupancy::{TimeBins, Widening};
 use crate::sector::grid::EXTRA_BINS_PER_ROW;
 use crate::sector::start_hits::Seed;
 use crate::tracklet::Tracklet;
-use crate::{Error, Geometry};
 
 /// Room for tracklets that even an empty lane gets, so that a stream of small events rarely needs more.
 const MIN_TRACKLETS: usize = 64;
@@ -48,6 +48,8 @@ pub type GridViews<'a> = GridsArgs<
     View<'a, Shift>,
     [u32; 2],
     View<'a, u64>,
+    Shape,
+    View<'a, u32>,
 >;
 pub type LiveViews<'a> = LiveArgs<View<'a, u32>, View<'a, u32>>;
 
@@ -84,6 +86,8 @@ pub struct Chamber<'a> {
     shifts: Array<'a, Shift>,
     shift_nodes: [u32; 2],
     dead: Array<'a, u64>,
+    shape: Shape,
+    pub gaps: Array<'a, u32>,
 }
 
 impl Hits<'_> {
@@ -101,6 +105,8 @@ impl Hits<'_> {
             shift_values: chamber.shifts.view(),
             shift_nodes: chamber.shift_nodes,
             dead: chamber.dead.view(),
+            shape: chamber.shape,
+            gaps: chamber.gaps.view(),
         }
     }
 }
@@ -152,6 +158,8 @@ impl Tracker {
             shifts: lane.permanent("shifts", || response.shifts.clone())?,
             shift_nodes: response.nodes,
             dead: lane.permanent("dead", || response.dead.clone())?,
+            shape: self.conditions.shape,
+            gaps: lane.permanent("gaps", || self.geometry.stack_starts().split_off(1))?,
         })
     }
 }
@@ -209,7 +217,7 @@ impl<'r> Found<'r> {
 
     /// The key of a tracklet that was dropped, which is greater than any other.
     pub fn dropped_key(&self) -> u32 {
-        ((self.events * Geometry::SECTORS) as u32) << Z_BITS
+        ((self.events * self.conditions.shape.sectors()) as u32) << Z_BITS
     }
 
     /// Waits for the counts, and fails if a row was refused or a lane had too little room.
@@ -220,9 +228,12 @@ impl<'r> Found<'r> {
         if crowded != NONE {
             let (row, rows) = (crowded as usize, tracker.geometry.rows().len());
             let limit = tracker.settings.max_clusters_per_bin;
-            return Err(
-                Error::TooCrowded { sector: row / rows % Geometry::SECTORS, row: row % rows, limit }.into()
-            );
+            return Err(Error::TooCrowded {
+                sector: row / rows % tracker.geometry.slots(),
+                row: row % rows,
+                limit,
+            }
+            .into());
         }
         run.confirm(self.parts.iter().map(|part| (part.capacity, counts[part.totals.end - 1] as usize)))?;
         let output = &counts[count::OUTPUT];

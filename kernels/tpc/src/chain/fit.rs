@@ -11,6 +11,7 @@ use crate::Settings;
 use crate::fit::attach::AttachClusters;
 use crate::fit::dedx::EnergyLoss;
 use crate::fit::kalman::{CandidatesArgs, Fit, FitTracks};
+use crate::fit::masses::{LeastIonisation, Refit};
 use crate::fit::output::{Fitted, ListsArgs, WriteTracks};
 use crate::fit::residuals::{FindResiduals, Sides};
 use crate::hits::GridsArgs;
@@ -25,6 +26,8 @@ pub fn kernels(settings: &Settings) -> Vec<Entry> {
         entry!(Loopers[LIST]),
         entry!(Loopers[MATCH]),
         entry!(Loopers[ORDER]),
+        entry!(LeastIonisation),
+        entry!(Refit),
     ];
     let asked = [
         settings.residuals.then_some(entry!(FindResiduals)),
@@ -212,6 +215,38 @@ impl Tracker {
         launch!(lane, Loopers[ORDER], Grid::auto(), (cuts, count, tracks, &offers, &mut legs))?;
         lane.dump("loopers.legs", &legs)?;
         Ok(Legs { offers, legs })
+    }
+
+    pub(super) fn refit(
+        &self,
+        lane: &Lane,
+        found: &Found,
+        Packed { tracks, .. }: &mut Packed,
+        legs: &Legs,
+    ) -> Result<()> {
+        if found.conditions.bend != 0.0 {
+            let (chamber, mut minima) = (self.chamber(lane)?, lane.scratch(found.events)?);
+            let (cuts, count) = (&self.settings.masses, found.counts.slice(count::TRACKS)?);
+            launch!(lane, LeastIonisation, Grid::blocks(found.events), (cuts, count, &*tracks, &mut minima))?;
+            lane.dump("refitted.minima", &minima)?;
+            launch!(
+                lane,
+                Refit,
+                Grid::auto(),
+                (
+                    cuts,
+                    self.settings.tracks.restart_variance_factor,
+                    &found.conditions,
+                    found.hits.grids(&chamber),
+                    count,
+                    &minima,
+                    &legs.legs,
+                    &found.paths,
+                    &mut *tracks,
+                )
+            )?;
+        }
+        lane.dump("refitted.tracks", &*tracks)
     }
 
     /// The best claim on each hit, if labels are wanted.

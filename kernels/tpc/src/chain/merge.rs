@@ -7,7 +7,6 @@ use isokern_primitives::Scratch;
 
 use super::data::{Chamber, filled, live};
 use super::{Found, Merged, Tracker};
-use crate::Geometry;
 use crate::hits::NONE;
 use crate::jumps::{JUDGE, Jumps, MEASURE, SUMS_PER_GAP};
 use crate::merger::link::LinkTracklets;
@@ -61,11 +60,17 @@ impl<'a, 'r> Merger<'a, 'r> {
         let Self { tracker, lane, found, .. } = self;
         let (bins, errors) = (found.hits.time_bins, &tracker.settings.errors);
         let mut widenings = lane.array("hits.widenings", found.events * bins.count as usize)?;
-        let sums = filled(lane, lane.scratch(2 * found.events + Geometry::SECTORS * widenings.len())?, 0)?;
+        let sectors = found.conditions.shape.sectors();
+        let sums = filled(lane, lane.scratch(2 * found.events + sectors * widenings.len())?, 0)?;
         let (residuals, counts) = (sums.slice(..2 * found.events)?, sums.slice(2 * found.events..)?);
         let (grids, live) = (found.hits.grids(&self.chamber), live(&found.order, &found.counts)?);
         launch!(lane, Occupancy[FILL], Grid::auto(), (grids, live, &found.tracklets, counts, residuals))?;
-        launch!(lane, Occupancy[FOLD], Grid::auto(), (errors, bins, counts, residuals, &mut widenings))?;
+        launch!(
+            lane,
+            Occupancy[FOLD],
+            Grid::auto(),
+            (errors, sectors, bins, counts, residuals, &mut widenings)
+        )?;
         lane.dump("occupancy.counts", &sums)?;
         lane.dump("occupancy.widenings", &widenings)?;
         found.hits.widenings = widenings;
@@ -74,18 +79,18 @@ impl<'a, 'r> Merger<'a, 'r> {
 
     pub fn measure_jumps(&mut self) -> Result<()> {
         let Self { tracker, lane, found, .. } = self;
-        let (cuts, sectors) = (&tracker.settings.jumps, found.events * Geometry::SECTORS);
-        let gaps = lane.permanent("gaps", || tracker.geometry.stack_starts().split_off(1))?;
-        let sums = filled(lane, lane.scratch(sectors * gaps.len() * SUMS_PER_GAP)?, 0i64)?;
-        let mut variances = lane.array("hits.jumps", 2 * sectors)?;
+        let (cuts, sectors) = (&tracker.settings.jumps, tracker.geometry.slots());
+        let gaps = self.chamber.gaps.len();
+        let sums = filled(lane, lane.scratch(found.events * sectors * gaps * SUMS_PER_GAP)?, 0i64)?;
+        let mut variances = lane.array("hits.jumps", 2 * found.events * sectors)?;
         let (grids, live) = (found.hits.grids(&self.chamber), live(&found.order, &found.counts)?);
         launch!(
             lane,
             Jumps[MEASURE],
             Grid::auto(),
-            (cuts, found.conditions.bend, grids, live, &gaps, &found.tracklets, &found.paths, &sums)
+            (cuts, found.conditions.bend, grids, live, &found.tracklets, &found.paths, &sums)
         )?;
-        launch!(lane, Jumps[JUDGE], Grid::auto(), (cuts, gaps.len(), &sums, &mut variances))?;
+        launch!(lane, Jumps[JUDGE], Grid::auto(), (cuts, sectors, gaps, &sums, &mut variances))?;
         lane.dump("jumps.sums", &sums)?;
         lane.dump("jumps.variances", &variances)?;
         found.hits.jumps = variances;

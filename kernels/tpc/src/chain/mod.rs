@@ -24,9 +24,6 @@ use crate::detector::Conditions;
 use crate::frame::{Piece, Stitcher};
 use crate::{Clusters, Error, Geometry, Settings, Tracks, settings};
 
-/// A weaker field than this, in kG, counts as none.
-const MIN_FIELD_KG: f32 = 0.01;
-
 /// A frame is cut so that this many bytes for each cluster, and these besides, are within the memory limit.
 const BYTES_PER_CLUSTER: usize = 140;
 const OTHER_BYTES: usize = 4 << 20;
@@ -73,7 +70,7 @@ impl Tracker {
     pub fn new(geometry: &Geometry, bz_kg: f32, settings: &Settings) -> crate::Result<Self> {
         settings::check_field(bz_kg)?;
         settings::check_settings(settings, geometry)?;
-        let conditions = Conditions::new(if bz_kg.abs() < MIN_FIELD_KG { 0.0 } else { bz_kg }, settings);
+        let conditions = Conditions::new(geometry, bz_kg, settings);
         let response = Arc::new(Response::new(geometry, &Calibration::default()));
         Ok(Self { geometry: geometry.clone(), settings: settings.clone(), conditions, response })
     }
@@ -129,11 +126,12 @@ impl Tracker {
         let step = run.step(FIT)?;
         let fits = self.fit_tracks(&step, &mut found, &merged)?;
         let mut packed = self.pack_tracks(&step, &mut found, &merged, &fits)?;
-        self.find_residuals(&step, &found, &mut packed)?;
         self.measure_energy_loss(&step, &found, &fits, &mut packed)?;
         let loopers = self.join_loopers(&step, batch, &found, &packed)?;
+        self.refit(&step, &found, &mut packed, &loopers)?;
+        self.find_residuals(&step, &found, &mut packed)?;
         let labels = self.attach_clusters(&step, &found, &packed, &loopers)?;
-        let room = Room::new(batch.clusters(&(0..Geometry::SECTORS)).len(), step.device().info().is_gpu);
+        let room = Room::new(batch.event(0).len(), step.device().info().is_gpu);
         let counts = found.confirm(self, run, &step).await?;
         unpack::download(&step, batch, &found, counts, room, (&packed, &loopers, &labels)).await
     }
@@ -193,9 +191,10 @@ impl Chain for Tracker {
         "duplicates",
         "fitted",
         "packed",
-        "residuals",
         "dedx",
         "loopers",
+        "refitted",
+        "residuals",
         "labels",
     ];
 

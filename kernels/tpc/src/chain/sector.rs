@@ -51,8 +51,14 @@ pub struct Links<'a> {
     up: Array<'a, u32>,
 }
 
-fn sector_range(sectors: Range<usize>) -> SectorRange {
-    SectorRange { first: sectors.start as u32, count: sectors.len() as u32 }
+impl Tracker {
+    fn sector_range(&self, sectors: Range<usize>) -> SectorRange {
+        SectorRange {
+            first: sectors.start as u32,
+            count: sectors.len() as u32,
+            slices: self.conditions.shape.slices,
+        }
+    }
 }
 
 impl Part {
@@ -73,7 +79,7 @@ impl Part {
 
 impl Tracker {
     pub(super) fn rounds(&self, lane: &Lane) -> impl Iterator<Item = Round> {
-        let (sectors, rounds) = (sector_range(lane.items()), self.settings.rounds.iter());
+        let (sectors, rounds) = (self.sector_range(lane.items()), self.settings.rounds.iter());
         (0..).zip(rounds).map(move |(number, cuts)| Round {
             number,
             sectors,
@@ -116,8 +122,9 @@ impl Tracker {
                 BuildRowGrids,
                 Grid::auto(),
                 (
-                    sector_range(group),
+                    self.sector_range(group),
                     part.sectors.start as u32,
+                    self.conditions.shape,
                     &chamber.planes,
                     &clusters,
                     &charges,

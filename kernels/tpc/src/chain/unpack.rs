@@ -7,12 +7,13 @@ use super::data::Counts;
 use super::fit::{Legs, Packed};
 use super::room::Room;
 use super::{Batch, Found, rank};
+use crate::detector::Shape;
 use crate::fit::attach::{FITTED, IN_TUBE, ON_ARC, unpack_claim};
 use crate::fit::output::Fitted;
 use crate::fit::residuals::{Sides, settle};
 use crate::frame::Rank;
 use crate::looper::Leg;
-use crate::{Geometry, Label, Role, Track, Tracks};
+use crate::{Label, Role, Track, Tracks};
 
 /// An event's tracks and, for a piece of a frame, what is needed to join them to the other pieces'.
 #[derive(Default)]
@@ -52,7 +53,7 @@ pub async fn download(
         if let Some(claims) = claims {
             add_labels(batch, &mut outputs, &stream.download(claims)?, &ids);
         }
-        outputs[0].spans_us = fitted.iter().map(span_us).collect();
+        outputs[0].spans_us = fitted.iter().map(|track| span_us(track, &batch.conditions.shape)).collect();
         outputs[0].ranks = rank::of_tracks(stream, piece, found, &fitted, &ids)?;
         return Ok(outputs);
     }
@@ -83,7 +84,7 @@ fn add_residuals(outputs: &mut [Output], residuals: &[[Sides; 2]]) {
 fn add_labels(batch: &Batch, outputs: &mut [Output], claims: &[u64], ids: &[u32]) {
     let mut first_track = 0;
     for (event, Output { tracks, .. }) in outputs.iter_mut().enumerate() {
-        let own = batch.clusters(&(event * Geometry::SECTORS..(event + 1) * Geometry::SECTORS));
+        let own = batch.event(event);
         tracks.labels.extend(own.filter_map(|hit| label(ids[hit], claims[hit], first_track)));
         tracks.settle_labels();
         first_track += tracks.len();
@@ -114,7 +115,7 @@ fn share_out(
                 Leg { first: legs[index].first - own.start as u32, ..legs[index] },
                 &fitted[legs[index].first as usize],
             );
-            Track::new(&fitted[index], leg, first, batch.conditions.bend, batch.start_us)
+            Track::new(&fitted[index], leg, first, batch.geometry, &batch.conditions, batch.usual_us)
         };
         let tracks = room.tracks.fill(own.clone(), track);
         let hits = fitted[own.clone()].iter().map(|track| track.clusters as usize).sum();
@@ -131,9 +132,10 @@ fn share_out(
     (0..batch.events() as u32).map(of_event).collect()
 }
 
-fn span_us(fitted: &Fitted) -> [f32; 2] {
-    let [inner, outer] = [fitted.position, fitted.outer].map(|end| end.sector.arrival(end.apparent_z()));
-    let at_electrode = fitted.position.sector.arrival(0.0) + fitted.position.time_offset;
+fn span_us(fitted: &Fitted, shape: &Shape) -> [f32; 2] {
+    let [inner, outer] =
+        [fitted.position, fitted.outer].map(|end| shape.arrival(end.sector, end.apparent_z()));
+    let at_electrode = (shape.drift_cm + fitted.position.delay) * shape.us_per_cm;
     let crosses = fitted.position.sector.side() != fitted.outer.sector.side();
     [inner.min(outer), if crosses { at_electrode } else { inner.max(outer) }]
 }

@@ -115,11 +115,12 @@ fn follow_arc(
         let sector = from.sector.at_azimuth(y.atan2(x));
         let (sin, cos) = sector.turn();
         let (x, y) = (x * cos + y * sin, y * cos - x * sin);
-        let nearest = grids.planes.partition_point(|plane| plane.x < x).min(grids.planes.len() - 1);
-        let shift = grids.shifts().at(sector, nearest as u32, y, z - sector.z_shift(from.time_offset));
+        let depth = grids.shape.depth(x, y);
+        let nearest = grids.planes.partition_point(|plane| plane.x < depth).min(grids.planes.len() - 1);
+        let shift = grids.shifts().at(sector, nearest as u32, y, z - sector.z_shift(from.delay));
         let (x, y, z) = (x + shift.x, y + shift.y, z + shift.z);
-        let mut row = grids.planes.partition_point(|plane| plane.x < x - reach);
-        while row < grids.planes.len() && grids.planes[row].x < x + reach {
+        let mut row = grids.planes.partition_point(|plane| plane.x < depth + shift.x - reach);
+        while row < grids.planes.len() && grids.planes[row].x < depth + shift.x + reach {
             let (first, end) = grids.near(&grids.row(sector, row), z, reach);
             let run = first as usize..end as usize;
             for (hit, best) in grids.hits[run.clone()].iter().zip(&claims[run]) {

@@ -141,7 +141,7 @@ impl Candidates<'_> {
         prefetch(self.runner_up, later);
         if index == NONE {
             return Candidate {
-                hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0)),
+                hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0, 1)),
                 index,
                 misfit: 0,
                 runner_up: 0,
@@ -172,7 +172,7 @@ impl Candidates<'_> {
             return none;
         }
         if !self.ways.is_empty() {
-            self.ways[index as usize].set(step.way_squared().to_bits());
+            self.ways[index as usize].set(step.way_squared(&grids.shape).to_bits());
         }
         step.expects_hit = true;
         found

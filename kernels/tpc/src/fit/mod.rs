@@ -3,5 +3,6 @@
 pub mod attach;
 pub mod dedx;
 pub mod kalman;
+pub mod masses;
 pub mod output;
 pub mod residuals;

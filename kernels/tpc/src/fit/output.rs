@@ -7,6 +7,7 @@ use isokern::prelude::*;
 use super::kalman::{Fit, unpack_size, worst_misfit};
 use crate::hits::{NONE, prefetch_ahead};
 use crate::merger::list::Live;
+use crate::model::Hypothesis;
 use crate::position::Position;
 use crate::sector::thread_run;
 use crate::settings::TrackSettings;
@@ -24,6 +25,8 @@ pub struct Fitted {
     /// Negative if no cluster has a charge.
     pub dedx: f32,
     pub was_retried: bool,
+    /// What it was last fitted as.
+    pub hypothesis: Hypothesis,
     /// Whose path holds exactly its clusters, in the rows between its ends.
     pub tracklet: u32,
 }
@@ -77,6 +80,7 @@ impl Kernel for WriteTracks {
                     clusters,
                     dedx: -1.0,
                     was_retried,
+                    hypothesis: Hypothesis::USUAL,
                     tracklet,
                 });
             }

@@ -75,7 +75,10 @@ impl Kernel for FindResiduals {
                 residual.set([Sides { weight: 0.0, weighted: 0.0, cluster_variance: 0.0 }; 2]);
             }
             let position = tracks[track].outer.loosened(restart_variance_factor);
-            let route = Route::fit(tracks[track].position.row, conditions);
+            let route = Route {
+                hypothesis: tracks[track].hypothesis,
+                ..Route::fit(tracks[track].position.row, conditions)
+            };
             Some((Cursor { track, first, place: end }, Start { position, route }))
         };
         let choose = |own: &mut Cursor, step: &mut Step| {
@@ -98,7 +101,11 @@ impl Kernel for FindResiduals {
         follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |own, end| {
             let fitted = &tracks[own.track];
             own.place = own.first;
-            let route = Route { outward: true, ..Route::fit(fitted.outer.row, conditions) };
+            let route = Route {
+                outward: true,
+                hypothesis: fitted.hypothesis,
+                ..Route::fit(fitted.outer.row, conditions)
+            };
             (!end.is_outward)
                 .then_some(Start { position: fitted.position.loosened(restart_variance_factor), route })
         });

@@ -11,13 +11,11 @@ use std::ops::Range;
 
 pub use stitch::{Rank, Stitcher};
 
-use crate::detector::{DRIFT_US, Sector};
+use crate::detector::{Sector, Shape};
 use crate::hits::RowGrid;
 use crate::sector::grid::{RawCluster, bins_per_cm};
 use crate::{Clusters, Result};
 
-/// A triggered event's clusters lie within two drift lengths of the electrode.
-const TRIGGERED_US: [f32; 2] = [-DRIFT_US, 3.0 * DRIFT_US];
 /// Cuts are placed to within this, in µs.
 const CUT_PRECISION_US: f32 = 1.0;
 
@@ -72,7 +70,8 @@ impl<'a> Piece<'a> {
         let span_us = if clusters.start_us.is_some() {
             [0.0, Rows::new(clusters, &clusters.positions.read()?).end_us()]
         } else {
-            TRIGGERED_US
+            // A triggered event's clusters lie within two drift lengths of the electrode.
+            [-1.0, 3.0].map(|drifts| drifts * Shape::new(clusters.geometry()).drift_us())
         };
         Ok(Self {
             clusters,
@@ -90,7 +89,8 @@ impl<'a> Piece<'a> {
             return Ok(vec![whole]);
         }
         let (positions, end_us) = (clusters.positions.read()?, whole.span_us[1]);
-        let (rows, after) = (Rows::new(clusters, &positions), DRIFT_US + 2.0 * seam_us);
+        let rows = Rows::new(clusters, &positions);
+        let after = rows.shape.drift_us() + 2.0 * seam_us;
         let (mut pieces, mut start) = (Vec::new(), 0.0);
         loop {
             let firsts = rows.places(start - 2.0 * seam_us);
@@ -128,30 +128,37 @@ impl<'a> Piece<'a> {
 }
 
 /// The rows of a frame, each in order of time.
-struct Rows<'a>(Vec<(Sector, u32, &'a [RawCluster])>);
+struct Rows<'a> {
+    shape: Shape,
+    all: Vec<(Sector, u32, &'a [RawCluster])>,
+}
 
 impl<'a> Rows<'a> {
     fn new(clusters: &Clusters, positions: &'a [RawCluster]) -> Self {
-        let per_sector = clusters.geometry().rows().len() as u32;
+        let (shape, per_sector) = (Shape::new(clusters.geometry()), clusters.geometry().rows().len() as u32);
         let row = |(row, ends): (u32, &[u32])| {
-            (Sector::new(row / per_sector), ends[0], &positions[ends[0] as usize..ends[1] as usize])
+            (
+                Sector::new(row / per_sector, shape.slices),
+                ends[0],
+                &positions[ends[0] as usize..ends[1] as usize],
+            )
         };
-        Self((0..).zip(clusters.row_starts.windows(2)).map(row).collect())
+        Self { shape, all: (0..).zip(clusters.row_starts.windows(2)).map(row).collect() }
     }
 
     fn end_us(&self) -> f32 {
-        self.0
+        self.all
             .iter()
-            .filter_map(|(sector, _, own)| own.last().map(|last| sector.arrival(last.z)))
+            .filter_map(|(sector, _, own)| own.last().map(|last| self.shape.arrival(*sector, last.z)))
             .fold(0.0, f32::max)
     }
 
     /// In each row, the first cluster that does not come before a time.
     fn places(&self, time_us: f32) -> Vec<u32> {
-        self.0
+        self.all
             .iter()
             .map(|(sector, first, own)| {
-                first + own.partition_point(|it| sector.arrival(it.z) < time_us) as u32
+                first + own.partition_point(|it| self.shape.arrival(*sector, it.z) < time_us) as u32
             })
             .collect()
     }

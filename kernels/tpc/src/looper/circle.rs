@@ -6,7 +6,7 @@ use isokern::prelude::*;
 
 use crate::position::Position;
 
-/// In the global frame, and in apparent z.
+/// In the frame that is common to the sectors, and in apparent z.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Circle {
     pub centre_x: f32,

@@ -12,7 +12,7 @@ use isokern::prelude::*;
 
 pub use circle::Circle;
 
-use crate::detector::{DRIFT_US, Sector};
+use crate::detector::{Sector, Shape};
 use crate::fit::output::Fitted;
 use crate::hits::NONE;
 use crate::settings::LooperSettings;
@@ -21,8 +21,6 @@ use crate::settings::LooperSettings;
 /// this many azimuths.
 const AZIMUTHS: u32 = 512;
 const KEYS_PER_SLAB: u32 = 4 * AZIMUTHS;
-/// A frame is cut into slabs of one drift time, so that a longer one has no more candidates for each end.
-const SLAB_US: f32 = DRIFT_US;
 
 /// A track's place in its looper. A track that is in none is its own first leg.
 #[derive(Clone, Copy, Debug, Data)]
@@ -36,18 +34,21 @@ pub struct Leg {
     pub is_inward: bool,
 }
 
-/// The slabs of a batch: one for each triggered event, or those of one frame.
+/// The slabs of a batch: one for each triggered event, or for each drift time of a frame, so that a longer one has no
+/// more candidates for each end.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Slabs {
+    shape: Shape,
     is_frame: bool,
     pub count: u32,
 }
 
 impl Slabs {
-    pub fn new(events: usize, frame_end_us: Option<f32>) -> Self {
+    pub fn new(shape: Shape, events: usize, frame_end_us: Option<f32>) -> Self {
         Self {
+            shape,
             is_frame: frame_end_us.is_some(),
-            count: frame_end_us.map_or(events as u32, |end| (end / SLAB_US) as u32 + 1),
+            count: frame_end_us.map_or(events as u32, |end| (end / shape.drift_us()) as u32 + 1),
         }
     }
 }
@@ -56,7 +57,7 @@ impl Slabs {
 impl Slabs {
     fn of(&self, sector: Sector, z: f32) -> u32 {
         if self.is_frame {
-            ((sector.arrival(z) / SLAB_US) as u32).min(self.count - 1)
+            ((self.shape.arrival(sector, z) / self.shape.drift_us()) as u32).min(self.count - 1)
         } else {
             sector.event()
         }

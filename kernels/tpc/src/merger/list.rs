@@ -5,17 +5,16 @@
 
 use isokern::prelude::*;
 
-use crate::Geometry;
 use crate::position::Position;
 use crate::tracklet::Tracklet;
 
 /// A key has the sector above this many bits for z, which may wrap round in a frame.
 pub const Z_BITS: u32 = 10;
 const Z_STEPS_PER_CM: f32 = 0.5;
-/// Tracklets are compared at this x, in cm, about the middle of the chamber.
+/// Tracklets are compared at this x, in cm, which suits most chambers. It decides only their order.
 const MIDDLE_CM: f32 = 165.0;
-/// The keys have room for this many events.
-pub const MAX_EVENTS: usize = (u32::MAX >> Z_BITS) as usize / Geometry::SECTORS;
+/// The keys have room for this many sectors, of all events together.
+pub const MAX_SECTORS: usize = (u32::MAX >> Z_BITS) as usize;
 
 #[device]
 fn key(at: &Position) -> u32 {

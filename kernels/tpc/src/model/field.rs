@@ -6,7 +6,6 @@
 use isokern::prelude::*;
 
 use super::{Crossing, TrackState};
-use crate::detector::Sector;
 use crate::settings::FieldSettings;
 
 /// What the field does to one track where it is. Each is a rate per cm of transverse path and per unit of q/pT.
@@ -15,7 +14,7 @@ pub struct LocalField {
     /// Of φ.
     pub bend: f32,
     /// Of the dip angle λ.
-    dip: f32,
+    pub dip: f32,
 }
 
 #[device]
@@ -31,9 +30,10 @@ impl LocalField {
         LocalField { bend, dip: 0.0 }
     }
 
-    /// `bend` is that of the nominal field.
-    pub fn new(track: &TrackState, sector: Sector, map: &FieldSettings, bend: f32) -> LocalField {
-        let ((x, y), (along_y, along_x)) = (track.global(sector), track.heading(sector));
+    /// `angle` is that of the track's frame, and `bend` that of the nominal field.
+    pub fn new(track: &TrackState, angle: f32, map: &FieldSettings, bend: f32) -> LocalField {
+        let turn = angle.sin_cos();
+        let ((x, y), (along_y, along_x)) = (track.global(turn), track.heading(turn));
         let (bx, by) = (quadratic(&map.x, x, y, track.z), quadratic(&map.y, x, y, track.z));
         let bz = quadratic(&map.z, x, y, track.z);
         LocalField {

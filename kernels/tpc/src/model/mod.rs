@@ -10,7 +10,7 @@ mod variances;
 use isokern::prelude::*;
 
 pub use field::LocalField;
-pub use material::Medium;
+pub use material::{Hypothesis, KAON_GEV, Medium, PION_GEV, PROTON_GEV, SCATTERING_GEV, stopping_power};
 pub use state::{Crossing, TrackState};
 pub use variances::Variances;
 

@@ -5,11 +5,6 @@
 
 use isokern::prelude::*;
 
-use crate::detector::Sector;
-
-const SIN_SECTOR: f32 = 0.342_020_14;
-const COS_SECTOR: f32 = 0.939_692_6;
-
 /// Track parameters. Fields with two letters are covariances.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct TrackState {
@@ -74,6 +69,17 @@ impl TrackState {
         (self.s.abs() <= max_sin_phi) & ((bend * (x - self.x)).mul_add(self.q, self.s).abs() <= max_sin_phi)
     }
 
+    /// The x at which it meets a cylinder round the beam line. It is NaN, which no track reaches, if it turns back before.
+    pub fn x_at_radius(&self, radius: f32, bend: f32) -> f32 {
+        let (TrackState { x, y, s, q, .. }, c) = (*self, (1.0 - self.s * self.s).sqrt());
+        let (curvature, along, across) = (bend * q, x * c + y * s, y * c - x * s);
+        let (gap, quarter) = ((radius - x) * (radius + x) - y * y, 0.25 * curvature * curvature);
+        // The length of the two tangents from here and from there, up to where they meet.
+        let tangents =
+            gap / (along + (along * along + (1.0 + curvature * across - quarter * gap) * gap).sqrt());
+        x + tangents * (c - 0.5 * s * curvature * tangents) / (1.0 + quarter * tangents * tangents)
+    }
+
     /// Moves along the helix to a plane that it [`reaches`](Self::reaches). A step may turn by up to about 30°.
     pub fn propagate(&mut self, x: f32, bend: f32) -> Crossing {
         let dx = x - self.x;
@@ -115,12 +121,11 @@ impl TrackState {
         self.zt = zt;
     }
 
-    /// Changes to the frame of the next sector toward positive or negative y, on the plane through
+    /// Changes to a frame that is turned by the angle with this sine and cosine, on the plane through
     /// the track's position. If the track is then steeper than `max_sin_phi`, nothing changes.
-    pub fn enter_neighbour(&mut self, toward_positive_y: bool, bend: f32, max_sin_phi: f32) -> Option<()> {
-        let sin = if toward_positive_y { SIN_SECTOR } else { -SIN_SECTOR };
+    pub fn enter_neighbour(&mut self, (sin, cos): (f32, f32), bend: f32, max_sin_phi: f32) -> Option<()> {
         let c0 = (1.0 - self.s * self.s).sqrt();
-        let (s1, c1) = (self.s * COS_SECTOR - c0 * sin, c0 * COS_SECTOR + self.s * sin);
+        let (s1, c1) = (self.s * cos - c0 * sin, c0 * cos + self.s * sin);
         let in_range = c1 > 0.0 && s1.abs() <= max_sin_phi;
         if !in_range {
             return None;
@@ -134,8 +139,8 @@ impl TrackState {
         self.yq *= dy_dy;
         self.yy *= dy_dy * dy_dy;
 
-        let x = self.x * COS_SECTOR + self.y * sin;
-        self.y = self.y * COS_SECTOR - self.x * sin;
+        let x = self.x * cos + self.y * sin;
+        self.y = self.y * cos - self.x * sin;
         self.x = x;
         self.s = s1;
         Some(())
@@ -173,15 +178,14 @@ impl TrackState {
         (dy * dy).mul_add(weight_y, dz * dz * weight_z)
     }
 
-    /// Its x and y in the global frame, if its own is that of `sector`.
-    pub fn global(&self, sector: Sector) -> (f32, f32) {
-        let (sin, cos) = sector.turn();
+    /// Its x and y in a frame from which its own is turned by the angle with this sine and cosine.
+    pub fn global(&self, (sin, cos): (f32, f32)) -> (f32, f32) {
         (self.x * cos - self.y * sin, self.x * sin + self.y * cos)
     }
 
     /// Likewise the sine and cosine of its outward direction.
-    pub fn heading(&self, sector: Sector) -> (f32, f32) {
-        let ((sin, cos), c) = (sector.turn(), (1.0 - self.s * self.s).sqrt());
+    pub fn heading(&self, (sin, cos): (f32, f32)) -> (f32, f32) {
+        let c = (1.0 - self.s * self.s).sqrt();
         (c * sin + self.s * cos, c * cos - self.s * sin)
     }
 

@@ -1,6 +1,6 @@
 //! The model against exact circles, numerical derivatives and textbook values.
 
-use super::{Medium, TrackState};
+use super::{Hypothesis, Medium, TrackState};
 use crate::{Geometry, Settings};
 
 const BEND: f32 = -0.0015;
@@ -88,7 +88,7 @@ fn the_jacobian_of_a_change_of_sector_matches_numerical_derivatives() {
     for track in tracks() {
         for y in [-21.0, 21.0] {
             assert_covariance_follows(TrackState { y, ..track }, |track| {
-                track.enter_neighbour(y > 0.0, BEND, LIMIT).unwrap();
+                track.enter_neighbour(0.35f32.copysign(y).sin_cos(), BEND, LIMIT).unwrap();
                 track.propagate(121.0, BEND);
             });
         }
@@ -96,11 +96,21 @@ fn the_jacobian_of_a_change_of_sector_matches_numerical_derivatives() {
 }
 
 #[test]
+fn a_track_meets_a_cylinder_at_its_radius_or_not_at_all() {
+    for (mut track, radius) in tracks().into_iter().flat_map(|track| [(track, 115.0), (track, 126.0)]) {
+        track.propagate(track.x_at_radius(radius, BEND), BEND);
+        assert!((track.x.hypot(track.y) - radius).abs() < 1e-3, "{track:?}");
+    }
+    let curling = TrackState { q: -10.0, ..TrackState::line(100.0, 0.0, 0.0, 0.95, 0.0) };
+    assert!(!curling.reaches(curling.x_at_radius(130.0, BEND), BEND, LIMIT));
+}
+
+#[test]
 fn a_step_that_would_turn_the_track_back_is_refused() {
     let start = TrackState { q: -10.0, ..TrackState::line(100.0, 0.0, 0.0, 0.95, 0.0) };
     let mut track = start;
     assert!(track.reaches(101.0, BEND, LIMIT) && !track.reaches(110.0, BEND, LIMIT));
-    assert!(track.enter_neighbour(false, BEND, LIMIT).is_none());
+    assert!(track.enter_neighbour((-0.35f32).sin_cos(), BEND, LIMIT).is_none());
     assert_eq!(format!("{track:?}"), format!("{start:?}"));
 }
 
@@ -125,7 +135,7 @@ fn updates_give_the_least_squares_line() {
 fn a_pion_scatters_and_slows_as_expected_and_regains_it_inward() {
     let gas = Settings::new(&Geometry::run3()).material;
     let start = TrackState { q: 2.0, ..TrackState::line(100.0, 0.0, 0.0, 0.0, 0.0) };
-    let medium = Medium::new(&start, &gas, true, 1.0);
+    let medium = Medium::new(&start, &gas, true, 1.0, Hypothesis::USUAL);
     let mut track = start;
     let mut step_to = |x| {
         let crossing = track.propagate(x, 0.0);

@@ -3,16 +3,18 @@
 use isokern::prelude::*;
 
 use super::{Crossing, TrackState, at_least};
-use crate::Geometry;
-use crate::detector::RowPlane;
+use crate::detector::{RowPlane, Shape};
 use crate::occupancy::Widening;
 use crate::settings::ErrorSettings;
 
-const DRIFT_LENGTH: f32 = Geometry::DRIFT_LENGTH_CM;
+/// This keeps the errors of a track that runs along a curved row finite.
+const MIN_DR_DX: f32 = 0.1;
 
 /// The squares of the [`ErrorSettings`].
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Variances {
+    drift_cm: f32,
+    is_curved: bool,
     floor_y: f32,
     floor_z: f32,
     diffusion: f32,
@@ -24,9 +26,11 @@ pub struct Variances {
 }
 
 impl Variances {
-    pub fn new(errors: &ErrorSettings) -> Self {
+    pub fn new(errors: &ErrorSettings, shape: &Shape) -> Self {
         let square = |error: f32| error * error;
         Self {
+            drift_cm: shape.drift_cm,
+            is_curved: shape.is_curved,
             floor_y: square(errors.floor_y_cm),
             floor_z: square(errors.floor_z_cm),
             diffusion: square(errors.diffusion_sqrt_cm),
@@ -43,12 +47,20 @@ impl Variances {
 impl Variances {
     /// Those in y and z of the cluster that a track leaves in a row.
     pub fn of(&self, track: &TrackState, crossing: &Crossing, row: &RowPlane, wider: Widening) -> (f32, f32) {
-        let (drift, crowding) = (at_least(DRIFT_LENGTH - track.z.abs(), 0.0), wider.crowding * row.over_x);
+        let (drift, crowding) = (at_least(self.drift_cm - track.z.abs(), 0.0), wider.crowding * row.over_x);
         let common = self.diffusion.mul_add(drift, crowding * crowding);
-        let (across_y, across_z) = (row.pad_height * crossing.dy_dx, row.pad_height * crossing.dz_dx);
+        let (mut slope_y, mut slope_z, mut scale_y) = (crossing.dy_dx, crossing.dz_dx, wider.scale);
+        if self.is_curved {
+            // The slopes are those to the radius, and an error along the arc is seen from the track as one in y.
+            let dr_dx = at_least(slope_y.mul_add(track.y, track.x) * row.over_x, MIN_DR_DX);
+            let dx_dr = 1.0 / dr_dx;
+            (slope_y, slope_z) = (slope_y.mul_add(track.x, -track.y) * row.over_x * dx_dr, slope_z * dx_dr);
+            scale_y *= dr_dx * dr_dx;
+        }
+        let (across_y, across_z) = (row.pad_height * slope_y, row.pad_height * slope_z);
         let edge = if row.half_width - track.y.abs() < self.edge_width_cm { self.edge_y } else { 0.0 };
         (
-            wider.scale * (self.angular_y.mul_add(across_y * across_y, self.floor_y) + (common + edge)),
+            scale_y * (self.angular_y.mul_add(across_y * across_y, self.floor_y) + (common + edge)),
             wider.scale * (self.angular_z.mul_add(across_z * across_z, self.floor_z) + common),
         )
     }

@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-/// Shorter tracks are ignored.
-const MIN_TRACK_CLUSTERS: usize = 30;
+use super::Lengths;
 
 /// What a tracker found, reduced to what scoring needs.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
+    pub(super) lengths: Lengths,
     q_over_pt: HashMap<u64, Option<f64>>,
     hits_of_track: BTreeMap<u64, Vec<u64>>,
 }
 
 impl Found {
+    /// The same, to be judged by the lengths that suit its chamber. By default they are ALICE's.
+    #[must_use]
+    pub fn with_lengths(self, lengths: Lengths) -> Self {
+        Self { lengths, ..self }
+    }
+
     /// Records a track's fitted charge over transverse momentum, in 1/GeV; `None` without a field.
     ///
     /// If a track is added twice, the first value stands.
@@ -34,7 +40,7 @@ impl Found {
             let mut hits = hits.clone();
             hits.sort_unstable();
             hits.dedup();
-            (hits.len() >= MIN_TRACK_CLUSTERS).then_some((track_id, hits))
+            (hits.len() >= self.lengths.track).then_some((track_id, hits))
         })
     }
 }
@@ -51,6 +57,7 @@ pub(super) struct BestTrack {
 
 #[derive(Debug, Default)]
 pub(super) struct Matches {
+    pub lengths: Lengths,
     /// By the id of the particle or reference track.
     pub best: HashMap<u64, BestTrack>,
     pub impure_tracks: usize,
@@ -64,7 +71,7 @@ impl Matches {
     where
         I: IntoIterator<Item = u64>,
     {
-        let mut matches = Self::default();
+        let mut matches = Self { lengths: found.lengths, ..Self::default() };
         let mut all_hits = Vec::new();
         for (track_id, hits) in found.long_tracks() {
             let mut owners: Vec<u64> = hits.iter().flat_map(|&hit| owners_of(hit)).collect();

@@ -1,6 +1,6 @@
 //! Scores found tracks against a simulation's truth, or against another program's tracks.
 //!
-//! Only tracks with at least 30 clusters count. [`Figures`] defines each figure.
+//! [`Lengths`] says which tracks count, and [`Figures`] defines each figure.
 
 mod figures;
 mod matching;
@@ -12,8 +12,30 @@ pub use matching::Found;
 pub use real::{Reference, score_real};
 pub use simulated::{Truth, UnknownCluster, score_simulated};
 
-/// A particle or reference track can be found when it has this many clusters.
-const MIN_FINDABLE_CLUSTERS: usize = 70;
+/// How many clusters are enough.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lengths {
+    /// For a particle or reference track to be findable.
+    pub target: usize,
+    /// For a track to count.
+    pub track: usize,
+}
+
+impl Lengths {
+    /// 70 and 30, or the same shares of the rows where there are fewer than 152.
+    pub fn of(geometry: &crate::Geometry) -> Self {
+        let share = |usual: usize| (usual * geometry.rows().len()).div_ceil(152).min(usual);
+        Self { target: share(70), track: share(30) }
+    }
+}
+
+impl Default for Lengths {
+    fn default() -> Self {
+        Self::of(&crate::Geometry::run3())
+    }
+}
+
 /// Beyond this pseudorapidity a track from the vertex leaves through the end plate.
 const MAX_FINDABLE_ETA: f64 = 0.9;
 /// The main figures cover transverse momenta above this.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::figures::Target;
 use super::matching::Matches;
-use super::{Figures, Found, MAX_FINDABLE_ETA, MIN_FINDABLE_CLUSTERS, MIN_PT_GEV};
+use super::{Figures, Found, MAX_FINDABLE_ETA, MIN_PT_GEV};
 
 /// Lower than against truth, because a reference track may end before its particle does.
 const MIN_PURITY: f64 = 0.6;
@@ -25,8 +25,8 @@ struct ReferenceTrack {
 }
 
 impl ReferenceTrack {
-    fn is_target(&self) -> bool {
-        self.clusters >= MIN_FINDABLE_CLUSTERS
+    fn is_target(&self, found: &Found) -> bool {
+        self.clusters >= found.lengths.target
             && self.eta.abs() < MAX_FINDABLE_ETA
             && self.q_over_pt.is_none_or(|q_over_pt| q_over_pt.abs() < 1.0 / MIN_PT_GEV)
     }
@@ -46,14 +46,14 @@ impl Reference {
 
 /// Scores the tracks of one or more events against their references, pooled.
 ///
-/// A reference track is findable with 70 clusters and |η| < 0.9. A found track is pure when 60% of its
+/// A reference track is findable with [enough](super::Lengths) clusters and |η| < 0.9. A found track is pure when 60% of its
 /// clusters are one reference track's. A reference need not list every track, so there is no fake rate.
 pub fn score_real<'a>(events: impl IntoIterator<Item = (&'a Reference, &'a Found)>) -> Figures {
     let mut targets = Vec::new();
     for (reference, found) in events {
         let owners_of = |hit| reference.tracks_of_hit.get(&hit).into_iter().flatten().copied();
         let matches = Matches::new(found, owners_of, MIN_PURITY);
-        targets.extend(reference.tracks.iter().filter(|track| track.is_target()).map(|track| Target {
+        targets.extend(reference.tracks.iter().filter(|track| track.is_target(found)).map(|track| Target {
             clusters: track.clusters,
             q_over_pt: track.q_over_pt,
             best: matches.best.get(&track.id).copied(),

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::figures::{Target, mean, share};
 use super::matching::Matches;
-use super::{Figures, Found, MAX_FINDABLE_ETA, MIN_FINDABLE_CLUSTERS, MIN_PT_GEV};
+use super::{Figures, Found, MAX_FINDABLE_ETA, MIN_PT_GEV};
 
 const MIN_PURITY: f64 = 0.9;
 const LOW_PT_GEV: RangeInclusive<f64> = 0.1..=MIN_PT_GEV;
@@ -49,7 +49,7 @@ impl Truth {
         }
         let findable = self.particles.iter().filter_map(|(id, &particle)| {
             let (clusters, best) = (*clusters_of.get(id)?, matches.best.get(id).copied());
-            (clusters >= MIN_FINDABLE_CLUSTERS && particle.eta.abs() < MAX_FINDABLE_ETA)
+            (clusters >= matches.lengths.target && particle.eta.abs() < MAX_FINDABLE_ETA)
                 .then_some((particle, Target { clusters, q_over_pt: Some(particle.q_over_pt), best }))
         });
         findable.collect()
@@ -67,7 +67,7 @@ pub struct UnknownCluster {
 
 /// Scores tracks against the truth.
 ///
-/// A particle is findable with 70 clusters and |η| < 0.9. A track is pure when 90% of its clusters
+/// A particle is findable with [enough](super::Lengths) clusters and |η| < 0.9. A track is pure when 90% of its clusters
 /// are one particle's.
 pub fn score_simulated(truth: &Truth, found: &Found) -> Result<Figures, UnknownCluster> {
     if let Some(hit_id) = found.assigned_hits().find(|hit| !truth.particle_of_hit.contains_key(hit)) {

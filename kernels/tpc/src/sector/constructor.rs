@@ -8,7 +8,6 @@ use isokern::prelude::*;
 
 use super::Round;
 use super::start_hits::Seed;
-use crate::Geometry;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::model::TrackState;
@@ -186,15 +185,15 @@ fn line_to(
     let (from, to) = (grids.hits[hit as usize], grids.hits[last_hit as usize]);
     let (dx, dy) = (to.x - from.x, to.y - from.y);
     let length = (dx * dx + dy * dy).sqrt();
-    let z = from.z - sector.z_shift(conditions.collision_time);
+    let z = from.z - sector.z_shift(conditions.delay);
     let mut state = TrackState::line(from.x, from.y, z, dy / length, (to.z - from.z) / length);
-    let (prior, time_offset) = (&conditions.seeding, conditions.collision_time);
+    let (prior, delay) = (&conditions.seeding, conditions.delay);
     let q_error = if conditions.bend == 0.0 { 0.0 } else { prior.curvature_per_cm / conditions.bend.abs() };
     state.set_errors(prior.position_cm, prior.angle, q_error);
-    let mut start = Position { state, sector, row, time_offset, is_timed: !conditions.is_continuous };
+    let mut start = Position { state, sector, row, delay, is_timed: !conditions.is_continuous };
     if !start.is_timed {
         let height = (sector.side() * state.t * from.x).max(0.0);
-        start = start.at_time(start.time_for(height.min(Geometry::DRIFT_LENGTH_CM)));
+        start = start.at_time(start.time_for(height.min(grids.shape.drift_cm)));
     }
     let [x, y, z] = grids.shifts().undo(sector, row, [from.x, from.y, start.state.z]);
     Position { state: TrackState { x, y, z, ..start.state }, ..start }

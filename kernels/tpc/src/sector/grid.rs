@@ -5,7 +5,7 @@
 
 use isokern::prelude::*;
 
-use crate::detector::{RowPlane, SectorRange};
+use crate::detector::{RowPlane, SectorRange, Shape};
 use crate::hits::{Hit, RowGrid};
 
 /// A row's bins are at least this wide in total, in cm.
@@ -47,6 +47,7 @@ impl Kernel for BuildRowGrids {
         t: Thread,
         sectors: SectorRange,
         first_sector: u32,
+        shape: Shape,
         planes: &[RowPlane],
         clusters: &[RawCluster],
         charges: &[f32],
@@ -77,7 +78,7 @@ impl Kernel for BuildRowGrids {
                 }
                 continue;
             }
-            let grid = measure_row(t, own, planes[row % planes.len()].x, empty);
+            let grid = measure_row(t, own, &shape, planes[row % planes.len()].x, empty);
             let own_bins = &bins[first_bin..][..len + EXTRA_BINS_PER_ROW];
             fill_bins(t, own_bins, 0);
             let mut too_full = false;
@@ -123,12 +124,12 @@ impl Kernel for BuildRowGrids {
 
 /// The grid that covers a row's clusters.
 #[device]
-fn measure_row(t: Thread, clusters: &[RawCluster], plane_x: f32, empty: RowGrid) -> RowGrid {
+fn measure_row(t: Thread, clusters: &[RawCluster], shape: &Shape, plane_x: f32, empty: RowGrid) -> RowGrid {
     let (mut low, mut high, mut offset) = (f32::MAX, f32::MIN, 0.0f32);
     for i in t.block_stride(clusters.len()) {
         low = low.min(clusters[i].z);
         high = high.max(clusters[i].z);
-        offset = offset.max((clusters[i].x - plane_x).abs());
+        offset = offset.max((shape.depth(clusters[i].x, clusters[i].y) - plane_x).abs());
     }
     let z_min = t.block_reduce(low, |a, b| a.min(b));
     let z_max = t.block_reduce(high, |a, b| a.max(b));

@@ -24,6 +24,8 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         merging,
         tracks,
         loopers,
+        masses,
+        analysis,
         labels,
         frames,
         ..
@@ -74,6 +76,19 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("loopers.tan_lambda_spread", loopers.tan_lambda_spread, 1e-4, 1.0),
         ("loopers.z_spread_cm", loopers.z_spread_cm, 0.01, 100.0),
         ("loopers.max_chi2", loopers.max_chi2, 0.0, 100.0),
+        ("masses.minimum_dedx", masses.minimum_dedx, 0.0, 1e9),
+        ("masses.min_excess", masses.min_excess, 1.0, f32::INFINITY),
+        ("masses.max_misfit", masses.max_misfit, 1.0, 100.0),
+        ("analysis.vertex_max_chi2", analysis.vertex_max_chi2, 1.0, 1e4),
+        ("analysis.vertex_min_tracks", analysis.vertex_min_tracks as f32, 1.0, f32::INFINITY),
+        ("analysis.vertex_min_share", analysis.vertex_min_share, 0.0, 1.0),
+        ("analysis.v0_min_significance", analysis.v0_min_significance, 0.0, 1e3),
+        ("analysis.v0_max_chi2", analysis.v0_max_chi2, 0.0, 1e4),
+        ("analysis.v0_min_radius_cm", analysis.v0_min_radius_cm, 0.0, 500.0),
+        ("analysis.v0_max_miss_cm", analysis.v0_max_miss_cm, 0.0, 500.0),
+        ("analysis.cosmic_min_pt_gev", analysis.cosmic_min_pt_gev, 0.0, f32::INFINITY),
+        ("analysis.cosmic_min_cm", analysis.cosmic_min_cm, 0.0, f32::INFINITY),
+        ("analysis.cosmic_max_chi2", analysis.cosmic_max_chi2, 0.0, 1e4),
         ("labels.arc_step_cm", labels.arc_step_cm, 0.1, 10.0),
         ("labels.max_chi2", labels.max_chi2, 0.0, 1e3),
         ("labels.arc_reach_cm", labels.arc_reach_cm, 0.0, 10.0),
@@ -147,8 +162,8 @@ mod tests {
 
     #[test]
     fn the_defaults_pass() {
-        for geometry in [Geometry::run2(), Geometry::run3()] {
-            assert!(check_settings(&Settings::new(&geometry), &geometry).is_ok());
+        for geometry in Geometry::built_in() {
+            check_settings(&Settings::new(geometry), geometry).unwrap();
         }
     }
 

@@ -1,54 +1,49 @@
 //! The default of each setting.
 
 use super::*;
+use crate::geometry::Resolution;
+use crate::model::PION_GEV;
+
+/// The chamber for which the cuts were chosen.
+const USUAL_ROWS: usize = 152;
+const USUAL_RADIUS_CM: f32 = 246.0;
+const USUAL_CM_PER_US: f32 = 2.58;
+/// With this many rows, linking every second one is enough for most tracks.
+const MANY_ROWS: u32 = 100;
 
 impl Settings {
     /// The defaults for a geometry.
     pub fn new(geometry: &Geometry) -> Self {
-        let outermost = geometry.rows().len() as u32 - 1;
-        let band = |first_row, last_row| RoundSettings {
-            first_row,
-            last_row,
-            row_step: 2,
-            max_slope_y: 1.2,
-            max_slope_z: 1.8,
-            max_kink_cm: 0.6,
-            min_chain_hits: 5,
-            min_hits: 20,
-        };
-        let rest = RoundSettings {
-            max_slope_y: 2.0,
-            max_slope_z: 3.0,
-            min_chain_hits: 4,
-            min_hits: 12,
-            ..band(0, outermost)
-        };
-        let steep = RoundSettings { row_step: 1, max_slope_y: 3.5, max_slope_z: 4.0, min_hits: 10, ..rest };
+        let (rows, gas) = (geometry.rows(), geometry.gas());
+        // Counts of rows and hits shrink with a chamber that has fewer rows, and lengths follow its size.
+        let count = |usual: usize, least: usize| (usual * rows.len() / USUAL_ROWS).clamp(least, usual) as u32;
+        let size = (8.0 * rows[rows.len() - 1].x / USUAL_RADIUS_CM).round().max(1.0) / 8.0;
+        let us = |usual: f32| usual * (USUAL_CM_PER_US / geometry.drift_velocity_cm_per_us());
         Self {
-            rounds: vec![band(100, 116), band(30, 46), rest, steep],
+            rounds: RoundSettings::all(rows.len() as u32, count),
             seeding: SeedSettings {
                 max_chain_hits: 8,
-                turn_hits: 32,
-                max_missed_rows: 6,
+                turn_hits: count(32, 12),
+                max_missed_rows: count(6, 4),
                 position_cm: 1.0,
                 angle: 0.3,
-                curvature_per_cm: 0.015,
+                curvature_per_cm: 0.015 / size,
             },
-            errors: ErrorSettings::new(geometry),
+            errors: ErrorSettings::new(geometry, us(3.2).max(0.5)),
             jumps: JumpSettings { reach_cm: 2.0, min_cm: 0.03, significance: 5.0 },
             field: FieldSettings::ALICE,
             material: MaterialSettings {
-                density_g_per_cm3: 1.025e-3,
-                radiation_length_cm: 28_811.0,
-                excitation_gev: 130e-9,
-                mass_gev: 0.139_57,
+                density_g_per_cm3: gas.density_g_per_cm3,
+                radiation_length_cm: gas.radiation_length_cm,
+                excitation_gev: (gas.excitation_ev * 1e-9) as f32,
+                mass_gev: PION_GEV,
                 min_beta: 0.5,
                 no_field_pt_gev: 0.4,
                 search_scattering_factor: 1.5,
             },
             following: FollowSettings {
                 max_chi2: 25.0,
-                max_missed_rows: 10,
+                max_missed_rows: count(10, 6),
                 max_uncertainty_cm: 2.0,
                 adrift_cm: 0.3,
                 max_sin_phi: 0.98,
@@ -56,17 +51,17 @@ impl Settings {
                 electrode_cm: 1.0,
                 turn_variance_factor: 8.0,
                 kink_hits: 3,
-                trusted_hits: 32,
+                trusted_hits: count(32, 12),
                 hit_reward: 5.0,
                 miss_penalty: 2.0,
             },
             merging: MergeSettings {
-                max_gap_rows: 20,
-                min_common_hits: 4,
+                max_gap_rows: count(20, 10),
+                min_common_hits: count(4, 3),
                 max_chi2: 100.0,
                 q_spread: 0.03,
                 tan_lambda_spread: 0.01,
-                max_hits: 24,
+                max_hits: count(24, 12),
                 adrift_reach_cm: 15.0,
                 adrift_chi2: 30.0,
                 jump_variance_factor: 4.0,
@@ -74,7 +69,7 @@ impl Settings {
                 max_electrode_chi2: 25.0,
             },
             tracks: TrackSettings {
-                min_clusters: 15,
+                min_clusters: count(15, 10),
                 max_shared_fraction: 0.5,
                 contest_margin_chi2: 2.0,
                 max_cluster_chi2: 16.0,
@@ -83,7 +78,7 @@ impl Settings {
                 dedx_skip_high: 51.0 / 128.0,
             },
             loopers: LooperSettings {
-                max_radius_cm: 130.0,
+                max_radius_cm: (130.0 * size).min(250.0),
                 centre_spread_cm: 0.7,
                 radius_spread: 0.03,
                 tan_lambda_spread: 0.02,
@@ -95,6 +90,29 @@ impl Settings {
                 momentum_spread: 0.02,
                 max_legs: 200,
             },
+            masses: MassSettings {
+                minimum_dedx: 0.0,
+                min_tracks: 5,
+                min_clusters: count(30, 15),
+                min_excess: 1.7,
+                max_misfit: 1.5,
+            },
+            analysis: AnalysisSettings {
+                vertices: false,
+                v0s: false,
+                min_clusters: count(30, 12),
+                vertex_max_chi2: 25.0,
+                vertex_min_tracks: 3,
+                vertex_min_share: 0.03,
+                v0_min_significance: 2.5,
+                v0_max_chi2: 9.0,
+                v0_min_radius_cm: 3.0,
+                v0_max_miss_cm: 1.5,
+                cosmic_min_pt_gev: 0.4,
+                cosmic_min_cm: 5.0,
+                cosmic_quiet_tracks: 10,
+                cosmic_max_chi2: 30.0,
+            },
             labels: LabelSettings {
                 enabled: false,
                 max_chi2: 36.0,
@@ -103,22 +121,48 @@ impl Settings {
                 max_arc_cm: 100.0,
             },
             frames: FrameSettings {
-                max_pointing_cm: 15.0,
+                max_pointing_cm: 15.0 * size,
                 usual_tan_lambda: 0.52,
                 crossing_spread_cm: 3.0,
                 level_chi2: 9.0,
-                seam_us: 10.0,
+                seam_us: us(10.0),
             },
             residuals: false,
             collision_time_us: 0.0,
             max_clusters_per_bin: 1024,
-            tracklets_per_cluster: 0.024,
+            tracklets_per_cluster: 0.024 * (USUAL_ROWS as f32 / rows.len() as f32).max(1.0),
             clusters_per_upload: 1 << 20,
         }
     }
 }
 
 impl RoundSettings {
+    /// Two bands of rows, then all of them, and last the short and steep pieces.
+    fn all(rows: u32, count: impl Fn(usize, usize) -> u32) -> Vec<Self> {
+        let row_step = if rows < MANY_ROWS { 1 } else { 2 };
+        let band = |usual_first: usize| Self {
+            first_row: count(usual_first, 1).min(rows - 10),
+            last_row: count(usual_first, 1).min(rows - 10) + 8 * row_step,
+            row_step,
+            max_slope_y: 1.2,
+            max_slope_z: 1.8,
+            max_kink_cm: 0.6,
+            min_chain_hits: 5,
+            min_hits: count(20, 10),
+        };
+        let rest = Self {
+            first_row: 0,
+            last_row: rows - 1,
+            max_slope_y: 2.0,
+            max_slope_z: 3.0,
+            min_chain_hits: 4,
+            min_hits: count(12, 8),
+            ..band(30)
+        };
+        let steep = Self { row_step: 1, max_slope_y: 3.5, max_slope_z: 4.0, min_hits: count(10, 6), ..rest };
+        vec![band(100), band(30), rest, steep]
+    }
+
     /// The same round without the rows that have no neighbour on one side.
     pub(crate) fn within(self, geometry: &Geometry) -> Self {
         let last_row = self.last_row.min(geometry.rows().len() as u32 - 1 - self.row_step);
@@ -140,33 +184,23 @@ impl FieldSettings {
 }
 
 impl ErrorSettings {
-    fn new(geometry: &Geometry) -> Self {
-        let gems = Self {
-            floor_y_cm: 0.055,
-            floor_z_cm: 0.055,
-            diffusion_sqrt_cm: 0.004,
-            angular_y: 0.125,
-            angular_z: 0.125,
-            edge_y_cm: 0.0,
+    fn new(geometry: &Geometry, occupancy_bin_us: f32) -> Self {
+        let Resolution { floor_y_cm, floor_z_cm, diffusion_sqrt_cm, angular_y, angular_z, edge_y_cm } =
+            geometry.resolution();
+        Self {
+            floor_y_cm,
+            floor_z_cm,
+            diffusion_sqrt_cm,
+            angular_y,
+            angular_z,
+            edge_y_cm,
             edge_width_cm: 0.8,
             tail_chi2: 9.0,
-            crowding: 1e-4,
-            occupancy_bin_us: 3.2,
+            crowding: 1e-4 * (USUAL_CM_PER_US / geometry.drift_velocity_cm_per_us()),
+            occupancy_bin_us,
             occupancy_fold_bins: 1,
             max_variance_scale: 9.0,
             prior_hits: 400.0,
-        };
-        if *geometry == Geometry::run2() {
-            Self {
-                floor_y_cm: 0.09,
-                floor_z_cm: 0.12,
-                angular_y: 0.22,
-                angular_z: 0.25,
-                edge_y_cm: 0.25,
-                ..gems
-            }
-        } else {
-            gems
         }
     }
 }

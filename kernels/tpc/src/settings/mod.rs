@@ -2,12 +2,14 @@
 
 mod checks;
 mod defaults;
+mod physics;
 mod text;
 
 use isokern::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::checks::{check_field, check_settings};
+pub use self::physics::{AnalysisSettings, MassSettings};
 use crate::Geometry;
 
 /// The cuts and models of the whole reconstruction.
@@ -40,6 +42,10 @@ pub struct Settings {
     pub tracks: TrackSettings,
     /// How the half turns of a curling particle are joined.
     pub loopers: LooperSettings,
+    /// Which tracks are not pions.
+    pub masses: MassSettings,
+    /// What is made of the tracks.
+    pub analysis: AnalysisSettings,
     /// Which further clusters are put down to a track.
     pub labels: LabelSettings,
     /// Continuous readout.
@@ -165,9 +171,9 @@ pub struct MaterialSettings {
     pub radiation_length_cm: f32,
     /// Mean excitation energy of the gas, in GeV.
     pub excitation_gev: f32,
-    /// The mass that every particle is taken to have, in GeV.
+    /// The mass that a particle is taken to have unless its dE/dx says otherwise, in GeV.
     pub mass_gev: f32,
-    /// No particle is taken to be slower than this share of the speed of light: the softest tracks are electrons.
+    /// No such particle is taken to be slower than this share of the speed of light: the softest tracks are electrons.
     pub min_beta: f32,
     /// The transverse momentum that every track is taken to have when there is no field, in GeV.
     pub no_field_pt_gev: f32,

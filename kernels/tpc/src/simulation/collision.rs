@@ -6,7 +6,6 @@ use super::{Settings, Source, Species, System};
 
 /// Particles from the vertex miss the pad rows beyond this pseudorapidity.
 const MAX_ETA: f64 = 1.8;
-const VERTEX_SIGMA_Z_CM: f64 = 5.0;
 
 const PP_DENSITY: f64 = 7.0;
 /// The shape of the negative binomial distribution of pp multiplicities.
@@ -92,7 +91,7 @@ fn draw_density(system: System, random: &mut Random) -> f64 {
 
 /// The charged primaries of one collision, and the charged daughters of its neutral particles.
 pub(super) fn collide(settings: &Settings, collision: u32, random: &mut Random) -> Vec<Source> {
-    let vertex = [0.0, 0.0, random.normal(VERTEX_SIGMA_Z_CM)];
+    let vertex = [0.0, 0.0, random.normal(settings.geometry.collision_spread_cm().into())];
     let primaries = 2.0 * MAX_ETA * draw_density(settings.system, random);
     let mut sources = Vec::new();
     for component in &COMPONENTS {
@@ -113,7 +112,12 @@ pub(super) fn collide(settings: &Settings, collision: u32, random: &mut Random) 
                 }
                 Kind::Neutral(neutral) => {
                     let momentum = [pt * phi.cos(), pt * phi.sin(), pt * eta.sinh()];
-                    sources.extend(neutral.daughters(vertex, momentum, random).into_iter().flatten());
+                    sources.extend(
+                        neutral
+                            .daughters(vertex, momentum, settings.geometry.layers(), random)
+                            .into_iter()
+                            .flatten(),
+                    );
                 }
             }
         }

@@ -28,7 +28,7 @@ pub struct Particle {
     pub first_cluster: Option<Crossing>,
 }
 
-/// A particle's true state on the plane of a pad row, in the sector's frame.
+/// A particle's true state on a pad row, in the sector's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Crossing {
@@ -36,7 +36,7 @@ pub struct Crossing {
     pub sector: u32,
     /// The pad row.
     pub row: u32,
-    /// The row's plane, in cm.
+    /// Position along the sector's axis, in cm.
     pub x: f64,
     /// Position along the row, in cm.
     pub y: f64,

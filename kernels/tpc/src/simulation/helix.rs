@@ -2,6 +2,9 @@
 
 use std::f64::consts::PI;
 
+/// This many bring a step down to under a micrometre.
+const HALVINGS: u32 = 16;
+
 /// A point on a helix about the z axis, in any frame that shares that axis.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Helix {
@@ -43,6 +46,17 @@ impl Helix {
             phi: (self.phi - angle + PI).rem_euclid(2.0 * PI) - PI,
             ..*self
         }
+    }
+
+    /// Where the helix meets a cylinder round the z axis, which it crosses within `arc`.
+    pub fn at_radius(&self, radius: f64, arc: f64) -> Self {
+        let (mut near, mut far) = (0.0, arc);
+        for _ in 0..HALVINGS {
+            let middle = 0.5 * (near + far);
+            let is_before = (self.advanced(middle).radius() < radius) == (self.radius() < radius);
+            (near, far) = if is_before { (middle, far) } else { (near, middle) };
+        }
+        self.advanced(near)
     }
 
     /// Where the helix meets the plane `x`, unless it turns back first.

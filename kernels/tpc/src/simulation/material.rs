@@ -1,5 +1,7 @@
 //! What a particle passes through, and the scattering and energy loss that it suffers there.
 
+use crate::geometry::{Gas, Layer};
+
 const ELECTRON_MASS_GEV: f64 = super::Species::Electron.mass();
 /// K/2 · Z/A of the Bethe formula, for light elements, in GeV·cm²/g.
 const BETHE_FACTOR: f64 = 0.1535e-3;
@@ -15,23 +17,19 @@ pub(super) struct Slab {
     pub grams_per_cm2: f64,
 }
 
-/// One centimetre of the neon mixture.
-pub(super) const GAS_PER_CM: Slab = Slab { radiation_lengths: 1.0 / 28_811.7, grams_per_cm2: 1.025e-3 };
-
-/// A thin cylinder round the beam line.
-pub(super) struct Layer {
-    pub radius_cm: f64,
-    pub slab: Slab,
-}
-
-/// The beam pipe with the inner silicon, the outer silicon, and the inner field cage.
-pub(super) const LAYERS: [Layer; 3] = [
-    Layer { radius_cm: 3.0, slab: Slab { radiation_lengths: 0.013, grams_per_cm2: 0.35 } },
-    Layer { radius_cm: 32.0, slab: Slab { radiation_lengths: 0.038, grams_per_cm2: 0.9 } },
-    Layer { radius_cm: 79.0, slab: Slab { radiation_lengths: 0.014, grams_per_cm2: 0.5 } },
-];
-
 impl Slab {
+    pub fn of_layer(&Layer { radiation_lengths, grams_per_cm2, .. }: &Layer) -> Self {
+        Self { radiation_lengths, grams_per_cm2 }
+    }
+
+    /// One centimetre of it.
+    pub fn of_gas(gas: Gas) -> Self {
+        Self {
+            radiation_lengths: 1.0 / f64::from(gas.radiation_length_cm),
+            grams_per_cm2: gas.density_g_per_cm3.into(),
+        }
+    }
+
     pub fn times(self, factor: f64) -> Self {
         Self {
             radiation_lengths: self.radiation_lengths * factor,
@@ -79,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_slow_proton_stops_in_the_silicon() {
-        let slab = LAYERS[1].slab;
+        let slab = Slab { radiation_lengths: 0.038, grams_per_cm2: 0.9 };
         assert_eq!(slab.momentum_after(0.1, 0.938), None);
         assert!((0.99..1.0).contains(&slab.momentum_after(1.0, 0.938).unwrap()));
     }

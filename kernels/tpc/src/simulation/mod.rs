@@ -1,8 +1,8 @@
 //! A fast, seeded simulation of collisions in the TPC, for tests and demonstrations.
 //!
 //! Pions, kaons and protons are drawn from parametrised spectra, and joined by the daughters of K⁰s, Λ
-//! and converted photons. They follow helices in a uniform or a mapped field, scattering and losing energy in three
-//! inner layers and in the gas. The readout smears, loses and merges clusters, and adds noise. There are
+//! and converted photons. They follow helices in a uniform or a mapped field, scattering and losing energy in the
+//! geometry's inner layers and in the gas. The readout smears, loses and merges clusters, and adds noise. There are
 //! no jets, hadronic interactions, decays of charged particles or distortions.
 //!
 //! ```
@@ -59,7 +59,7 @@ fn detect(settings: &Settings, sources: &[Source], random: &mut Random) -> Event
         for crossing in transport::transport(&source, settings, random) {
             if let Some(signal) = readout.measure(&crossing, index, source.species.mass(), random) {
                 first_cluster.get_or_insert(crossing);
-                signals.push(signal.delayed(time));
+                signals.push(signal.delayed(time, &settings.geometry));
             }
         }
         particles.push(Particle { source, time, first_cluster });
@@ -70,14 +70,18 @@ fn detect(settings: &Settings, sources: &[Source], random: &mut Random) -> Event
     random.shuffle(&mut signals);
 
     let clusters = (0..).zip(&signals).map(|(hit_id, signal)| {
-        let position = [settings.geometry.rows()[signal.row as usize].x, signal.y as f32, signal.z as f32];
+        let position = [
+            settings.geometry.rows()[signal.row as usize].x_at(signal.y as f32),
+            signal.y as f32,
+            signal.z as f32,
+        ];
         let cluster = match settings.rate_khz {
             Some(_) => Cluster::at_time(
                 hit_id,
                 signal.sector,
                 signal.row,
                 [position[0], position[1]],
-                signal.arrival_us(),
+                signal.arrival_us(&settings.geometry),
             ),
             None => Cluster::new(hit_id, signal.sector, signal.row, position),
         };
@@ -109,12 +113,12 @@ mod tests {
     }
 
     #[test]
-    fn clusters_are_valid_in_both_geometries_and_any_field() {
-        for geometry in [Geometry::run2(), Geometry::run3()] {
+    fn clusters_are_valid_in_each_geometry_and_any_field() {
+        for geometry in Geometry::built_in() {
             for bz_kg in [-5.0, 0.0, 2.0, 20.0] {
                 let event = simulate(&peripheral().geometry(geometry.clone()).bz_kg(bz_kg));
                 assert!(event.clusters.len() > 5_000);
-                assert_eq!(event.clusters.iter().try_for_each(|cluster| cluster.check(&geometry)), Ok(()));
+                assert_eq!(event.clusters.iter().try_for_each(|cluster| cluster.check(geometry)), Ok(()));
             }
         }
     }

@@ -5,17 +5,11 @@ use super::random::Random;
 use super::{Crossing, Settings};
 use crate::{Geometry, PadRow};
 
-const DRIFT_LENGTH_CM: f64 = Geometry::DRIFT_LENGTH_CM as f64;
-const DRIFT_VELOCITY: f64 = Geometry::DRIFT_VELOCITY_CM_PER_US as f64;
-
-/// The resolution is the sum in quadrature of a floor, a share of the distance that the track covers over
-/// the pad, and diffusion over the whole drift.
-const FLOOR_CM: f64 = 0.05;
-const SLOPE_SHARE: f64 = 0.12;
-const DIFFUSION_CM: f64 = 0.065;
 /// Delta electrons pull a few clusters much further off.
 const TAIL_SHARE: f64 = 0.02;
 const TAIL_WIDENING: f64 = 3.0;
+/// The others have this share of the geometry's errors, which are the rms of all.
+const CORE: f64 = 0.928;
 /// A track that runs nearly along a row leaves no cluster in it.
 const MAX_SIN_PHI: f64 = 0.97;
 
@@ -41,17 +35,15 @@ pub(super) struct Signal {
 }
 
 impl Signal {
-    fn side(&self) -> f64 {
-        if (self.sector as usize) < Geometry::SECTORS / 2 { 1.0 } else { -1.0 }
-    }
-
     /// Where it appears if it is made this much later.
-    pub fn delayed(self, time_us: f64) -> Self {
-        Self { z: self.z - self.side() * DRIFT_VELOCITY * time_us, ..self }
+    pub fn delayed(self, time_us: f64, geometry: &Geometry) -> Self {
+        let velocity = geometry.side(self.sector) * geometry.drift_velocity_cm_per_us();
+        Self { z: self.z - f64::from(velocity) * time_us, ..self }
     }
 
-    pub fn arrival_us(&self) -> f64 {
-        (DRIFT_LENGTH_CM - self.side() * self.z) / DRIFT_VELOCITY
+    pub fn arrival_us(&self, geometry: &Geometry) -> f64 {
+        let height = f64::from(geometry.side(self.sector)) * self.z;
+        (f64::from(geometry.drift_length_cm()) - height) / f64::from(geometry.drift_velocity_cm_per_us())
     }
 
     /// The centroid, credited to the particle that gave more charge.
@@ -73,7 +65,7 @@ impl<'a> Readout<'a> {
     pub fn new(settings: &'a Settings, random: &mut Random) -> Self {
         let rows = settings.geometry.rows();
         let sector = |_| rows.iter().map(|_| random.chance(settings.dead_rows)).collect();
-        Self { settings, dead: (0..Geometry::SECTORS).map(sector).collect() }
+        Self { settings, dead: (0..settings.geometry.sectors()).map(sector).collect() }
     }
 
     fn pads(&self, row: u32) -> &PadRow {
@@ -82,7 +74,9 @@ impl<'a> Readout<'a> {
 
     /// The cluster that a crossing leaves, if any.
     pub fn measure(&self, at: &Crossing, particle: usize, mass: f64, random: &mut Random) -> Option<Signal> {
-        let (sin_phi, cos_phi) = at.phi.sin_cos();
+        let geometry = &self.settings.geometry;
+        let normal = if geometry.is_curved() { at.y.atan2(at.x) } else { 0.0 };
+        let (sin_phi, cos_phi) = (at.phi - normal).sin_cos();
         if self.dead[at.sector as usize][at.row as usize]
             || sin_phi.abs() > MAX_SIN_PHI
             || random.chance(self.settings.cluster_loss)
@@ -91,11 +85,17 @@ impl<'a> Readout<'a> {
         }
         let pads = self.pads(at.row);
         let (height, edge) = (f64::from(pads.pad_height), f64::from(pads.half_width()));
-        let diffusion = DIFFUSION_CM.powi(2) * (1.0 - at.z.abs() / DRIFT_LENGTH_CM);
-        let scale = self.settings.smearing * if random.chance(TAIL_SHARE) { TAIL_WIDENING } else { 1.0 };
-        let sigma = |slope: f64| {
-            scale * (FLOOR_CM.powi(2) + (SLOPE_SHARE * height * slope).powi(2) + diffusion).sqrt()
+        let (errors, length) = (geometry.resolution(), f64::from(geometry.drift_length_cm()));
+        let diffusion = f64::from(errors.diffusion_sqrt_cm).powi(2) * (length - at.z.abs());
+        let scale =
+            CORE * self.settings.smearing * if random.chance(TAIL_SHARE) { TAIL_WIDENING } else { 1.0 };
+        let sigma = |floor: f32, angular: f32, slope: f64| {
+            scale
+                * (f64::from(floor).powi(2) + (f64::from(angular) * height * slope).powi(2) + diffusion)
+                    .sqrt()
         };
+        let sigma_y = normal.cos() * sigma(errors.floor_y_cm, errors.angular_y, sin_phi / cos_phi);
+        let sigma_z = sigma(errors.floor_z_cm, errors.angular_z, at.tan_lambda / cos_phi);
 
         let sec_lambda = (1.0 + at.tan_lambda.powi(2)).sqrt();
         let beta_gamma = sec_lambda / (at.q_over_pt.abs() * mass);
@@ -103,9 +103,8 @@ impl<'a> Readout<'a> {
         Some(Signal {
             sector: at.sector,
             row: at.row,
-            y: (at.y + random.normal(sigma(sin_phi / cos_phi))).clamp(-edge, edge),
-            z: (at.z + random.normal(sigma(at.tan_lambda / cos_phi)))
-                .clamp(-DRIFT_LENGTH_CM, DRIFT_LENGTH_CM),
+            y: (at.y + random.normal(sigma_y)).clamp(-edge, edge),
+            z: (at.z + random.normal(sigma_z)).clamp(-length, length),
             charge: mean_charge * random.normal(CHARGE_SPREAD).exp(),
             particle: Some(particle),
         })
@@ -113,15 +112,17 @@ impl<'a> Readout<'a> {
 
     /// A cluster at a random place, in a frame whose last collision is at `last_us`; `None` if that is in a dead row.
     pub fn noise(&self, last_us: f64, random: &mut Random) -> Option<Signal> {
-        let (sector, row) =
-            (random.index(Geometry::SECTORS), random.index(self.settings.geometry.rows().len()));
+        let geometry = &self.settings.geometry;
+        let (sector, row) = (random.index(geometry.sectors()), random.index(geometry.rows().len()));
         let edge = f64::from(self.pads(row as u32).half_width());
-        let side = if sector < Geometry::SECTORS / 2 { 1.0 } else { -1.0 };
+        let [side, length, velocity] =
+            [geometry.side(sector as u32), geometry.drift_length_cm(), geometry.drift_velocity_cm_per_us()]
+                .map(f64::from);
         (!self.dead[sector][row]).then(|| Signal {
             sector: sector as u32,
             row: row as u32,
             y: random.between(-edge, edge),
-            z: side * random.between(-DRIFT_VELOCITY * last_us, DRIFT_LENGTH_CM),
+            z: side * random.between(-velocity * last_us, length),
             charge: NOISE_CHARGE * random.normal(CHARGE_SPREAD).exp(),
             particle: None,
         })

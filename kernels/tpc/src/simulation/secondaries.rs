@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use super::material::LAYERS;
 use super::random::Random;
 use super::{Source, Species};
+use crate::geometry::Layer;
 
 /// The chance that a photon converts, per radiation length.
 const CONVERSIONS_PER_RADIATION_LENGTH: f64 = 7.0 / 9.0;
@@ -33,11 +33,17 @@ impl Neutral {
     }
 
     /// The charged pair, if any, that this particle turns into after leaving `origin` on the beam line.
-    pub fn daughters(self, origin: [f64; 3], momentum: [f64; 3], random: &mut Random) -> Option<[Source; 2]> {
+    pub fn daughters(
+        self,
+        origin: [f64; 3],
+        momentum: [f64; 3],
+        layers: &[Layer],
+        random: &mut Random,
+    ) -> Option<[Source; 2]> {
         let decay = match self {
             Self::KShort => Decay { heavy: Species::Pion, branching_ratio: 0.692, c_tau_cm: 2.684 },
             Self::Lambda => Decay { heavy: Species::Proton, branching_ratio: 0.641, c_tau_cm: 7.85 },
-            Self::Photon => return convert(origin, momentum, random),
+            Self::Photon => return convert(origin, momentum, layers, random),
         };
         random.chance(decay.branching_ratio).then(|| decay.pair(self.mass(), origin, momentum, random))
     }
@@ -65,11 +71,15 @@ impl Decay {
 }
 
 /// The pair is collinear, and shares the photon's momentum evenly at random.
-fn convert(origin: [f64; 3], momentum: [f64; 3], random: &mut Random) -> Option<[Source; 2]> {
+fn convert(
+    origin: [f64; 3],
+    momentum: [f64; 3],
+    layers: &[Layer],
+    random: &mut Random,
+) -> Option<[Source; 2]> {
     let pt = momentum[0].hypot(momentum[1]);
     let chance_per_thickness = CONVERSIONS_PER_RADIATION_LENGTH * dot(momentum, momentum).sqrt() / pt;
-    let layer =
-        LAYERS.iter().find(|layer| random.chance(chance_per_thickness * layer.slab.radiation_lengths))?;
+    let layer = layers.iter().find(|layer| random.chance(chance_per_thickness * layer.radiation_lengths))?;
     let vertex = from_fn(|axis| origin[axis] + layer.radius_cm * momentum[axis] / pt);
     let share = random.between(0.0, 1.0);
     Some([(1, share), (-1, 1.0 - share)].map(|(charge, share)| {
@@ -94,7 +104,7 @@ mod tests {
         let (momentum, mut random) = ([0.7, -1.1, 0.4], Random::new(3));
         for parent in [Neutral::KShort, Neutral::Lambda] {
             let pairs: Vec<_> =
-                (0..100).filter_map(|_| parent.daughters([0.0; 3], momentum, &mut random)).collect();
+                (0..100).filter_map(|_| parent.daughters([0.0; 3], momentum, &[], &mut random)).collect();
             assert!((50..85).contains(&pairs.len()));
             let energy = |mass: f64, momentum| (mass * mass + dot(momentum, momentum)).sqrt();
             for pair in pairs {
@@ -108,13 +118,14 @@ mod tests {
 
     #[test]
     fn a_few_photons_convert_and_only_in_material() {
-        let mut random = Random::new(3);
-        let pairs: Vec<_> =
-            (0..10_000).filter_map(|_| convert([0.0; 3], [0.6, 0.8, 0.0], &mut random)).collect();
+        let (geometry, mut random) = (crate::Geometry::run3(), Random::new(3));
+        let pairs: Vec<_> = (0..10_000)
+            .filter_map(|_| convert([0.0; 3], [0.6, 0.8, 0.0], geometry.layers(), &mut random))
+            .collect();
         assert!((300..900).contains(&pairs.len()), "{}", pairs.len());
         for [positron, _] in pairs {
             let radius = positron.vertex[0].hypot(positron.vertex[1]);
-            assert!(LAYERS.iter().any(|layer| (layer.radius_cm - radius).abs() < 1e-9));
+            assert!(geometry.layers().iter().any(|layer| (layer.radius_cm - radius).abs() < 1e-9));
         }
     }
 }

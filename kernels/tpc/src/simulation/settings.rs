@@ -64,7 +64,7 @@ impl Settings {
         Self { collisions, ..self }
     }
 
-    /// The pad rows (`run3`).
+    /// The chamber (`run3`).
     pub fn geometry(self, geometry: Geometry) -> Self {
         Self { geometry, ..self }
     }

@@ -1,9 +1,7 @@
 //! Carries one particle through the detector, and lists the pad rows that it crosses.
 
-use std::f64::consts::TAU;
-
 use super::helix::Helix;
-use super::material::{GAS_PER_CM, LAYERS, Slab};
+use super::material::Slab;
 use super::random::Random;
 use super::{Crossing, Settings, Source};
 use crate::Geometry;
@@ -19,8 +17,8 @@ const MAX_PATH_CM: f64 = 1200.0;
 const MIN_PT_GEV: f64 = 0.01;
 /// A layer is at most this much thicker to a particle that grazes it.
 const MAX_OBLIQUITY: f64 = 10.0;
-const OUTER_WALL_CM: f64 = 254.0;
-const SECTORS_PER_SIDE: usize = Geometry::SECTORS / 2;
+/// The outer wall is this far beyond the ends of the last row, in cm.
+const WALL_GAP_CM: f64 = 5.0;
 
 struct Flight {
     helix: Helix,
@@ -50,10 +48,12 @@ impl Flight {
         (1.0 + self.helix.tan_lambda.powi(2)).sqrt()
     }
 
-    fn is_under_way(&self) -> bool {
+    fn is_under_way(&self, geometry: &Geometry) -> bool {
+        let last = &geometry.rows()[geometry.rows().len() - 1];
+        let corner = last.x_at(last.half_width()).hypot(last.half_width());
         self.pt > MIN_PT_GEV
-            && self.helix.z.abs() < Geometry::DRIFT_LENGTH_CM.into()
-            && self.helix.radius() < OUTER_WALL_CM
+            && self.helix.z.abs() < geometry.drift_length_cm().into()
+            && self.helix.radius() < f64::from(corner) + WALL_GAP_CM
     }
 
     /// Scatters the particle and slows it, perhaps to rest.
@@ -86,47 +86,44 @@ impl Flight {
         self.set_pt(self.pt * sec_lambda / self.sec_lambda());
     }
 
-    /// Applies the gas along a step that has just been made, and any layer within it.
-    fn cross_material(&mut self, from_radius: f64, arc: f64, random: &mut Random) {
+    /// Applies the gas along a step that has just been made, and any layers within it.
+    fn cross_material(&mut self, from_radius: f64, arc: f64, geometry: &Geometry, random: &mut Random) {
         let (radius, length) = (self.helix.radius(), arc * self.sec_lambda());
-        let layer = LAYERS.iter().find(|layer| (from_radius < layer.radius_cm) != (radius < layer.radius_cm));
-        let slab = match layer {
-            Some(layer) => layer.slab.times((length / (radius - from_radius).abs()).min(MAX_OBLIQUITY)),
-            None => GAS_PER_CM.times(length),
-        };
-        self.cross(slab, random);
-    }
-
-    /// Adds the rows between the present point and `end` in one wedge of azimuth.
-    fn cross_rows(&self, end: &Helix, wedge: usize, geometry: &Geometry, crossings: &mut Vec<Crossing>) {
-        let angle = Geometry::sector_angle(wedge).into();
-        let (start, end) = (self.helix.in_frame(angle), end.in_frame(angle));
-        let rows_below = |x: f64| geometry.rows().partition_point(|row| f64::from(row.x) < x);
-        let first = crossings.len();
-        for row in rows_below(start.x.min(end.x))..rows_below(start.x.max(end.x)) {
-            let pads = &geometry.rows()[row];
-            let Some(at) = start.at_plane(pads.x.into()) else { continue };
-            if at.y.abs() < pads.half_width().into() && at.z.abs() < Geometry::DRIFT_LENGTH_CM.into() {
-                crossings.push(Crossing {
-                    sector: (if at.z < 0.0 { wedge + SECTORS_PER_SIDE } else { wedge }) as u32,
-                    row: row as u32,
-                    x: at.x,
-                    y: at.y,
-                    z: at.z,
-                    phi: at.phi,
-                    tan_lambda: at.tan_lambda,
-                    q_over_pt: self.charge / self.pt,
-                });
+        let obliquity = (length / (radius - from_radius).abs()).min(MAX_OBLIQUITY);
+        self.cross(Slab::of_gas(geometry.gas()).times(length), random);
+        for layer in geometry.layers() {
+            if (from_radius < layer.radius_cm) != (radius < layer.radius_cm) && self.pt > 0.0 {
+                self.cross(Slab::of_layer(layer).times(obliquity), random);
             }
         }
-        if end.x < start.x {
+    }
+
+    /// Adds the rows of the sectors at one azimuth that are met within `arc`.
+    fn cross_rows(&self, arc: f64, slice: u32, geometry: &Geometry, crossings: &mut Vec<Crossing>) {
+        let start = self.helix.in_frame(geometry.sector_angle(slice as usize).into());
+        let [from, to] =
+            [start, start.advanced(arc)].map(|at| if geometry.is_curved() { at.radius() } else { at.x });
+        let rows_below = |x: f64| geometry.rows().partition_point(|row| f64::from(row.x) < x);
+        let first = crossings.len();
+        for row in rows_below(from.min(to))..rows_below(from.max(to)) {
+            let pads = &geometry.rows()[row];
+            let at = match geometry.is_curved() {
+                true => Some(start.at_radius(pads.x.into(), arc)),
+                false => start.at_plane(pads.x.into()),
+            };
+            let Some(Helix { x, y, z, phi, tan_lambda, .. }) = at else { continue };
+            let sector = slice + if z < 0.0 { geometry.sectors_per_side() as u32 } else { 0 };
+            let is_read =
+                (sector as usize) < geometry.sectors() && z.abs() < geometry.drift_length_cm().into();
+            if is_read && y.abs() < pads.half_width().into() {
+                let q_over_pt = self.charge / self.pt;
+                crossings.push(Crossing { sector, row: row as u32, x, y, z, phi, tan_lambda, q_over_pt });
+            }
+        }
+        if to < from {
             crossings[first..].reverse();
         }
     }
-}
-
-fn wedge_of(point: &Helix) -> usize {
-    (point.y.atan2(point.x).rem_euclid(TAU) / TAU * SECTORS_PER_SIDE as f64) as usize % SECTORS_PER_SIDE
 }
 
 /// The crossings of one particle, in the order of its flight.
@@ -135,19 +132,22 @@ pub(super) fn transport(source: &Source, settings: &Settings, random: &mut Rando
     let rows_begin_cm = f64::from(geometry.rows()[0].x) - MAX_STEP_CM;
     let mut flight = Flight::new(source, settings.bz_kg);
     let (mut crossings, mut path) = (Vec::new(), 0.0);
-    while path < MAX_PATH_CM && flight.is_under_way() {
+    while path < MAX_PATH_CM && flight.is_under_way(geometry) {
         let arc = MAX_STEP_CM.min(MAX_TURN_PER_STEP / flight.helix.curvature.abs());
         let (radius, end) = (flight.helix.radius(), flight.helix.advanced(arc));
         if radius > rows_begin_cm {
-            // The gap between sectors is wider than a step, so one step meets the pads of one wedge at most.
-            flight.cross_rows(&end, wedge_of(&flight.helix.advanced(0.5 * arc)), geometry, &mut crossings);
+            let [from, to] = [flight.helix, end].map(|at| geometry.sector_at([at.x, at.y, 0.0]));
+            flight.cross_rows(arc, from, geometry, &mut crossings);
+            if to != from {
+                flight.cross_rows(arc, to, geometry, &mut crossings);
+            }
         }
         flight.helix = end;
         if settings.field_map {
             flight.feel_map(arc);
         }
         if settings.material {
-            flight.cross_material(radius, arc, random);
+            flight.cross_material(radius, arc, geometry, random);
         }
         path += arc;
     }
@@ -160,7 +160,7 @@ mod tests {
     use super::*;
 
     fn crossings(settings: &Settings, charge: i8, pt: f64, eta: f64, seed: u64) -> Vec<Crossing> {
-        let source = Source::new(Species::Pion, charge, pt, Geometry::sector_angle(2).into(), eta);
+        let source = Source::new(Species::Pion, charge, pt, settings.geometry.sector_angle(2).into(), eta);
         transport(&source, settings, &mut Random::new(seed))
     }
 
@@ -202,8 +202,8 @@ mod tests {
         let settings = vacuum().material(true).bz_kg(0.0);
         let first: Vec<Crossing> = (0..400).map(|seed| crossings(&settings, 1, 0.5, 0.0, seed)[0]).collect();
         let spread = (first.iter().map(|at| at.phi.powi(2)).sum::<f64>() / 400.0).sqrt();
-        // 6.8% of a radiation length deflects a pion of 0.5 GeV by 7.4 mrad.
-        assert!((0.0065..0.0083).contains(&spread), "{spread}");
+        // 6% of a radiation length deflects a pion of 0.5 GeV by 6.9 mrad.
+        assert!((0.0061..0.0078).contains(&spread), "{spread}");
         assert!(first.iter().all(|at| (0.495..0.498).contains(&at.q_over_pt.recip())));
     }
 }

@@ -4,9 +4,8 @@ use isokern::prelude::*;
 
 use super::course::{Course, Start};
 use super::filter::{Choice, Filter, Mark, Rules, Surroundings};
-use crate::Geometry;
 use crate::calibration::response::Shift;
-use crate::detector::{Conditions, RowPlane, TAN_HALF_SECTOR};
+use crate::detector::{Conditions, RowPlane};
 use crate::hits::{Grids, RowGrid};
 use crate::jumps::Jump;
 use crate::model::{LocalField, Medium, TrackState};
@@ -36,7 +35,8 @@ pub struct Convoy {
 
 #[device]
 fn medium(state: &TrackState, course: &Course, conditions: &Conditions) -> Medium {
-    Medium::new(state, &conditions.material, conditions.bend != 0.0, course.route.scattering)
+    let route = &course.route;
+    Medium::new(state, &conditions.material, conditions.bend != 0.0, route.scattering, route.hypothesis)
 }
 
 #[device]
@@ -82,15 +82,15 @@ impl Convoy {
 
     /// Looks up what a walk meets on the way to its next row.
     pub fn prepare(&mut self, lane: usize, course: &mut Course, grids: &Grids, conditions: &Conditions) {
-        let row_before = course.row as usize;
+        let row_before = course.row;
         course.row = course.next_row;
         course.skip_row();
         let plane = self.look_up_plane(course, grids);
-        self.aim(lane, plane, course, grids);
+        self.aim(lane, plane, course, grids, conditions.bend);
         if course.steps == 0 {
             course.has_jumps = grids.has_jumps(course.sector);
         }
-        if course.has_jumps && plane.is_apart_from(&grids.planes[row_before]) {
+        if course.has_jumps && grids.has_gap_between(row_before, course.row) {
             self.jump(lane, grids.jump(course.sector));
         }
         if course.route.searches {
@@ -98,7 +98,7 @@ impl Convoy {
             self.rows.set(lane, row);
             let Filter { state, arrival, .. } = self.filters.get(lane);
             let z = arrival.dz_dx.mul_add(plane.x - state.x, state.z);
-            prefetch(grids.bins, row.bin(z + course.sector.z_shift(course.time_offset)));
+            prefetch(grids.bins, row.bin(z + course.sector.z_shift(course.delay)));
         }
         self.look_up_field(lane, course, conditions);
         if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
@@ -121,12 +121,15 @@ impl Convoy {
     }
 
     /// Sends a walk to where the electrons that reach a row come from.
-    fn aim(&mut self, lane: usize, mut plane: RowPlane, course: &Course, grids: &Grids) {
+    fn aim(&mut self, lane: usize, mut plane: RowPlane, course: &Course, grids: &Grids, bend: f32) {
         if !grids.shift_values.is_empty() {
             let state = self.filters.get(lane).state;
             let shift = grids.shifts().at(course.sector, course.row, state.y, state.z);
             plane.x -= shift.x;
             plane.half_width -= state.y.signum() * shift.y;
+        }
+        if grids.shape.is_curved {
+            plane.x = self.filters.get(lane).state.x_at_radius(plane.x, bend);
         }
         self.planes.set(lane, plane);
     }
@@ -147,7 +150,8 @@ impl Convoy {
     fn look_up_field(&mut self, lane: usize, course: &Course, conditions: &Conditions) {
         if conditions.field.map {
             let state = self.filters.get(lane).state;
-            self.fields.set(lane, LocalField::new(&state, course.sector, &conditions.field, conditions.bend));
+            let angle = course.sector.angle() + conditions.shape.first_edge;
+            self.fields.set(lane, LocalField::new(&state, angle, &conditions.field, conditions.bend));
         }
     }
 
@@ -178,7 +182,7 @@ impl Convoy {
         let (Filter { state, arrival, .. }, cuts) = (self.filters.get(lane), &conditions.following);
         let (is_optional, mut goes_on) = (course.is_optional(course.row), arrival.reaches != 0);
         let shift = self.look_up_shift(lane, course, grids);
-        if (state.y + shift.y).abs() > (state.x + shift.x) * TAN_HALF_SECTOR {
+        if (state.y + shift.y).abs() > (state.x + shift.x) * grids.shape.tan_half {
             goes_on &= if course.route.leaves_sector {
                 self.enter_neighbour(lane, course, grids, conditions)
             } else {
@@ -198,7 +202,9 @@ impl Convoy {
     ) -> bool {
         let (mut filter, limit) = (self.filters.get(lane), conditions.following.max_sin_phi);
         let toward_positive_y = filter.state.y > 0.0;
-        let enters = filter.state.enter_neighbour(toward_positive_y, conditions.bend, limit).is_some();
+        let (sin, cos) = grids.shape.opening;
+        let turn = (if toward_positive_y { sin } else { -sin }, cos);
+        let enters = filter.state.enter_neighbour(turn, conditions.bend, limit).is_some();
         let neighbour = course.sector.neighbour(toward_positive_y);
         if course.has_jumps {
             filter.jump(grids.jump_between(course.sector, neighbour));
@@ -206,7 +212,7 @@ impl Convoy {
         course.sector = neighbour;
         self.rows.set(lane, grids.row(course.sector, course.row as usize));
         self.filters.set(lane, filter);
-        self.aim(lane, grids.planes[course.row as usize], course, grids);
+        self.aim(lane, grids.planes[course.row as usize], course, grids, conditions.bend);
         self.look_up_field(lane, course, conditions);
         self.advance_one(lane, &Rules::new(conditions));
         self.look_up_shift(lane, course, grids);
@@ -218,7 +224,7 @@ impl Convoy {
         Prediction {
             sector: course.sector,
             row: course.row,
-            time_offset: course.time_offset,
+            delay: course.delay,
             x: state.x,
             y: state.y,
             z: state.z,
@@ -243,7 +249,7 @@ impl Convoy {
         let state = self.filters.get(lane).state;
         let height = if course.is_timed { course.sector.side() * state.z } else { 0.0 };
         let sector = if height < 0.0 { course.sector.opposite() } else { course.sector };
-        height.abs() < Geometry::DRIFT_LENGTH_CM
+        height.abs() < grids.shape.drift_cm
             && grids.is_silent(sector, course.row as usize, state.y + self.shifts.get(lane).y)
     }
 

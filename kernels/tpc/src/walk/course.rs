@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, Sector};
-use crate::model::TrackState;
+use crate::model::{Hypothesis, TrackState};
 use crate::position::Position;
 
 /// Where a walk may go.
@@ -23,6 +23,7 @@ pub struct Route {
     pub max_missed_rows: u32,
     /// Factor on the scattering angle.
     pub scattering: f32,
+    pub hypothesis: Hypothesis,
 }
 
 #[device]
@@ -38,6 +39,7 @@ impl Route {
             at_least_to_row,
             max_missed_rows: conditions.following.max_missed_rows,
             scattering: conditions.material.search_scattering_factor,
+            hypothesis: Hypothesis::USUAL,
         }
     }
 
@@ -77,7 +79,7 @@ pub struct Course {
     pub steps: u32,
     /// The rows since its last hit that may have recorded nothing. They do not count toward giving it up.
     pub silent_rows: u32,
-    pub time_offset: f32,
+    pub delay: f32,
     pub is_timed: bool,
     /// Whether its event's stacks are out of line. It is known from the first step on.
     pub has_jumps: bool,
@@ -87,7 +89,7 @@ pub struct Course {
 #[device]
 impl Course {
     pub fn new(&Start { position, route }: &Start) -> Course {
-        let Position { sector, row, time_offset, is_timed, .. } = position;
+        let Position { sector, row, delay, is_timed, .. } = position;
         let mut course = Course {
             route,
             sector,
@@ -95,7 +97,7 @@ impl Course {
             next_row: row,
             steps: 0,
             silent_rows: 0,
-            time_offset,
+            delay,
             is_timed,
             has_jumps: false,
             is_over: false,
@@ -119,12 +121,6 @@ impl Course {
 
     /// A track in the current sector and row.
     pub fn position(&self, state: TrackState) -> Position {
-        Position {
-            state,
-            sector: self.sector,
-            row: self.row,
-            time_offset: self.time_offset,
-            is_timed: self.is_timed,
-        }
+        Position { state, sector: self.sector, row: self.row, delay: self.delay, is_timed: self.is_timed }
     }
 }

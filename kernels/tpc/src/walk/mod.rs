@@ -16,7 +16,7 @@ use self::course::Course;
 pub use self::course::{Route, Start};
 pub use self::filter::Tally;
 use self::filter::{Choice, Rules};
-use crate::detector::Conditions;
+use crate::detector::{Conditions, Shape};
 use crate::hits::{Grids, Hit};
 use crate::model::TrackState;
 use crate::position::Position;
@@ -106,9 +106,13 @@ impl Step<'_> {
     }
 
     /// The square of the track's way over this row's pads, in cm².
-    pub fn way_squared(&self) -> f32 {
-        let (Prediction { dy_dx, dz_dx, .. }, height) =
-            (self.prediction, self.convoy.plane(self.lane).pad_height);
+    pub fn way_squared(&self, shape: &Shape) -> f32 {
+        let (Prediction { x, y, dy_dx, dz_dx, .. }, row) = (self.prediction, self.convoy.plane(self.lane));
+        let height = if shape.is_curved {
+            row.pad_height / (dy_dx.mul_add(y, x) * row.over_x)
+        } else {
+            row.pad_height
+        };
         height * height * dy_dx.mul_add(dy_dx, dz_dx.mul_add(dz_dx, 1.0))
     }
 

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// the results of other files
     #[arg(long)]
     pub resume: bool,
+    /// Write all events to one set of tables in DIR, with a column event
+    #[arg(long, conflicts_with = "steps")]
+    pub combine: bool,
     #[command(flatten)]
     pub tracker: TrackerOptions,
     /// Time N more runs after the first, and report their median

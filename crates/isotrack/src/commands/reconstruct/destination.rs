@@ -26,7 +26,7 @@ impl Place<'_> {
     }
 
     pub fn folder<'a>(&self, plan: &'a Plan) -> Folder<'a> {
-        Folder::new(&self.path(), self.set, &plan.sources)
+        plan.folder(&self.path(), self.set)
     }
 
     /// The run holds the root's lock. Another may have been given a folder below that as its own root.
@@ -52,9 +52,14 @@ pub fn claim<'a>(plan: &Plan<'a>, ranks: Option<usize>) -> Result<Vec<Place<'a>>
             let lock = Lock::take(root)?;
             plan.locks.borrow_mut().push(lock);
         }
-        let planned = planned_folders(plan, root);
+        let combines = plan.arguments.combine && set == Set::Tracks;
+        let planned = if combines { [PathBuf::new()].into() } else { planned_folders(plan, root) };
         for within in &planned | &folders_below(root) {
             let place = Place { set, root, within };
+            if combines && planned.contains(&place.within) {
+                place.folder(plan).check(&[])?;
+                continue;
+            }
             let records = place.folder(plan).records();
             let record = records.iter().find(|record| inputs.is_from_same_root(&place, record));
             if record.is_some_and(|record| inputs.is_complete(&place, record)) {
@@ -103,7 +108,9 @@ fn check_documents(plan: &Plan, ranks: Option<usize>) -> Result<()> {
         for (set, root) in roots(plan) {
             let root = std::path::absolute(root)?;
             let name = whole.file_name().unwrap_or_default().to_string_lossy();
-            is_taken |= root.starts_with(&whole) || (whole.starts_with(&root) && set.takes(&name));
+            is_taken |= root.starts_with(&whole)
+                || (whole.starts_with(&root)
+                    && (set.takes(&name) || set.names_on_request().contains(&name.to_string())));
         }
         ensure!(
             !is_taken,
@@ -146,7 +153,8 @@ fn folders_below(root: &Path) -> BTreeSet<PathBuf> {
 /// The tables that `--resume` may make again though they have lost their summary. They are then replaced only if
 /// they come out the same.
 fn orphaned_tables(plan: &Plan, place: &Place) -> Vec<String> {
-    let names = ["tracks", "assignments", "labels"].map(|table| plan.arguments.format.file_name(table));
+    let names = ["tracks", "assignments", "labels", "vertices", "v0s"]
+        .map(|table| plan.arguments.format.file_name(table));
     let tracks = place.path().join(&names[0]);
     let has_own_column =
         || fs::read(&tracks).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"first_leg").is_some());
@@ -188,7 +196,7 @@ impl<'a> Inputs<'a> {
     fn is_complete(&self, place: &Place, record: &Record) -> bool {
         self.owner(place, record).is_some_and(|input| {
             let origin = Origin { event: record.event.clone(), ..self.plan.origin(input) };
-            self.plan.may_skip(&place.within, &origin)
+            self.plan.is_complete(&place.within, &origin)
         })
     }
 

@@ -19,6 +19,8 @@ pub struct Event<'a> {
     pub origin: Origin,
     /// Within the folders for outputs and dumps.
     pub folder: PathBuf,
+    /// Among combined events.
+    pub name: String,
     pub clusters: Clusters,
     pub bz_kg: f32,
     /// Kept if the field is said to be 0, to see whether that is true.
@@ -101,7 +103,7 @@ impl<'a> Feed<'a> {
     fn open(&self, index: usize) -> Result<Option<Held<'a>>> {
         let Plan { arguments, inputs, geometry, choices, .. } = self.plan;
         let origin = self.plan.origin(&inputs[index]);
-        if self.plan.may_skip(&inputs[index].folder, &origin) {
+        if self.plan.may_skip(&inputs[index], &origin).unwrap_or(false) {
             return Ok(None);
         }
         let start = Instant::now();
@@ -116,7 +118,7 @@ impl<'a> Feed<'a> {
         ensure!(event < held.file.events(), "{} has changed during the run", input.path.display());
         let origin = Origin { event: held.file.event_name(event), ..held.origin.clone() };
         let folder = input.folder_of(origin.event.as_deref());
-        if self.plan.may_skip(&folder, &origin) {
+        if self.plan.may_skip(input, &origin)? {
             return Ok(None);
         }
         let bz = held.file.field(event, self.plan.choices.bz)?;
@@ -126,6 +128,7 @@ impl<'a> Feed<'a> {
         let points = Points::if_in_doubt(&held.file, event, bz)?;
         Ok(Some(Event {
             input: &input.path,
+            name: input.name_of(origin.event.as_deref()),
             origin,
             folder,
             clusters,

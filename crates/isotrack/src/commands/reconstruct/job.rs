@@ -10,6 +10,7 @@ use isokern_chain::{Config, Finished, MemoryUse, Profile, Runner};
 use isokern_tpc::{Tracker, Tracks};
 
 use super::bar::Bar;
+use super::combine::Pending;
 use super::feed::{Event, Feed, Turn};
 use super::plan::Plan;
 use super::report;
@@ -47,6 +48,7 @@ pub fn work(
         profile: Profile::default(),
         memory: Vec::new(),
         evidence: Evidence::default(),
+        pending: Pending::default(),
         out,
     };
     let mut feed = Feed::new(plan, queue);
@@ -64,6 +66,7 @@ pub fn work(
     if job.progress.next < inputs.len() {
         job.reconstruct(&mut feed, usize::MAX, &devices, &config)?;
     }
+    job.store()?;
     drop(job.bar);
     report::write_profile(plan, job.rank, &job.profile, &job.memory, job.out)?;
     Ok(job.progress.tally)
@@ -78,6 +81,7 @@ struct Job<'a, W> {
     profile: Profile,
     memory: Vec<MemoryUse>,
     evidence: Evidence,
+    pending: Pending,
     out: &'a mut W,
 }
 
@@ -172,7 +176,7 @@ impl<W: Write> Job<'_, W> {
         if let Some(cause) = &spoiled {
             match self.progress.recoveries.len() {
                 // A fresh process could not join the other ranks again. They take the events that are left.
-                _ if self.rank.is_some() => return outcome.map(|_| ()),
+                _ if self.rank.is_some() => return self.store().and(outcome.map(|_| ())),
                 0 => self.restart(Some(format!("{cause}; running the event again in a fresh process")))?,
                 1 if self.may_fall_back => {
                     self.restart(Some(format!("{cause}; finishing the event on the CPU")))?
@@ -189,7 +193,15 @@ impl<W: Write> Job<'_, W> {
                 .map_err(|error| event.blame(error))?;
             finished.recoveries.splice(..0, earlier);
             let run_id = self.progress.run_id.expect("the run has begun");
-            let line = report::write_event(self.plan, run_id, self.rank, &event, &finished, &timing)?;
+            let line = report::write_event(
+                self.plan,
+                run_id,
+                self.rank,
+                &event,
+                &finished,
+                &timing,
+                &mut self.pending,
+            )?;
             if arguments.shows_profile() {
                 self.profile.merge(finished.profile);
             }
@@ -210,13 +222,21 @@ impl<W: Write> Job<'_, W> {
             }
         }
         self.bar.advance(turn, tally);
+        if self.pending.is_due() {
+            self.store()?;
+        }
         if spoiled.is_some() && self.progress.next < inputs.len() { self.restart(None) } else { Ok(()) }
+    }
+
+    fn store(&mut self) -> Result<()> {
+        self.pending.store(self.plan, self.progress.run_id.expect("the run has begun"))
     }
 
     /// Returns only if no fresh process can be started.
     fn restart(&mut self, recovery: Option<String>) -> Result<()> {
         recovery.iter().for_each(|recovery| self.bar.aside(|| tracing::warn!("{recovery}")));
         self.progress.recoveries.extend(recovery);
+        self.store()?;
         let _ = self.out.flush();
         let reads_input = self.plan.inputs[self.progress.next..].iter().any(|it| is_standard_input(&it.path));
         self.plan.locks.borrow().iter().for_each(Lock::hand_over);

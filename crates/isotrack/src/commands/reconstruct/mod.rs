@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bar;
+mod combine;
 mod destination;
 mod feed;
 mod job;
@@ -33,7 +34,14 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let run_id = progress.run_id.unwrap_or_else(RunId::random);
 
     let dispatcher = Dispatcher::new(progress.ticket(), plan.inputs.len());
-    let common = (&plan.inputs, &arguments.out, plan.choices.to_toml(), &plan.choices.calibration_checksum);
+    let common = (
+        &plan.inputs,
+        &arguments.out,
+        plan.choices.to_toml(),
+        &plan.choices.calibration_checksum,
+        plan.geometry.toml(),
+        arguments.combine,
+    );
     let mut earlier = Vec::new();
     let prepare = |ranks| {
         earlier = destination::claim(&plan, ranks)?;
@@ -48,6 +56,10 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     }
     // A run that has made nothing takes nothing away.
     if tally.failures < tally.events() {
+        if arguments.combine {
+            let events = combine::finish(&plan, run_id)?;
+            let _ = writeln!(out, "{events} events are in the tables of {}", arguments.out.display());
+        }
         let removed = destination::remove_stale(&plan, &earlier, run_id)?;
         if removed > 0 {
             let _ = writeln!(out, "removed an earlier run's results for {removed} other events");

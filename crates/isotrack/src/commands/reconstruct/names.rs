@@ -22,6 +22,13 @@ impl Input {
     pub fn folder_of(&self, event: Option<&str>) -> PathBuf {
         event.map_or(self.folder.clone(), |name| self.folder.join(event_folder(name)))
     }
+
+    /// What one of its events is called among combined ones: as its folder would be, without the prefix.
+    pub fn name_of(&self, event: Option<&str>) -> String {
+        let folders = self.folder.iter().map(|name| spelled(name.as_encoded_bytes()));
+        let parts = Vec::from_iter(folders.chain(event.map(|name| spelled(name.as_bytes()))));
+        if parts.is_empty() { "0".into() } else { parts.join("/") }
+    }
 }
 
 /// The files that are named, and those in the folders that are. Each one's output goes to its own path, without its
@@ -61,13 +68,18 @@ pub fn inputs(named: &[PathBuf]) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-/// The folder of one of a file's several events. Bytes that mean something in a path are spelled as in a URL.
+/// The folder of one of a file's several events.
 fn event_folder(name: &str) -> String {
-    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+    format!("{EVENT_PREFIX}{}", spelled(name.as_bytes()))
+}
+
+/// Bytes that mean something in a path or a table are spelled as in a URL.
+fn spelled(name: &[u8]) -> String {
+    let spell = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    format!("{EVENT_PREFIX}{}", String::from_iter(name.bytes().map(spell)))
+    name.iter().map(spell).collect()
 }
 
 /// The whole path, but with no root and no `..`, which would lead out of the output folder.

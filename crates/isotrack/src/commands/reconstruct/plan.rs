@@ -7,10 +7,11 @@ use anyhow::Result;
 use isokern_tpc::Geometry;
 
 use super::Arguments;
+use super::combine::Kept;
 use super::names::Input;
 use crate::input::Origin;
 use crate::options::Choices;
-use crate::output::{Lock, Sources, is_complete};
+use crate::output::{Folder, Lock, Set, Sources, is_complete};
 
 pub struct Plan<'a> {
     pub arguments: &'a Arguments,
@@ -18,6 +19,7 @@ pub struct Plan<'a> {
     pub geometry: Geometry,
     pub choices: Choices,
     pub sources: Sources,
+    pub kept: Kept,
     /// On `--out` and `--dump`. Of several ranks, the first holds them for all.
     pub locks: RefCell<Vec<Lock>>,
 }
@@ -25,14 +27,16 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(arguments: &'a Arguments, inputs: Vec<Input>) -> Result<Self> {
         let paths = inputs.iter().map(|input| input.path.as_path());
-        Ok(Self {
+        let plan = Self {
             arguments,
             sources: Sources::new(paths.chain(arguments.other_inputs())),
             inputs,
             geometry: arguments.tracker.detector.geometry(),
             choices: arguments.tracker.choices()?,
             locks: RefCell::default(),
-        })
+            kept: Kept::default(),
+        };
+        Ok(Self { kept: Kept::find(&plan)?, ..plan })
     }
 
     /// A file as it is now.
@@ -40,10 +44,28 @@ impl<'a> Plan<'a> {
         Origin::of(&input.path, &self.geometry, &self.arguments.layout)
     }
 
-    /// Whether `--resume` passes over the event whose folder, within `--out`, this is.
-    pub fn may_skip(&self, folder: &Path, origin: &Origin) -> bool {
+    pub fn folder(&self, path: &Path, set: Set) -> Folder<'_> {
+        let analysis = &self.choices.settings.analysis;
+        let wishes =
+            [("vertices", analysis.vertices), ("v0s", analysis.v0s), ("events", self.arguments.combine)];
+        let stems =
+            Vec::from_iter(wishes.into_iter().filter_map(|(stem, is_wanted)| is_wanted.then_some(stem)));
+        Folder::new(path, set, &self.sources).requesting(&stems)
+    }
+
+    /// Whether `--resume` passes over an event.
+    pub fn may_skip(&self, input: &Input, origin: &Origin) -> Result<bool> {
+        let event = origin.event.as_deref();
+        match self.arguments.combine {
+            true => self.kept.has(&input.name_of(event), origin),
+            false => Ok(self.is_complete(&input.folder_of(event), origin)),
+        }
+    }
+
+    /// Whether `--resume` leaves a folder within `--out` as it is.
+    pub fn is_complete(&self, folder: &Path, origin: &Origin) -> bool {
         let Self { arguments, choices, .. } = self;
         let request = arguments.request(origin, choices.bz.map(|bz| bz.kg), choices);
-        arguments.resume && is_complete(&arguments.out.join(folder), &request)
+        arguments.resume && !arguments.combine && is_complete(&arguments.out.join(folder), &request)
     }
 }

@@ -8,12 +8,13 @@ use isokern_tpc::Tracks;
 use serde::Serialize;
 
 use super::arguments::PASSES;
+use super::combine::Pending;
 use super::destination::Place;
 use super::feed::Event;
 use super::plan::Plan;
 use crate::input::Origin;
 use crate::options::describe_detector;
-use crate::output::{Document, Kind, Provenance, Set, Summary, write_reconstruction};
+use crate::output::{Document, Kind, Provenance, Set, Summary, tables, write_reconstruction};
 use crate::team::RunId;
 use crate::timing::{Timing, milliseconds};
 
@@ -37,6 +38,7 @@ pub fn write_event(
     event: &Event,
     finished: &Finished<Tracks>,
     timing: &Timing,
+    pending: &mut Pending,
 ) -> Result<String> {
     let Plan { arguments, choices, .. } = plan;
     let clusters = event.clusters.len();
@@ -65,10 +67,17 @@ pub fn write_event(
         steps: finished.profile.steps().into_iter().map(|(step, time)| (step, milliseconds(time))).collect(),
         timing,
     };
+    let made = tracks.map(|_| tables(&plan.geometry, event.bz_kg, &choices.settings, &finished.output));
+    let made = made.transpose()?.unwrap_or_default();
     let place = Place { set: Set::Tracks, root: &arguments.out, within: event.folder.clone() };
-    let lock = place.lock()?;
-    write_reconstruction(&place.folder(plan), &finished.output, &summary)?;
-    drop(lock);
+    let fate = if arguments.combine {
+        pending.add(plan, run_id, event, &made)?;
+        format!("as event {}", event.name)
+    } else {
+        let _lock = place.lock()?;
+        write_reconstruction(&place.folder(plan), made, &summary)?;
+        format!("written to {}", place.path().display())
+    };
     if let Some(root) = &arguments.inspect.dump {
         let place = Place { set: Set::Dump, root, within: event.folder.clone() };
         let _lock = place.lock()?;
@@ -86,11 +95,7 @@ pub fn write_event(
     let found = tracks.map_or("no fit of".into(), |tracks| format!("{tracks} tracks from"));
     let cut = if pieces > 1 { format!(", cut into {pieces} pieces,") } else { String::new() };
     let detector = describe_detector(event.bz_kg, choices.settings.field.map, &plan.geometry);
-    Ok(format!(
-        "{found} {clusters} clusters{cut} in {:.2} ms, with {detector}, written to {}",
-        timing.median_ms,
-        place.path().display()
-    ))
+    Ok(format!("{found} {clusters} clusters{cut} in {:.2} ms, with {detector}, {fate}", timing.median_ms))
 }
 
 pub fn write_profile(

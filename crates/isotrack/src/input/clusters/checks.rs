@@ -80,9 +80,9 @@ impl ClusterFile<'_> {
 
     fn check_sides(&self) -> Result<()> {
         if !self.columns.has_sectors() {
-            sides::doubt(&self.runs()).into_iter().for_each(|cause| self.warn(cause));
+            sides::doubt(&self.runs(), self.geometry).into_iter().for_each(|cause| self.warn(cause));
         } else if !self.columns.is_timed
-            && let Some(cause) = sides::contradiction(&self.runs())
+            && let Some(cause) = sides::contradiction(&self.runs(), self.geometry)
         {
             bail!("{}: {cause}", self.table.name());
         }

@@ -1,11 +1,10 @@
 //! Which columns of a table hold what, and the cluster that a row of them gives.
 
 use anyhow::{Result, ensure};
-use isokern_tpc::Cluster;
+use isokern_tpc::{Cluster, Geometry};
 
 use super::alice::Alice;
 use super::events::EventColumns;
-use super::frame;
 use super::layout::{Layout, ROLES, Unit};
 use crate::input::table::{Column, Row, Table};
 use crate::log::say;
@@ -150,7 +149,7 @@ impl Columns {
     }
 
     /// `None` for a cluster of another detector. An id or a pad row that the table lacks is 0.
-    pub fn cluster(&self, row: Row) -> Result<Option<Cluster>> {
+    pub fn cluster(&self, row: Row, geometry: &Geometry) -> Result<Option<Cluster>> {
         let whole = |column: Option<Column>| column.map(|column| row.whole::<u32>(column)).transpose();
         let (hit_id, sector, pad_row) = match self.alice.map(|alice| alice.address(row)).transpose()? {
             Some(None) => return Ok(None),
@@ -159,9 +158,9 @@ impl Columns {
         };
         let real = |(column, per_standard)| row.real(column).map(|value| value / per_standard);
         let [x, y, depth] = [real(self.position[0])?, real(self.position[1])?, real(self.position[2])?];
-        let sector = sector.unwrap_or_else(|| frame::sector_at([x, y, depth]));
+        let sector = sector.unwrap_or_else(|| geometry.sector_at([x, y, depth]));
         let [x, y] =
-            if self.is_global { frame::to_sector(sector, [x, y]) } else { [x, y] }.map(|it| it as f32);
+            if self.is_global { geometry.to_sector(sector, [x, y]) } else { [x, y] }.map(|it| it as f32);
         let (hit_id, pad_row) = (hit_id.unwrap_or(0), pad_row.unwrap_or(0));
         let cluster = match self.is_timed {
             true => Cluster::at_time(hit_id, sector, pad_row, [x, y], depth),

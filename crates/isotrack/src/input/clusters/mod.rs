@@ -5,7 +5,6 @@ mod breaks;
 mod checks;
 mod columns;
 mod events;
-mod frame;
 mod layout;
 mod part;
 mod plausibility;
@@ -24,7 +23,6 @@ use rayon::prelude::*;
 pub use self::alice::is_alice_tree;
 use self::columns::Columns;
 use self::events::EventId;
-pub use self::frame::to_global;
 pub use self::layout::Layout;
 use self::part::{Part, Piece};
 use super::table::{LentTable, Place, Table, check_room};
@@ -46,7 +44,7 @@ pub struct ClusterFile<'a> {
     events: Vec<(EventId, Vec<Piece>)>,
     /// One for each event, if there are several.
     names: Vec<String>,
-    geometry: &'a Geometry,
+    pub geometry: &'a Geometry,
     told_of_other_field: Once,
 }
 
@@ -61,7 +59,7 @@ impl<'a> ClusterFile<'a> {
 
     fn of_table(table: Table, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
         let columns = Columns::find(&table, layout)?;
-        let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns))?;
+        let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns, geometry))?;
         let pieces: usize = parts.iter().map(|part| part.pieces.len()).sum();
         check_room(pieces * LISTING_BYTES).with_context(|| table.name().to_owned())?;
         let mut events = BTreeMap::<_, Vec<_>>::new();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
-use isokern_tpc::Cluster;
+use isokern_tpc::{Cluster, Geometry};
 
 use super::columns::Columns;
 use super::events::EventId;
@@ -31,9 +31,9 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn add(&mut self, row: Row, columns: &Columns) -> Result<()> {
+    pub fn add(&mut self, row: Row, columns: &Columns, geometry: &Geometry) -> Result<()> {
         columns.events.read_id(row, &mut self.id)?;
-        let Some(mut cluster) = columns.cluster(row)? else { return Ok(()) };
+        let Some(mut cluster) = columns.cluster(row, geometry)? else { return Ok(()) };
         let piece = match self.pieces.get_mut(&self.id) {
             Some(piece) => piece,
             None => self.pieces.entry(self.id.clone()).or_default(),

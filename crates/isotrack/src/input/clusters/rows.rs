@@ -17,23 +17,25 @@ const SAMPLE: usize = 512;
 pub fn assign(clusters: &mut [Cluster], geometry: &Geometry) {
     let shifts = shifts(clusters, geometry);
     clusters.par_iter_mut().with_min_len(SAMPLE).for_each(|cluster| {
-        cluster.row = nearest(geometry.rows(), shifted(cluster, &shifts)) as u32;
+        cluster.row = nearest(geometry.rows(), shifted(cluster, geometry, &shifts)) as u32;
     });
 }
 
 /// The mean square of the distance from the rows, in pitches, after the shifts. It is 1/12 for random positions.
 pub fn misfit(clusters: &[Cluster], geometry: &Geometry) -> f32 {
     let shifts = shifts(clusters, geometry);
-    mean_square(geometry.rows(), clusters.iter().map(|cluster| shifted(cluster, &shifts)))
+    mean_square(geometry.rows(), clusters.iter().map(|cluster| shifted(cluster, geometry, &shifts)))
 }
 
-fn shifted(cluster: &Cluster, shifts: &[f32]) -> f32 {
-    cluster.x - shifts[cluster.sector as usize % Geometry::SECTORS]
+fn shifted(cluster: &Cluster, geometry: &Geometry, shifts: &[f32]) -> f32 {
+    geometry.depth([cluster.x, cluster.y]) - shifts[cluster.sector as usize % shifts.len()]
 }
 
 fn shifts(clusters: &[Cluster], geometry: &Geometry) -> Vec<f32> {
-    let mut sectors = vec![Vec::new(); Geometry::SECTORS];
-    clusters.iter().for_each(|cluster| sectors[cluster.sector as usize % Geometry::SECTORS].push(cluster.x));
+    let mut sectors = vec![Vec::new(); geometry.sectors()];
+    clusters.iter().for_each(|cluster| {
+        sectors[cluster.sector as usize % geometry.sectors()].push(geometry.depth([cluster.x, cluster.y]))
+    });
     let best_shift = |mut xs: Vec<f32>| {
         xs.sort_unstable_by(f32::total_cmp);
         let sample = xs.iter().step_by(xs.len() / SAMPLE + 1);

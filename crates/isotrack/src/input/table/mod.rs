@@ -12,6 +12,7 @@ mod root;
 mod row;
 mod text;
 mod trees;
+mod typed;
 mod values;
 
 use std::fmt::Display;
@@ -26,6 +27,8 @@ use self::parquet::Parquet;
 use self::root::Root;
 pub use self::row::{Cell, Column, Place, Row};
 use self::text::Text;
+pub use self::typed::read_like;
+pub use self::values::MAX_ROWS;
 use super::contents::Contents;
 use super::is_standard_input;
 

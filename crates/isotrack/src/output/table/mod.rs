@@ -5,6 +5,7 @@ mod parquet;
 mod root;
 
 use std::fs::File;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -14,6 +15,7 @@ use crate::format::Format;
 pub const FORMAT_VERSION: u32 = 1;
 
 /// Named columns of one length.
+#[derive(Clone)]
 pub struct Table {
     /// Of its file, and of its tree in ROOT.
     pub name: &'static str,
@@ -23,6 +25,7 @@ pub struct Table {
 
 /// `None` is an empty field in CSV, null in Parquet and NaN in ROOT.
 #[allow(missing_docs)]
+#[derive(Clone)]
 pub enum Data {
     Unsigned(Vec<u32>),
     Signed(Vec<i32>),
@@ -52,7 +55,21 @@ impl Table {
         Self { name, columns: columns.into_iter().collect() }
     }
 
-    fn rows(&self) -> usize {
+    /// Adds some rows of a table with the same columns.
+    pub(crate) fn append(&mut self, other: &Self, rows: Range<usize>) {
+        for ((_, own), (_, other)) in self.columns.iter_mut().zip(&other.columns) {
+            match (own, other) {
+                (Data::Unsigned(own), Data::Unsigned(other)) => own.extend(&other[rows.clone()]),
+                (Data::Signed(own), Data::Signed(other)) => own.extend(&other[rows.clone()]),
+                (Data::Single(own), Data::Single(other)) => own.extend(&other[rows.clone()]),
+                (Data::Double(own), Data::Double(other)) => own.extend(&other[rows.clone()]),
+                (Data::Text(own), Data::Text(other)) => own.extend(&other[rows.clone()]),
+                _ => unreachable!("the tables have the same columns"),
+            }
+        }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, data)| match data {
             Data::Unsigned(values) => values.len(),
             Data::Signed(values) => values.len(),

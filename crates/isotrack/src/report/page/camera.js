@@ -2,6 +2,8 @@
 
 /** @typedef {"space" | "end" | "side"} Aspect */
 
+/** The lengths here are for a chamber of this radius and drift length, in cm. */
+const USUAL_CM = 250;
 /** How far away the 3-D view's eye is, in cm. */
 const EYE_CM = 1500;
 
@@ -20,9 +22,13 @@ export class Camera {
   /** What is in the middle, in cm to the right of the origin and above it. */
   centre = [0, 0];
 
-  /** @param {Aspect} aspect */
-  constructor(aspect) {
+  /**
+   * @param {Aspect} aspect
+   * @param {Chamber} chamber
+   */
+  constructor(aspect, { outer, ends }) {
     this.aspect = aspect;
+    this.size = (aspect === "end" ? outer : Math.max(outer, ends[1])) / USUAL_CM;
     this.reset();
   }
 
@@ -38,7 +44,7 @@ export class Camera {
    */
   scale(width, height) {
     const [across, up] = START[this.aspect].room;
-    return (this.zoom * Math.min(width / across, height / up)) / 2;
+    return (this.zoom * Math.min(width / across, height / up)) / (2 * this.size);
   }
 }
 
@@ -56,13 +62,14 @@ export class Lens {
   constructor(camera, width, height) {
     this.aspect = camera.aspect;
     this.scale = camera.scale(width, height);
+    this.size = camera.size;
     this.left = width / 2 - camera.centre[0] * this.scale;
     this.top = height / 2 + camera.centre[1] * this.scale;
     this.sinTurn = Math.sin(camera.turn);
     this.cosTurn = Math.cos(camera.turn);
     this.sinTilt = Math.sin(camera.tilt);
     this.cosTilt = Math.cos(camera.tilt);
-    this.perspective = this.aspect === "space" ? 1 / EYE_CM : 0;
+    this.perspective = this.aspect === "space" ? 1 / (EYE_CM * camera.size) : 0;
     /** The side view shows the distance from the beam line, with the sign of y. */
     this.folds = this.aspect === "side";
   }

@@ -5,36 +5,37 @@ import { figure } from "./dom.js";
 /** @import { Lens } from "./camera.js" */
 /** @import { Scene } from "./scene.js" */
 
-const SECTORS = 18;
+const ARC_PIECES = 8;
 const LABEL_COLOUR = "#98a4b6";
 
 /**
- * @param {Point} chamber
+ * @param {Chamber} chamber
  * @param {Lens} lens
  * @returns {number[][]}
  */
-function outline([inner, outer, drift], lens) {
+function outline({ inner, outer, ends, sectors, axis, isCurved }, lens) {
   if (lens.folds) {
     const half = (/** @type {number} */ sign) =>
       [
         [inner, 0],
-        [inner, drift],
-        [outer, drift],
-        [outer, -drift],
-        [inner, -drift],
+        [inner, ends[1]],
+        [outer, ends[1]],
+        [outer, ends[0]],
+        [inner, ends[0]],
         [inner, 0],
         [outer, 0],
       ].flatMap(([r, z]) => [0, sign * r, z]);
     return [half(1), half(-1)];
   }
-  const step = (2 * Math.PI) / SECTORS;
+  const step = (2 * Math.PI) / sectors;
+  const [pieces, stretch] = isCurved ? [ARC_PIECES, 1] : [1, 1 / Math.cos(step / 2)];
   /** @type {(x: number, edge: number, z: number) => number[]} */
-  const corner = (x, edge, z) => [Math.cos, Math.sin].map((f) => (x * f(edge * step)) / Math.cos(step / 2)).concat(z);
-  return Array.from({ length: SECTORS }).flatMap((_, i) => [
-    ...[-drift, drift].flatMap((z) => [
-      [corner(inner, i + 1, z), corner(inner, i, z), corner(outer, i, z), corner(outer, i + 1, z)].flat(),
-    ]),
-    [corner(outer, i, -drift), corner(outer, i, drift)].flat(),
+  const corner = (x, edge, z) => [Math.cos, Math.sin].map((f) => stretch * x * f(axis + (edge - 0.5) * step)).concat(z);
+  /** @type {(x: number, edge: number, z: number) => number[][]} */
+  const row = (x, edge, z) => Array.from({ length: pieces + 1 }, (_, i) => corner(x, edge + i / pieces, z));
+  return Array.from({ length: sectors }).flatMap((_, i) => [
+    ...ends.map((z) => [...row(inner, i, z).reverse(), ...row(outer, i, z)].flat()),
+    ends.flatMap((z) => corner(outer, i, z)),
   ]);
 }
 

@@ -45,7 +45,7 @@ function* paintClusters(scene, lens, raster, thickness, isDraft) {
   const fitted = scene.shows.fitted ? scene.visible.map((trail) => trail.clusters) : [];
   const count = fitted.reduce((sum, points) => sum + points.length, loose.length) / 3;
   const step = isDraft ? Math.ceil(count / DRAFT_CLUSTERS) : 1;
-  const perPixel = count / step / (CHAMBER_CM2 * lens.scale ** 2);
+  const perPixel = count / step / (CHAMBER_CM2 * (lens.size * lens.scale) ** 2);
   const size = Math.max(1, Math.min(Math.floor(0.3 / Math.sqrt(perPixel)), (lens.scale > 3 ? 3 : 2) * thickness));
   const opacity = Math.min(0.75, Math.max(0.02, (scene.shows.tracks ? 0.07 : 0.4) / perPixel / size ** 2));
   for (const [colour, boost, groups] of /** @type {const} */ ([
@@ -72,7 +72,7 @@ function* paintClusters(scene, lens, raster, thickness, isDraft) {
  */
 function* paintTracks(scene, lens, raster, thickness, isDraft) {
   const trails = everyNth(scene.visible, isDraft ? Math.ceil(scene.visible.length / DRAFT_TRACKS) : 1);
-  const perPixel = (trails.length * TRACK_CM * thickness) / (CHAMBER_CM2 * lens.scale);
+  const perPixel = (trails.length * TRACK_CM * thickness) / (CHAMBER_CM2 * lens.size * lens.scale);
   /** @type {Parameters<Lens["trace"]>[1]} */
   const line = (u0, v0, u1, v1) => raster.line(u0, v0, u1, v1, thickness);
   for (const [rank, trail] of trails.entries()) {

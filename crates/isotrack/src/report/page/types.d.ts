@@ -22,8 +22,17 @@ interface EventData {
   unitsPerCm: number;
   /** In a time frame, a cluster on no track has no z. */
   isFrame: boolean;
-  /** The x of the first and last rows, and the drift length. */
-  chamber: Point;
+  chamber: Chamber;
+}
+
+/** The first and last rows and the z of the two ends, in cm; the sectors on a side, and the azimuth of the first. */
+interface Chamber {
+  inner: number;
+  outer: number;
+  ends: [number, number];
+  sectors: number;
+  axis: number;
+  isCurved: boolean;
 }
 
 /** In the global frame, going outward. `heading` is the azimuth at `start`, and `length` is in the x-y plane. */

@@ -28,7 +28,7 @@ export class View {
    */
   constructor(parent, aspect, scene) {
     this.scene = scene;
-    this.camera = new Camera(aspect);
+    this.camera = new Camera(aspect, scene.chamber);
     this.canvas = html("canvas", { tabindex: 0, "aria-label": parent.textContent ?? "", "aria-busy": "true" });
     parent.append(this.canvas);
     new ResizeObserver(() => this.repaint()).observe(this.canvas);

@@ -1,6 +1,7 @@
 //! Linear least squares, in one order of operations on every machine.
 
 /// The normal equations of some measurements.
+#[derive(Clone)]
 pub struct Equations {
     /// Each row has its right-hand side last.
     rows: Vec<Vec<f64>>,
@@ -19,6 +20,12 @@ impl Equations {
                 self.rows[row][column] += weight * factor * other;
             }
         }
+    }
+
+    pub fn variance_of(&self, unknown: usize) -> f64 {
+        let (mut unit, last) = (self.clone(), self.rows.len());
+        unit.rows.iter_mut().enumerate().for_each(|(index, row)| row[last] = f64::from(index == unknown));
+        unit.solve().0[unknown]
     }
 
     /// The unknowns, and the variance of the last. The measurements must fix them all.
@@ -51,6 +58,7 @@ mod tests {
         for (x, y) in [(1.0, 2.0), (2.0, 6.0), (3.0, 7.0)] {
             equations.add(&[(0, 1.0), (1, x)], y, 4.0);
         }
+        assert!((equations.variance_of(0) - 7.0 / 12.0).abs() < 1e-12);
         assert_eq!(equations.solve(), (vec![0.0, 2.5], 0.125));
     }
 }

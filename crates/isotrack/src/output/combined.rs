@@ -1,0 +1,156 @@
+//! The results of many events, as one set of tables with a column `event`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Folder, Set, Table};
+use crate::format::{Format, find_table};
+use crate::input::{MAX_ROWS, read_like};
+
+pub const EVENTS_FILE: &str = "events.json";
+
+/// What `events.json` says of one event.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its value in the tables' column.
+    pub event: String,
+    pub input_path: Option<PathBuf>,
+    /// Which of its file's events it is, if there are several.
+    pub input_event: Option<String>,
+    pub bz: f32,
+    pub clusters: usize,
+    /// In each table.
+    pub rows: BTreeMap<String, usize>,
+    pub run_id: String,
+    /// Checksums of all that decides its rows, and of the part of that which all events of a set share.
+    pub request: String,
+    pub settings: String,
+}
+
+/// Events, and their tables without the column `event`.
+pub struct Combined {
+    pub entries: Vec<Entry>,
+    tables: Vec<Table>,
+}
+
+/// Those of a folder's set, which must be as it was written.
+pub fn read_entries(folder: &Path) -> Result<Vec<Entry>> {
+    let path = folder.join(EVENTS_FILE);
+    let read = || -> Result<_> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+    read().with_context(|| path.display().to_string())
+}
+
+/// For commands that take one event.
+pub fn refuse_combined(folder: &Path) -> Result<()> {
+    ensure!(
+        !Set::Tracks.lists(folder, EVENTS_FILE),
+        "{} holds combined results, but this command takes those of one event: reconstruct it without --combine",
+        folder.display()
+    );
+    Ok(())
+}
+
+impl Combined {
+    /// `blanks` are the tables with no rows.
+    pub fn new(blanks: &[Table]) -> Self {
+        Self { entries: Vec::new(), tables: blanks.to_vec() }
+    }
+
+    pub fn read(folder: &Path, blanks: &[Table]) -> Result<Self> {
+        let entries = read_entries(folder)?;
+        let read = |blank: &Table| {
+            let path = find_table(folder, blank.name)
+                .with_context(|| format!("{} has lost its {}", folder.display(), blank.name))?;
+            let table = read_like(&path, blank)?;
+            let listed: usize = entries.iter().filter_map(|entry| entry.rows.get(blank.name)).sum();
+            ensure!(
+                table.rows() == listed,
+                "{} does not have the rows that {EVENTS_FILE} lists",
+                path.display()
+            );
+            Ok(table)
+        };
+        Ok(Self { tables: blanks.iter().map(read).collect::<Result<_>>()?, entries })
+    }
+
+    /// Of its longest table.
+    pub fn rows(&self) -> usize {
+        self.tables.iter().map(Table::rows).max().unwrap_or(0)
+    }
+
+    /// Adds an event, whose rows are these in each of `tables`.
+    pub fn push(&mut self, mut entry: Entry, tables: &[Table], rows: &[Range<usize>]) -> Result<()> {
+        for ((own, table), rows) in self.tables.iter_mut().zip(tables).zip(rows) {
+            ensure!(
+                (own.rows() + rows.len()) as u64 <= MAX_ROWS,
+                "the table {} would have over {MAX_ROWS} rows, which is the limit: combine fewer events",
+                own.name
+            );
+            own.append(table, rows.clone());
+            entry.rows.insert(own.name.into(), rows.len());
+        }
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    /// The `wanted` events of several sets, in order of their names. Of two with one name, the later counts.
+    pub fn merge(sets: &[Self], blanks: &[Table], wanted: impl Fn(&Entry) -> bool) -> Result<Self> {
+        let mut chosen = BTreeMap::new();
+        for set in sets {
+            let mut ends = vec![0; blanks.len()];
+            for entry in &set.entries {
+                let next = |(end, blank): (&mut usize, &Table)| {
+                    let start = *end;
+                    *end += entry.rows.get(blank.name).unwrap_or(&0);
+                    start..*end
+                };
+                let rows = Vec::from_iter(ends.iter_mut().zip(blanks).map(next));
+                if wanted(entry) {
+                    chosen.insert(natural_order(&entry.event), (entry, set, rows));
+                }
+            }
+        }
+        let mut all = Self::new(blanks);
+        chosen
+            .into_values()
+            .try_for_each(|(entry, set, rows)| all.push(entry.clone(), &set.tables, &rows))?;
+        Ok(all)
+    }
+
+    /// The summary gets the keys of `about`.
+    pub fn write(self, folder: &Folder, format: Format, about: &impl Serialize) -> Result<()> {
+        let Self { entries, tables } = self;
+        let numbers: Option<Vec<u32>> = entries.iter().map(|entry| as_number(&entry.event)).collect();
+        // A table's texts last as long as the process, and each name is short and written once or twice.
+        let names = Vec::from_iter(entries.iter().map(|entry| &*entry.event.clone().leak()));
+        folder.replace(about, |draft| {
+            for mut table in tables {
+                let of_rows = entries
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(at, it)| std::iter::repeat_n(at, it.rows[table.name]));
+                let events: Data = match &numbers {
+                    Some(numbers) => of_rows.map(|at| numbers[at]).collect(),
+                    None => of_rows.map(|at| names[at]).collect(),
+                };
+                table.columns.insert(0, ("event", events));
+                draft.write_table(table, format)?;
+            }
+            Ok(fs::write(draft.path().join(EVENTS_FILE), serde_json::to_string_pretty(&entries)? + "\n")?)
+        })
+    }
+}
+
+fn as_number(name: &str) -> Option<u32> {
+    name.parse().ok().filter(|number: &u32| number.to_string() == name)
+}
+
+/// In this order `a/9` comes before `a/10`.
+fn natural_order(name: &str) -> Vec<(Option<u32>, &str)> {
+    name.split('/').map(|part| (as_number(part), part)).collect()
+}

@@ -1,0 +1,182 @@
+//! Primary vertices: where, and in a frame when, many tracks meet on the beam line.
+//!
+//! Each track has a key, which is the same for those of one collision on one side of the electrode. Seeds are taken where
+//! the keys are densest. A fit then gives less and less weight to the tracks that miss it.
+
+use super::Analysis;
+use super::flight::{D, Flight, Z};
+use crate::least_squares::{Equations, miss};
+
+/// The density of keys is taken within this distance, and a fit's tracks within the next, in cm.
+const CORE_CM: f64 = 0.5;
+const REACH_CM: f64 = 6.0;
+/// The beam is about this near to x = y = 0, in cm.
+const BEAM_CM: f64 = 1.0;
+/// Crossing the electrode fixes a track's delay to about this, in cm.
+const TIMED_CM: f64 = 0.3;
+/// In each round, a track has no weight beyond this multiple of the greatest χ².
+const ROUNDS: [f64; 6] = [8.0, 4.0, 2.0, 1.0, 1.0, 1.0];
+/// The unknowns are x, y, z and this.
+const DELAY: usize = 3;
+
+/// Where a collision took place.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// In the global frame, in cm.
+    pub position: [f32; 3],
+    /// Their standard deviations.
+    pub errors: [f32; 3],
+    /// In µs, on the clock of its tracks.
+    pub time: f64,
+    /// The sum of its tracks' χ², which have two degrees of freedom each.
+    pub chi2: f32,
+    /// Their places among the event's tracks, in order.
+    pub tracks: Vec<u32>,
+}
+
+/// A sum of the unknowns that a track measures.
+struct Measured {
+    terms: Vec<(usize, f64)>,
+    value: f64,
+    variance: f64,
+}
+
+struct Candidate {
+    track: usize,
+    /// In a frame, the delay less z on the positive side, and plus z on the other. Otherwise z.
+    key: f64,
+    side: f64,
+    measured: Vec<Measured>,
+    density: usize,
+    is_taken: bool,
+}
+
+impl Candidate {
+    fn chi2(&self, unknowns: &[f64]) -> f64 {
+        let misses = self.measured.iter().map(|it| (miss(&it.terms, it.value, unknowns), it.variance));
+        misses.map(|(miss, variance)| miss * miss / variance).sum()
+    }
+}
+
+/// The places of the candidates whose keys are within `reach` of one.
+fn near(all: &[Candidate], key: f64, reach: f64) -> std::ops::Range<usize> {
+    all.partition_point(|it| it.key < key - reach)..all.partition_point(|it| it.key <= key + reach)
+}
+
+impl Analysis {
+    /// In order of time, and then from the one with most tracks. A track is on at most one.
+    pub fn vertices(&self) -> Vec<Vertex> {
+        let cuts = self.chamber.settings.analysis;
+        let mut all =
+            Vec::from_iter(self.newborn().filter_map(|(track, flight)| self.candidate(track, flight)));
+        all.sort_by(|a, b| a.key.total_cmp(&b.key));
+        for index in 0..all.len() {
+            let Candidate { key, side, .. } = all[index];
+            all[index].density = all[near(&all, key, CORE_CM)].iter().filter(|it| it.side == side).count();
+        }
+        let mut seeds = Vec::from_iter(0..all.len());
+        seeds.sort_by_key(|&seed| std::cmp::Reverse(all[seed].density));
+
+        let (mut vertices, mut least) = (Vec::new(), vec![cuts.vertex_min_tracks as usize; all.len()]);
+        let mut is_tried = vec![false; all.len()];
+        for seed in seeds {
+            if all[seed].is_taken || is_tried[seed] {
+                continue;
+            }
+            near(&all, all[seed].key, CORE_CM)
+                .for_each(|index| is_tried[index] |= all[index].side == all[seed].side);
+            let (vertex, members) = self.fit_vertex(&all, self.first_guess(&all, seed));
+            if members.len() >= least[seed] {
+                members.iter().for_each(|&member| all[member].is_taken = true);
+                // What a large vertex leaves behind must not count as further ones.
+                let enough = (cuts.vertex_min_share * members.len() as f32) as usize;
+                let around = near(&all, all[seed].key, self.side_reach() + REACH_CM);
+                least[around].iter_mut().for_each(|least| *least = enough.max(*least));
+                vertices.push(vertex);
+            }
+        }
+        vertices.sort_by(|a, b| a.time.total_cmp(&b.time).then(b.tracks.len().cmp(&a.tracks.len())));
+        vertices
+    }
+
+    /// In a frame, the keys of a collision's two sides are at most this far apart.
+    fn side_reach(&self) -> f64 {
+        7.0 * f64::from(self.chamber.geometry.collision_spread_cm()) + REACH_CM
+    }
+
+    fn candidate(&self, track: usize, flight: &Flight) -> Option<Candidate> {
+        let ([cos, sin], distance) = (flight.heading(), flight.offset_from([0.0; 2])[1]);
+        let (side, delay, z, t) = (self.side(track), self.delay(track), flight.position[2], flight.t);
+        let [across, along] = [D, Z].map(|axis| flight.covariance[axis][axis]);
+        let mut measured = vec![
+            Measured { terms: vec![(0, -sin), (1, cos)], value: distance, variance: across },
+            Measured {
+                terms: vec![(0, -t * cos), (1, -t * sin), (2, 1.0), (DELAY, -side)],
+                value: z - side * delay,
+                variance: along,
+            },
+        ];
+        if self.is_frame && self.tracks[track].is_timed {
+            measured.push(Measured {
+                terms: vec![(DELAY, 1.0)],
+                value: delay,
+                variance: TIMED_CM * TIMED_CM,
+            });
+        }
+        let key = if self.is_frame { delay - side * z } else { z };
+        let is_useful = distance.abs() < REACH_CM && across.max(along) < 0.25 * REACH_CM * REACH_CM;
+        is_useful.then_some(Candidate { track, key, side, measured, density: 0, is_taken: false })
+    }
+
+    /// In a frame, a seed is paired with the densest place near it on the other side.
+    fn first_guess(&self, all: &[Candidate], seed: usize) -> [f64; 4] {
+        let Candidate { key, side, .. } = all[seed];
+        if !self.is_frame {
+            return [0.0, 0.0, key, 0.0];
+        }
+        let others =
+            all[near(all, key, self.side_reach())].iter().filter(|it| it.side != side && !it.is_taken);
+        let other = others.max_by_key(|it| it.density).map_or(key, |it| it.key);
+        [0.0, 0.0, 0.5 * side * (other - key), 0.5 * (key + other)]
+    }
+
+    /// Also gives the places of its candidates.
+    fn fit_vertex(&self, all: &[Candidate], guess: [f64; 4]) -> (Vertex, Vec<usize>) {
+        let (max_chi2, length) =
+            (f64::from(self.chamber.settings.analysis.vertex_max_chi2), self.side_reach());
+        let key_on = |side: f64| if self.is_frame { guess[DELAY] - side * guess[2] } else { guess[2] };
+        let is_near = |it: &Candidate| !it.is_taken && (it.key - key_on(it.side)).abs() < REACH_CM;
+        let mut members =
+            Vec::from_iter(near(all, key_on(1.0), 2.0 * length).filter(|&at| is_near(&all[at])));
+        let spread = f64::from(self.chamber.geometry.collision_spread_cm()).max(REACH_CM);
+
+        let (mut unknowns, mut equations) = (guess.to_vec(), Equations::new(4));
+        for round in ROUNDS {
+            equations = Equations::new(4);
+            for (unknown, value, error) in
+                [(0, 0.0, BEAM_CM), (1, 0.0, BEAM_CM), (2, guess[2], spread), (DELAY, guess[DELAY], length)]
+            {
+                equations.add(&[(unknown, 1.0)], value, 1.0 / (error * error));
+            }
+            for candidate in members.iter().map(|&at| &all[at]) {
+                let closeness = (1.0 - candidate.chi2(&unknowns) / (round * max_chi2)).max(0.0);
+                for Measured { terms, value, variance } in &candidate.measured {
+                    equations.add(terms, *value, closeness * closeness / variance);
+                }
+            }
+            unknowns = equations.clone().solve().0;
+        }
+        members.retain(|&at| all[at].chi2(&unknowns) < max_chi2);
+        let mut tracks = Vec::from_iter(members.iter().map(|&at| all[at].track as u32));
+        tracks.sort_unstable();
+        let vertex = Vertex {
+            position: [0, 1, 2].map(|axis| unknowns[axis] as f32),
+            errors: [0, 1, 2].map(|axis| equations.variance_of(axis).sqrt() as f32),
+            time: self.time(unknowns[DELAY]),
+            chi2: members.iter().map(|&at| all[at].chi2(&unknowns)).sum::<f64>() as f32,
+            tracks,
+        };
+        (vertex, members)
+    }
+}
