@@ -82,34 +82,35 @@ impl Shape {
 /// A sector of one event of a batch.
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Sector {
-    /// The event, the number of slices, a bit for the side and five for the slice, so that following a track needs no division.
+    /// The number of slices, the event, a bit for the side and five for the slice, so that following a track needs no division.
     bits: u32,
 }
 
 const SLICE_MASK: u32 = 31;
 const SIDE_BIT: u32 = 32;
-/// A sector's place within its event takes this many bits, and so does the number of slices.
+/// A sector's place within its event takes this many bits.
 pub const PLACE_BITS: u32 = 6;
 const PLACE_MASK: u32 = SIDE_BIT | SLICE_MASK;
+const SLICES_SHIFT: u32 = 26;
 
 #[device]
 impl Sector {
     /// The sector numbered `2 · slices · event + sector`.
     pub fn new(index: u32, slices: u32) -> Sector {
         let (event, side, slice) = (index / slices / 2, index / slices % 2, index % slices);
-        Sector { bits: (event << (2 * PLACE_BITS)) | (slices << PLACE_BITS) | (side * SIDE_BIT) | slice }
+        Sector { bits: (slices << SLICES_SHIFT) | (event << PLACE_BITS) | (side * SIDE_BIT) | slice }
     }
 
     fn slices(self) -> u32 {
-        (self.bits >> PLACE_BITS) & PLACE_MASK
+        self.bits >> SLICES_SHIFT
     }
 
     pub fn index(self) -> u32 {
-        2 * self.event() * self.slices() + self.number()
+        self.bits % (1 << SLICES_SHIFT) / SIDE_BIT * self.slices() + self.slice()
     }
 
     pub fn event(self) -> u32 {
-        self.bits >> (2 * PLACE_BITS)
+        (self.bits % (1 << SLICES_SHIFT)) >> PLACE_BITS
     }
 
     /// The number within the event.

@@ -18,6 +18,9 @@ use crate::{Geometry, Result, Settings, Track, Tracks, settings};
 
 /// Fewer tracks than this are not worth another thread.
 const PIECE: usize = 128;
+/// Collisions are found within this many times their spread, and this much besides, in cm.
+const MAX_SPREADS: f32 = 5.0;
+const MARGIN_CM: f32 = 5.0;
 
 /// An event's tracks, carried through the inner material.
 ///
@@ -78,6 +81,10 @@ impl Analysis {
     /// How a track's z changes with its delay.
     fn side(&self, track: usize) -> f64 {
         if self.is_frame { self.chamber.geometry.side(self.tracks[track].sector).into() } else { 0.0 }
+    }
+
+    fn is_on_beam_spot(&self, z: f64) -> bool {
+        z.abs() < f64::from(MAX_SPREADS * self.chamber.geometry.collision_spread_cm() + MARGIN_CM)
     }
 
     /// The tracks that may have been born in a collision or a decay, where they are nearest to the beam line.

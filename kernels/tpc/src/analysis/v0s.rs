@@ -13,8 +13,6 @@ const MAX_GAP_CM: f64 = 5.0;
 /// A fit moves the vertex by about this much at most, in cm, which holds it where the tracks are parallel.
 const MAX_MOVE_CM: f64 = 10.0;
 const ROUNDS: usize = 3;
-/// A V0 comes from within this many times the spread of the collisions.
-const MAX_SPREADS: f64 = 4.0;
 
 /// A neutral particle's decay into two charged ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -130,7 +128,7 @@ impl Analysis {
     }
 
     fn v0_at(&self, point: [f64; 2], pair: [&Daughter; 2]) -> Option<V0> {
-        let (cuts, geometry) = (&self.chamber.settings.analysis, &self.chamber.geometry);
+        let cuts = &self.chamber.settings.analysis;
         let (radius, tracks) = (square(point).sqrt(), pair.map(|it| &self.tracks[it.track]));
         let is_before =
             |track: &&crate::Track| radius < double::hypot(track.x.into(), track.y.into()) + MAX_GAP_CM;
@@ -158,7 +156,8 @@ impl Analysis {
         let is_good = meeting.chi2 < cuts.v0_max_chi2.into()
             && flown > cuts.v0_min_radius_cm.into()
             && aside.abs() < cuts.v0_max_miss_cm.into()
-            && (origin + lift).abs() < MAX_SPREADS * f64::from(geometry.collision_spread_cm()) + MAX_GAP_CM;
+            && double::atan2(aside.abs(), flown) < cuts.v0_max_angle.into()
+            && self.is_on_beam_spot(origin + lift);
         let mass = |masses: [f32; 2]| {
             let bodies = masses.map(|mass| Body { mass: mass.into(), min_beta: 0.0, is_inward: false });
             Some(self.meet(starts, [x, y], bodies)?.mass(masses.map(f64::from)) as f32)

@@ -47,6 +47,7 @@ struct Candidate {
     /// In a frame, the delay less z on the positive side, and plus z on the other. Otherwise z.
     key: f64,
     side: f64,
+    curls: bool,
     measured: Vec<Measured>,
     density: usize,
     is_taken: bool,
@@ -87,7 +88,9 @@ impl Analysis {
             near(&all, all[seed].key, CORE_CM)
                 .for_each(|index| is_tried[index] |= all[index].side == all[seed].side);
             let (vertex, members) = self.fit_vertex(&all, self.first_guess(&all, seed));
-            if members.len() >= least[seed] {
+            // The later legs of curling particles pass the beam line too.
+            let stiff = members.iter().filter(|&&member| !all[member].curls).count();
+            if stiff >= least[seed] && self.is_on_beam_spot(vertex.position[2].into()) {
                 members.iter().for_each(|&member| all[member].is_taken = true);
                 // What a large vertex leaves behind must not count as further ones.
                 let enough = (cuts.vertex_min_share * members.len() as f32) as usize;
@@ -125,8 +128,10 @@ impl Analysis {
             });
         }
         let key = if self.is_frame { delay - side * z } else { z };
+        let rows = self.chamber.geometry.rows();
+        let curls = (self.chamber.bend * flight.q).abs() * f64::from(rows[rows.len() - 1].x) > 2.0;
         let is_useful = distance.abs() < REACH_CM && across.max(along) < 0.25 * REACH_CM * REACH_CM;
-        is_useful.then_some(Candidate { track, key, side, measured, density: 0, is_taken: false })
+        is_useful.then_some(Candidate { track, key, side, curls, measured, density: 0, is_taken: false })
     }
 
     /// In a frame, a seed is paired with the densest place near it on the other side.

@@ -52,7 +52,7 @@ fn a_mistake_is_named() {
         (", margin_cm = 1.21", "", "either margin_cm or pads"),
         ("planes", "cones", "cylinders"),
         ("radius_cm = 79.0", "radius_cm = 790", "radius_cm of layer 3 is 790"),
-        ("= 0.032", "= 3.2", "radiation_lengths of layer 2 is 3.2"),
+        ("= 0.026", "= 2.6", "radiation_lengths of layer 2 is 2.6"),
         ("\"run3\"", "\"<b>\"", "name must be"),
     ] {
         let text = Geometry::run3().toml().replace(right, wrong);

@@ -2,7 +2,7 @@
 
 use isokern::prelude::*;
 
-use super::{Crossing, TrackState, at_least};
+use super::{TrackState, at_least};
 use crate::detector::{RowPlane, Shape};
 use crate::occupancy::Widening;
 use crate::settings::ErrorSettings;
@@ -14,7 +14,6 @@ const MIN_DR_DX: f32 = 0.1;
 #[derive(Clone, Copy, Debug, Data)]
 pub struct Variances {
     drift_cm: f32,
-    is_curved: bool,
     floor_y: f32,
     floor_z: f32,
     diffusion: f32,
@@ -30,7 +29,6 @@ impl Variances {
         let square = |error: f32| error * error;
         Self {
             drift_cm: shape.drift_cm,
-            is_curved: shape.is_curved,
             floor_y: square(errors.floor_y_cm),
             floor_z: square(errors.floor_z_cm),
             diffusion: square(errors.diffusion_sqrt_cm),
@@ -45,23 +43,35 @@ impl Variances {
 
 #[device]
 impl Variances {
-    /// Those in y and z of the cluster that a track leaves in a row.
-    pub fn of(&self, track: &TrackState, crossing: &Crossing, row: &RowPlane, wider: Widening) -> (f32, f32) {
+    /// Those in y and z of the cluster that a track with these slopes leaves in a flat row.
+    pub fn of(
+        &self,
+        track: &TrackState,
+        (dy_dx, dz_dx): (f32, f32),
+        row: &RowPlane,
+        wider: Widening,
+    ) -> (f32, f32) {
         let (drift, crowding) = (at_least(self.drift_cm - track.z.abs(), 0.0), wider.crowding * row.over_x);
         let common = self.diffusion.mul_add(drift, crowding * crowding);
-        let (mut slope_y, mut slope_z, mut scale_y) = (crossing.dy_dx, crossing.dz_dx, wider.scale);
-        if self.is_curved {
-            // The slopes are those to the radius, and an error along the arc is seen from the track as one in y.
-            let dr_dx = at_least(slope_y.mul_add(track.y, track.x) * row.over_x, MIN_DR_DX);
-            let dx_dr = 1.0 / dr_dx;
-            (slope_y, slope_z) = (slope_y.mul_add(track.x, -track.y) * row.over_x * dx_dr, slope_z * dx_dr);
-            scale_y *= dr_dx * dr_dx;
-        }
-        let (across_y, across_z) = (row.pad_height * slope_y, row.pad_height * slope_z);
+        let (across_y, across_z) = (row.pad_height * dy_dx, row.pad_height * dz_dx);
         let edge = if row.half_width - track.y.abs() < self.edge_width_cm { self.edge_y } else { 0.0 };
         (
-            scale_y * (self.angular_y.mul_add(across_y * across_y, self.floor_y) + (common + edge)),
+            wider.scale * (self.angular_y.mul_add(across_y * across_y, self.floor_y) + (common + edge)),
             wider.scale * (self.angular_z.mul_add(across_z * across_z, self.floor_z) + common),
         )
+    }
+
+    /// The same in a curved row. There the slopes to the radius count, and the track sees an error along the arc as one in y.
+    pub fn on_cylinder(
+        &self,
+        track: &TrackState,
+        (dy_dx, dz_dx): (f32, f32),
+        row: &RowPlane,
+        wider: Widening,
+    ) -> (f32, f32) {
+        let dr_dx = at_least(dy_dx.mul_add(track.y, track.x) * row.over_x, MIN_DR_DX);
+        let slopes = (dy_dx.mul_add(track.x, -track.y) * row.over_x / dr_dx, dz_dx / dr_dx);
+        let (along, z) = self.of(track, slopes, row, wider);
+        (along * dr_dx * dr_dx, z)
     }
 }

@@ -86,6 +86,7 @@ pub fn check_settings(settings: &Settings, geometry: &Geometry) -> Result<()> {
         ("analysis.v0_max_chi2", analysis.v0_max_chi2, 0.0, 1e4),
         ("analysis.v0_min_radius_cm", analysis.v0_min_radius_cm, 0.0, 500.0),
         ("analysis.v0_max_miss_cm", analysis.v0_max_miss_cm, 0.0, 500.0),
+        ("analysis.v0_max_angle", analysis.v0_max_angle, 0.0, 1.5),
         ("analysis.cosmic_min_pt_gev", analysis.cosmic_min_pt_gev, 0.0, f32::INFINITY),
         ("analysis.cosmic_min_cm", analysis.cosmic_min_cm, 0.0, f32::INFINITY),
         ("analysis.cosmic_max_chi2", analysis.cosmic_max_chi2, 0.0, 1e4),

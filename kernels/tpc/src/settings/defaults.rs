@@ -18,6 +18,8 @@ impl Settings {
         // Counts of rows and hits shrink with a chamber that has fewer rows, and lengths follow its size.
         let count = |usual: usize, least: usize| (usual * rows.len() / USUAL_ROWS).clamp(least, usual) as u32;
         let size = (8.0 * rows[rows.len() - 1].x / USUAL_RADIUS_CM).round().max(1.0) / 8.0;
+        // One wrong hit spoils a short track, so there each must fit better.
+        let is_short = (rows.len() as u32) < MANY_ROWS;
         let us = |usual: f32| usual * (USUAL_CM_PER_US / geometry.drift_velocity_cm_per_us());
         Self {
             rounds: RoundSettings::all(rows.len() as u32, count),
@@ -42,7 +44,7 @@ impl Settings {
                 search_scattering_factor: 1.5,
             },
             following: FollowSettings {
-                max_chi2: 25.0,
+                max_chi2: if is_short { 18.0 } else { 25.0 },
                 max_missed_rows: count(10, 6),
                 max_uncertainty_cm: 2.0,
                 adrift_cm: 0.3,
@@ -71,8 +73,8 @@ impl Settings {
             tracks: TrackSettings {
                 min_clusters: count(15, 10),
                 max_shared_fraction: 0.5,
-                contest_margin_chi2: 2.0,
-                max_cluster_chi2: 16.0,
+                contest_margin_chi2: if is_short { 4.0 } else { 2.0 },
+                max_cluster_chi2: if is_short { 12.0 } else { 16.0 },
                 restart_variance_factor: 200.0,
                 dedx_skip_low: 2.0 / 128.0,
                 dedx_skip_high: 51.0 / 128.0,
@@ -106,8 +108,9 @@ impl Settings {
                 vertex_min_share: 0.03,
                 v0_min_significance: 2.5,
                 v0_max_chi2: 9.0,
-                v0_min_radius_cm: 3.0,
+                v0_min_radius_cm: 4.0,
                 v0_max_miss_cm: 1.5,
+                v0_max_angle: 0.1,
                 cosmic_min_pt_gev: 0.4,
                 cosmic_min_cm: 5.0,
                 cosmic_quiet_tracks: 10,

@@ -31,7 +31,7 @@ pub struct AnalysisSettings {
     pub min_clusters: u32,
     /// Largest χ² of a track to its primary vertex.
     pub vertex_max_chi2: f32,
-    /// A vertex needs this many tracks.
+    /// A vertex needs this many tracks that do not curl.
     pub vertex_min_tracks: u32,
     /// And this share of those of any vertex near it.
     pub vertex_min_share: f32,
@@ -43,6 +43,8 @@ pub struct AnalysisSettings {
     pub v0_min_radius_cm: f32,
     /// Its line passes the beam line within this distance, in cm.
     pub v0_max_miss_cm: f32,
+    /// And points away from it within this angle, in radians.
+    pub v0_max_angle: f32,
     /// A leg of a cosmic ray has at least this transverse momentum, in GeV.
     pub cosmic_min_pt_gev: f32,
     /// It misses the beam line by this much, in cm, so that two particles of a collision are not taken for one.

@@ -202,8 +202,8 @@ mod tests {
         let settings = vacuum().material(true).bz_kg(0.0);
         let first: Vec<Crossing> = (0..400).map(|seed| crossings(&settings, 1, 0.5, 0.0, seed)[0]).collect();
         let spread = (first.iter().map(|at| at.phi.powi(2)).sum::<f64>() / 400.0).sqrt();
-        // 6% of a radiation length deflects a pion of 0.5 GeV by 6.9 mrad.
-        assert!((0.0061..0.0078).contains(&spread), "{spread}");
+        // 5.1% of a radiation length deflects a pion of 0.5 GeV by 6.4 mrad.
+        assert!((0.0056..0.0072).contains(&spread), "{spread}");
         assert!(first.iter().all(|at| (0.495..0.498).contains(&at.q_over_pt.recip())));
     }
 }

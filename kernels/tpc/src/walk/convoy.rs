@@ -141,6 +141,9 @@ impl Convoy {
     }
 
     fn look_up_shift(&mut self, lane: usize, course: &Course, grids: &Grids) -> Shift {
+        if grids.shift_values.is_empty() {
+            return Shift::NONE;
+        }
         let state = self.filters.get(lane).state;
         let shift = grids.shifts().at(course.sector, course.row, state.y, state.z);
         self.shifts.set(lane, shift);
@@ -188,6 +191,11 @@ impl Convoy {
             } else {
                 !is_optional
             };
+        }
+        if grids.shape.is_curved {
+            let mut filter = self.filters.get(lane);
+            filter.meet_cylinder(&self.planes.get(lane), self.widenings.get(lane), &conditions.variances);
+            self.filters.set(lane, filter);
         }
         let (state, most) = (self.filters.get(lane).state, cuts.max_uncertainty_cm * cuts.max_uncertainty_cm);
         goes_on & (!is_optional | (state.yy < most) & (state.zz < most))

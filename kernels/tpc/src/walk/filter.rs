@@ -101,7 +101,8 @@ impl Filter {
             around.field.tilt(state, &crossing);
         }
         around.medium.apply(state, &crossing);
-        let hit_variances = rules.variances.of(state, &crossing, plane, around.widening);
+        let hit_variances =
+            rules.variances.of(state, (crossing.dy_dx, crossing.dz_dx), plane, around.widening);
         self.arrival = Arrival {
             reaches: (reaches & (state.yy > 0.0) & (state.zz > 0.0)) as u32,
             over_pads: (plane.half_width - state.y.abs() > rules.edge_cm) as u32,
@@ -111,6 +112,14 @@ impl Filter {
             weights: state.weights(hit_variances),
             residual_zz: state.zz + hit_variances.1,
         };
+    }
+
+    /// Corrects an arrival for a row that is curved.
+    pub fn meet_cylinder(&mut self, row: &RowPlane, widening: Widening, variances: &Variances) {
+        let (state, arrival) = (&self.state, &mut self.arrival);
+        arrival.hit_variances = variances.on_cylinder(state, (arrival.dy_dx, arrival.dz_dx), row, widening);
+        arrival.weights = state.weights(arrival.hit_variances);
+        arrival.residual_zz = state.zz + arrival.hit_variances.1;
     }
 
     /// Lets the track's place, but not its direction, change by an unknown amount.
