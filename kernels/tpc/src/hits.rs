@@ -130,11 +130,10 @@ impl Grids<'_> {
         self.gaps.iter().any(|&gap| (row < gap) != (other < gap))
     }
 
-    /// Whether a row may have recorded nothing at this y: it is known to be dead there, or has no hit at all.
-    pub fn is_silent(&self, sector: Sector, row: usize, y: f32) -> bool {
+    /// Whether the calibration says that a row records nothing at this y.
+    pub fn is_dead(&self, sector: Sector, row: usize, y: f32) -> bool {
         let strips = sector.number() as usize * self.planes.len() + row;
-        self.row(sector, row).hits == 0
-            || !self.dead.is_empty() && (self.dead[strips] >> strip(&self.planes[row], y)) & 1 == 1
+        !self.dead.is_empty() && (self.dead[strips] >> strip(&self.planes[row], y)) & 1 == 1
     }
 
     /// How much worse than usual clusters are measured at a track's place.

@@ -3,7 +3,12 @@ from typing import TypeAlias
 
 from ._columns import Columns
 
-_Column: TypeAlias = tuple[str, bytes] | list[str]
+class _Numbers:
+    dtype: str
+    address: int
+    bytes: int
+
+_Column: TypeAlias = _Numbers | list[str]
 _Event: TypeAlias = tuple[str | None, list[tuple[str, list[tuple[str, _Column]]]]]
 
 class Error(ValueError): ...

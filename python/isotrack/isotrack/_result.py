@@ -30,9 +30,8 @@ class Result:
 def _array(column: "_Column") -> Any:
     if isinstance(column, list):
         return pa.array(column, pa.string())
-    dtype, memory = column
-    values = np.frombuffer(memory, dtype)
-    return pa.array(values, from_pandas=True) if values.dtype.kind == "f" else pa.array(values).cast(pa.int64())
+    values = np.frombuffer(pa.foreign_buffer(column.address, column.bytes, column), column.dtype)
+    return pa.array(values, from_pandas=values.dtype.kind == "f")
 
 
 def _event_ids(names: list[str]) -> list[Any]:

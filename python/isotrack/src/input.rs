@@ -1,10 +1,12 @@
 //! Python's columns as the tracker's reader sees them. Numbers are read where they lie.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, bail};
 use isotrack::{Cell, Cells, LentColumn, LentTable};
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyList, PyTuple};
 
 /// A `Columns` of the Python part.
 pub struct Columns {
@@ -43,6 +45,9 @@ fn cells(values: &Bound<PyAny>) -> Result<Box<dyn Cells>> {
     if values.is_instance_of::<PyList>() {
         return Ok(Box::new(Texts(values.extract()?)));
     }
+    if let Ok(chunks) = values.cast::<PyTuple>() {
+        return Ok(Box::new(Chunks::new(chunks.iter().map(|chunk| cells(&chunk)).collect::<Result<_>>()?)));
+    }
     macro_rules! try_each {
         ($($number:ty)*) => {$(
             if let Some(numbers) = PyBuffer::<$number>::get(values).ok().filter(|it| it.is_c_contiguous()) {
@@ -52,6 +57,41 @@ fn cells(values: &Bound<PyAny>) -> Result<Box<dyn Cells>> {
     }
     try_each!(f32 f64 i64 i32 i16 i8 u64 u32 u16 u8);
     bail!("it holds neither numbers nor text")
+}
+
+/// A column in several runs of memory.
+struct Chunks {
+    /// Each with its first index and the one after its last.
+    all: Vec<(Range<usize>, Box<dyn Cells>)>,
+    /// The chunk of every [`STRIDE`]th value.
+    marks: Vec<usize>,
+}
+
+const STRIDE: usize = 256;
+
+impl Chunks {
+    fn new(chunks: Vec<Box<dyn Cells>>) -> Self {
+        let (mut all, mut marks, mut end) = (Vec::new(), Vec::new(), 0);
+        for chunk in chunks {
+            let own = end..end + chunk.count();
+            end = own.end;
+            marks.resize(end.div_ceil(STRIDE), all.len());
+            all.push((own, chunk));
+        }
+        Self { all, marks }
+    }
+}
+
+impl Cells for Chunks {
+    fn count(&self) -> usize {
+        self.all.last().map_or(0, |(own, _)| own.end)
+    }
+
+    fn cell(&self, index: usize) -> Option<Cell<'_>> {
+        let (own, chunk) =
+            self.all[*self.marks.get(index / STRIDE)?..].iter().find(|(own, _)| index < own.end)?;
+        chunk.cell(index - own.start)
+    }
 }
 
 struct Texts(Vec<Option<String>>);

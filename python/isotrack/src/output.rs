@@ -8,10 +8,23 @@ pub type Event = (Option<String>, Vec<(&'static str, Vec<(&'static str, Column)>
 
 #[derive(IntoPyObject)]
 pub enum Column {
-    /// With the name of their type in NumPy. NaN stands for null.
-    Numbers(&'static str, Vec<u8>),
+    #[pyo3(transparent)]
+    Numbers(Numbers),
     #[pyo3(transparent)]
     Texts(Vec<&'static str>),
+}
+
+/// Memory that Arrow borrows for as long as it keeps this. NaN stands for null.
+#[pyclass(frozen)]
+pub struct Numbers {
+    /// The name of their type in NumPy.
+    #[pyo3(get)]
+    dtype: &'static str,
+    #[pyo3(get)]
+    address: usize,
+    #[pyo3(get)]
+    bytes: usize,
+    _values: Box<dyn Send + Sync>,
 }
 
 pub fn event(EventTables { name, tables }: EventTables) -> Event {
@@ -21,18 +34,20 @@ pub fn event(EventTables { name, tables }: EventTables) -> Event {
 }
 
 fn column(data: Data) -> Column {
-    fn numbers<T, const N: usize>(
+    fn numbers<T, U: Send + Sync + 'static>(
         dtype: &'static str,
         values: Vec<T>,
-        bytes: impl Fn(T) -> [u8; N],
+        convert: impl Fn(T) -> U,
     ) -> Column {
-        Column::Numbers(dtype, values.into_iter().map(bytes).collect::<Vec<_>>().into_flattened())
+        let values = Vec::from_iter(values.into_iter().map(convert));
+        let (address, bytes) = (values.as_ptr().expose_provenance(), size_of_val(&values[..]));
+        Column::Numbers(Numbers { dtype, address, bytes, _values: Box::new(values) })
     }
     match data {
-        Data::Unsigned(values) => numbers("uint32", values, u32::to_ne_bytes),
-        Data::Signed(values) => numbers("int32", values, i32::to_ne_bytes),
-        Data::Single(values) => numbers("float32", values, |value| value.unwrap_or(f32::NAN).to_ne_bytes()),
-        Data::Double(values) => numbers("float64", values, |value| value.unwrap_or(f64::NAN).to_ne_bytes()),
+        Data::Unsigned(values) => numbers("int64", values, i64::from),
+        Data::Signed(values) => numbers("int64", values, i64::from),
+        Data::Single(values) => numbers("float32", values, |value| value.unwrap_or(f32::NAN)),
+        Data::Double(values) => numbers("float64", values, |value| value.unwrap_or(f64::NAN)),
         Data::Text(values) => Column::Texts(values),
     }
 }

@@ -91,12 +91,13 @@ fn flags(track: &Track) -> u32 {
 }
 
 fn assignments(tracks: &Tracks) -> Table {
-    let lists = || tracks.iter().map(|(_, hit_ids)| hit_ids);
-    let track_ids = lists().zip(0_u32..).flat_map(|(hit_ids, id)| std::iter::repeat_n(id, hit_ids.len()));
-    Table::new(
-        "assignments",
-        [("hit_id", lists().flatten().copied().collect()), ("track_id", track_ids.collect())],
-    )
+    let count = tracks.iter().map(|(_, own)| own.len()).sum();
+    let (mut hit_ids, mut track_ids) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    for ((_, own), id) in tracks.iter().zip(0..) {
+        hit_ids.extend_from_slice(own);
+        track_ids.resize(hit_ids.len(), id);
+    }
+    Table::new("assignments", [("hit_id", Data::Unsigned(hit_ids)), ("track_id", Data::Unsigned(track_ids))])
 }
 
 fn assignments_with_residuals(tracks: &Tracks) -> Table {

@@ -7,10 +7,11 @@ use isokern::prelude::*;
 
 use super::output::Fitted;
 use crate::detector::Conditions;
-use crate::hits::{Grids, NONE};
+use crate::hits::{Grids, Hit, NONE};
 use crate::looper::Leg;
 use crate::model::{Hypothesis, KAON_GEV, PION_GEV, PROTON_GEV, TrackState};
 use crate::search::Match;
+use crate::sector::thread_run;
 use crate::settings::MassSettings;
 use crate::tracklet::by_row;
 use crate::walk::{Route, Start, Step, follow};
@@ -45,7 +46,7 @@ pub struct LeastIonisation;
 #[kernel]
 impl Kernel for LeastIonisation {
     type Shared = Histogram;
-    const BLOCK: BlockSize = BlockSize::preferred(512);
+    const BLOCK: BlockSize = BlockSize::preferred(1024);
 
     /// `count[0]` is the number of tracks. `minima` gets a value for each event, which is zero if that has too few.
     fn thread(
@@ -73,28 +74,27 @@ impl Kernel for LeastIonisation {
                 }
             }
             t.sync();
+            let median = median(t, cuts.min_tracks);
             if t.thread_index() == 0 {
-                minima[event].set(if cuts.minimum_dedx > 0.0 {
-                    cuts.minimum_dedx
-                } else {
-                    median(counts, cuts)
-                });
+                minima[event].set(if cuts.minimum_dedx > 0.0 { cuts.minimum_dedx } else { median });
             }
-            t.sync();
         }
     }
 }
 
-/// The lower edge of its bin, which makes up for the heavier particles.
+/// The lower edge of its bin, which makes up for the heavier particles. It is zero if there are fewer than `least`.
 #[device]
-fn median(counts: &[Atomic<u32>], cuts: &MassSettings) -> f32 {
-    let all: u32 = counts.iter().map(|count| count.get()).sum();
-    let (mut bin, mut up_to) = (0, counts[0].get());
-    while 2 * up_to < all {
-        bin += 1;
-        up_to += counts[bin].get();
+fn median(t: Thread<Histogram>, least: u32) -> f32 {
+    let (counts, (from, to)) = (&t.shared().counts, thread_run(t, BINS));
+    let own: u32 = counts[from..to].iter().map(|count| count.get()).sum();
+    let (all, mut up_to) = (t.block_reduce(own, |a, b| a + b), t.block_scan(own, |a, b| a + b) - own);
+    let mut below = 0;
+    for count in &counts[from..to] {
+        up_to += count.get();
+        below += (2 * up_to < all) as u32;
     }
-    if all < cuts.min_tracks { 0.0 } else { f32::from_bits((FIRST_BIN + bin as u32) << BIN_SHIFT) }
+    let bin = t.block_reduce(below, |a, b| a + b);
+    if all < least.max(1) { 0.0 } else { f32::from_bits((FIRST_BIN + bin) << BIN_SHIFT) }
 }
 
 /// That of a kaon or a proton, if a track is clearly one. Otherwise zero.
@@ -142,36 +142,61 @@ impl Kernel for Refit {
             }
             let route = Route { hypothesis, ..Route::fit(track.position.row, conditions) };
             let position = track.outer.loosened(restart_variance_factor);
-            Some(((index, track.tracklet as usize, hypothesis), Start { position, route }))
+            let (tracklet, row) = (track.tracklet as usize, position.row as usize);
+            let mut own = Retry {
+                index,
+                tracklet,
+                first_row: track.position.row as usize,
+                hypothesis,
+                hit: grids.hits[0],
+                next: NONE,
+                later: by_row(paths, tracklet)[row],
+            };
+            own.look_ahead(row + 1, paths, &grids);
+            Some((own, Start { position, route }))
         };
-        let choose = |&mut (_, tracklet, _): &mut (usize, usize, Hypothesis), step: &mut Step| {
-            let path = by_row(paths, tracklet);
-            prefetch(grids.hits, path[step.row().saturating_sub(1)] as usize);
-            step.expects_hit = path[step.row()] != NONE;
-            if step.expects_hit {
-                step.prediction.confirm(&grids, path[step.row()], f32::MAX)
-            } else {
-                Match::none(step.prediction.sector)
+        let choose = |own: &mut Retry, step: &mut Step| {
+            let Retry { hit, next, .. } = *own;
+            own.look_ahead(step.row(), paths, &grids);
+            step.expects_hit = next != NONE;
+            let found = step.prediction.confirm_loaded(&grids, next, &hit, f32::MAX);
+            if step.expects_hit { found } else { Match::none(step.prediction.sector) }
+        };
+        follow(t.thin_stride(count[0] as usize), &grids, conditions, start, choose, |own, end| {
+            let (track, hypothesis) = (tracks[own.index].get(), own.hypothesis);
+            if end.tally.hits == track.clusters && end.position.state.is_sound() {
+                tracks[own.index].set(Fitted {
+                    position: end.position,
+                    chi2: end.tally.chi2,
+                    hypothesis,
+                    ..track
+                });
             }
-        };
-        follow(
-            t.thin_stride(count[0] as usize),
-            &grids,
-            conditions,
-            start,
-            choose,
-            |&mut (index, _, hypothesis), end| {
-                let track = tracks[index].get();
-                if end.tally.hits == track.clusters && end.position.state.is_sound() {
-                    tracks[index].set(Fitted {
-                        position: end.position,
-                        chi2: end.tally.chi2,
-                        hypothesis,
-                        ..track
-                    });
-                }
-                None
-            },
-        );
+            None
+        });
+    }
+}
+
+/// A track that is being fitted again. Its hits are loaded a row ahead, and their places two, which hides the waits.
+#[derive(Clone, Copy, Data)]
+struct Retry {
+    index: usize,
+    tracklet: usize,
+    first_row: usize,
+    hypothesis: Hypothesis,
+    /// That of the next row, unless `next` is `NONE`.
+    hit: Hit,
+    next: u32,
+    later: u32,
+}
+
+#[device]
+impl Retry {
+    fn look_ahead(&mut self, row: usize, paths: &[u32], grids: &Grids) {
+        self.next = self.later;
+        if self.next != NONE {
+            self.hit = grids.hits[self.next as usize];
+        }
+        self.later = if row >= self.first_row + 2 { by_row(paths, self.tracklet)[row - 2] } else { NONE };
     }
 }

@@ -74,7 +74,11 @@ impl Kernel for LinkTracklets {
                         cuts,
                     )
             };
-            let found = step.search(&grids, &conditions.following, |hit| !is_adrift || leads_on(hit.owner()));
+            let found = if is_adrift {
+                step.search(&grids, &conditions.following, |hit| leads_on(hit.owner()))
+            } else {
+                step.search(&grids, &conditions.following, |_| true)
+            };
             if found.is_hit() {
                 poll.count(grids.hits[found.hit as usize].owner());
                 if poll.lead == cuts.min_common_hits || poll.hits == cuts.max_hits {

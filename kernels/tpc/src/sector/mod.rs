@@ -60,7 +60,7 @@ impl Round {
 
 /// Cuts `0..n` into one run for each thread of the block, in order, and gives this thread's.
 #[device]
-pub fn thread_run(t: Thread, n: usize) -> (usize, usize) {
+pub fn thread_run<S>(t: Thread<S>, n: usize) -> (usize, usize) {
     let length = n.div_ceil(t.block_size());
     let from = (t.thread_index() * length).min(n);
     (from, (from + length).min(n))

@@ -49,7 +49,7 @@ impl Convoy {
             filters: Columns::splat(Filter::new(&start.position)),
             planes: Columns::splat(plane),
             fields: Columns::splat(LocalField::uniform(conditions.bend)),
-            media: Columns::splat(medium(&start.position.state, &Course::new(start), conditions)),
+            media: Columns::splat(medium(&start.position.state, &Course::new(start, grids), conditions)),
             widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
             choices: Columns::splat(Choice { found, row: 0, is_expected: 0, trims: 1 }),
             shifts: Lanes::splat(Shift::NONE),
@@ -58,8 +58,8 @@ impl Convoy {
         }
     }
 
-    pub fn begin(&mut self, lane: usize, start: &Start, conditions: &Conditions) -> Course {
-        let course = Course::new(start);
+    pub fn begin(&mut self, lane: usize, start: &Start, grids: &Grids, conditions: &Conditions) -> Course {
+        let course = Course::new(start, grids);
         self.filters.set(lane, Filter::new(&start.position));
         self.media.set(lane, medium(&start.position.state, &course, conditions));
         course
@@ -87,9 +87,6 @@ impl Convoy {
         course.skip_row();
         let plane = self.look_up_plane(course, grids);
         self.aim(lane, plane, course, grids, conditions.bend);
-        if course.steps == 0 {
-            course.has_jumps = grids.has_jumps(course.sector);
-        }
         if course.has_jumps && grids.has_gap_between(row_before, course.row) {
             self.jump(lane, grids.jump(course.sector));
         }
@@ -257,8 +254,11 @@ impl Convoy {
         let state = self.filters.get(lane).state;
         let height = if course.is_timed { course.sector.side() * state.z } else { 0.0 };
         let sector = if height < 0.0 { course.sector.opposite() } else { course.sector };
+        // Its own row's grid is at hand, which spares a wait for memory.
+        let hits =
+            if height < 0.0 { grids.row(sector, course.row as usize).hits } else { self.rows.get(lane).hits };
         height.abs() < grids.shape.drift_cm
-            && grids.is_silent(sector, course.row as usize, state.y + self.shifts.get(lane).y)
+            && (hits == 0 || grids.is_dead(sector, course.row as usize, state.y + self.shifts.get(lane).y))
     }
 
     /// A run of hits that includes all that may fit a walk that searches.

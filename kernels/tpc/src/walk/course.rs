@@ -3,6 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::{Conditions, Sector};
+use crate::hits::Grids;
 use crate::model::{Hypothesis, TrackState};
 use crate::position::Position;
 
@@ -81,14 +82,14 @@ pub struct Course {
     pub silent_rows: u32,
     pub delay: f32,
     pub is_timed: bool,
-    /// Whether its event's stacks are out of line. It is known from the first step on.
+    /// Whether its event's stacks are out of line. That is never known to a walk that keeps to its sector.
     pub has_jumps: bool,
     pub is_over: bool,
 }
 
 #[device]
 impl Course {
-    pub fn new(&Start { position, route }: &Start) -> Course {
+    pub fn new(&Start { position, route }: &Start, grids: &Grids) -> Course {
         let Position { sector, row, delay, is_timed, .. } = position;
         let mut course = Course {
             route,
@@ -99,7 +100,7 @@ impl Course {
             silent_rows: 0,
             delay,
             is_timed,
-            has_jumps: false,
+            has_jumps: route.leaves_sector && grids.has_jumps(sector),
             is_over: false,
         };
         if route.skips_start {

@@ -151,7 +151,7 @@ pub fn follow<Own: Data>(
     let Some((own, first)) = next_item(&mut items, &start) else { return };
     let (mut convoy, rules) = (Convoy::new(&first, grids, conditions), Rules::new(conditions));
     let mut walkers =
-        Lanes::splat(Walker { own, course: Course::new(&first), window: (0, 0), has_item: false });
+        Lanes::splat(Walker { own, course: Course::new(&first, grids), window: (0, 0), has_item: false });
     walkers.get_mut(0).has_item = true;
     for lane in 1..lanes() {
         if let Some((own, first)) = next_item(&mut items, &start) {
@@ -159,7 +159,7 @@ pub fn follow<Own: Data>(
                 lane,
                 Walker {
                     own,
-                    course: convoy.begin(lane, &first, conditions),
+                    course: convoy.begin(lane, &first, grids, conditions),
                     window: (0, 0),
                     has_item: true,
                 },
@@ -178,7 +178,7 @@ pub fn follow<Own: Data>(
                     (*own, next) = (item, Some(first));
                 }
                 match next {
-                    Some(next) => *course = convoy.begin(lane, &next, conditions),
+                    Some(next) => *course = convoy.begin(lane, &next, grids, conditions),
                     None => *has_item = false,
                 }
             }

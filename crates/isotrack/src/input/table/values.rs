@@ -11,7 +11,7 @@ use super::{Cells, Column, Place, Refusal, Row};
 
 /// As many as the longest text holds.
 pub const MAX_ROWS: u64 = 100_000_000;
-const PIECE_ROWS: usize = 1 << 15;
+const PIECE_ROWS: usize = 1 << 13;
 
 pub fn check_rows(rows: u64) -> Result<()> {
     ensure!(rows <= MAX_ROWS, "the file holds {rows} rows, but the limit is {MAX_ROWS}");
