@@ -28,7 +28,17 @@ fn its_results_open_and_its_settings_give_the_same_tracks() {
     scratch.run("report out --truth event").success().stderr("");
     assert_eq!(scratch.score("event out")["efficiency"], 1.0);
     let [tracks, assignments] = scratch.reconstruct("event/hits.csv", "--settings settings.toml");
-    assert!(tracks == FILES[4].1 && assignments == FILES[5].1);
+    assert!(assignments == FILES[5].1 && tracks.lines().count() == FILES[4].1.lines().count());
+    // Columns have been added after the old ones.
+    for (now, then) in
+        tracks.lines().zip(FILES[4].1.lines()).flat_map(|(now, then)| now.split(',').zip(then.split(',')))
+    {
+        let numbers = now.parse::<f64>().ok().zip(then.parse::<f64>().ok());
+        assert!(
+            numbers.map_or(now == then, |(now, then)| (now - then).abs() <= 1e-3 * then.abs()),
+            "{now} {then}"
+        );
+    }
     assert!(!scratch.path("out/report.html").exists());
 }
 

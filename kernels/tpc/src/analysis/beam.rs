@@ -38,7 +38,7 @@ impl Analysis {
         Some(AtBeamLine {
             dca_xy: flight.offset_from([0.0; 2])[1] as f32,
             dca_z: flight.position[2] as f32,
-            phi: (flight.phi + turn).rem_euclid(TAU) as f32,
+            phi: (flight.phi() + turn).rem_euclid(TAU) as f32,
             tan_lambda: (way * flight.t) as f32,
             q_over_pt: track.q_over_pt.map(|_| (way * flight.q) as f32),
             covariance: std::array::from_fn(|_| triangle.next().expect("it has 15") as f32),

@@ -20,9 +20,8 @@ impl Analysis {
                 && track.pt().is_none_or(|pt| pt > cuts.cosmic_min_pt_gev)
                 && (is_quiet || self.misses_beam(flight))
         };
-        let mut by_azimuth = Vec::from_iter(
-            self.newborn().filter(is_candidate).map(|(index, it)| (it.phi.rem_euclid(TAU), index)),
-        );
+        let mut by_azimuth =
+            Vec::from_iter(self.newborn().filter(is_candidate).map(|(index, it)| (it.phi(), index)));
         by_azimuth.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         // An upper leg leads upward when it is followed outward.
@@ -60,7 +59,7 @@ impl Analysis {
         let mut gaps = [0.0; 5];
         gaps[D] = a.offset_from([0.0; 2])[1] + b.offset_from([0.0; 2])[1];
         gaps[Z] = a.position[2] - b.position[2] - self.side(lower) * lag;
-        gaps[PHI] = (a.phi - b.phi).rem_euclid(TAU) - PI;
+        gaps[PHI] = (a.phi() - b.phi()).rem_euclid(TAU) - PI;
         (gaps[T], gaps[Q]) = (a.t + b.t, a.q + b.q);
         // A ray comes at any time, which moves legs on different sides of the electrode apart.
         let [own, other] = [upper, lower].map(|index| self.chamber.geometry.side(self.tracks[index].sector));

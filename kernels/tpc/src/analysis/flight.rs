@@ -1,6 +1,7 @@
 //! Carries a track through the field and the matter inside the chamber.
 
 use std::array::from_fn;
+use std::f64::consts::TAU;
 
 use isokern::maths::double;
 
@@ -11,9 +12,13 @@ use crate::{Geometry, Settings, Track};
 
 /// The field and the gas are taken as constant over this much transverse path, in cm.
 const MAX_STEP_CM: f64 = 20.0;
+/// Nor does a step turn by more than this, in radians.
+const MAX_TURN: f64 = 0.5;
 const MAX_STEPS: usize = 200;
 /// A layer is at most this much thicker to a particle that grazes it.
 const MAX_OBLIQUITY: f64 = 10.0;
+/// The rate of loss is taken as constant if less than this share of the momentum is lost.
+const THIN_SHARE: f64 = 0.002;
 /// The energy that is lost varies by about this share.
 const STRAGGLING: f64 = 0.1;
 
@@ -30,7 +35,8 @@ type Matrix = [[f64; 5]; 5];
 #[derive(Clone, Copy)]
 pub struct Flight {
     pub position: [f64; 3],
-    pub phi: f64,
+    /// The cosine and sine of its azimuth.
+    pub heading: [f64; 2],
     pub t: f64,
     /// That of a particle which moves outward along it.
     pub q: f64,
@@ -46,18 +52,33 @@ pub struct Body {
     pub is_inward: bool,
 }
 
-fn sinc(x: f64) -> f64 {
-    if x == 0.0 { 1.0 } else { double::sin(x) / x }
+/// The cosine, and the sine over the angle, for up to half of [`MAX_TURN`]. The series are far quicker than the functions.
+fn cos_and_sinc(angle: f64) -> [f64; 2] {
+    let series = |factors: [f64; 5]| {
+        factors.iter().rev().fold(1.0, |sum, factor| 1.0 - angle * angle * sum * (1.0 / factor))
+    };
+    [series([2.0, 12.0, 30.0, 56.0, 90.0]), series([6.0, 20.0, 42.0, 72.0, 110.0])]
+}
+
+fn turned([x, y]: [f64; 2], [cos, sin]: [f64; 2]) -> [f64; 2] {
+    [x * cos - y * sin, x * sin + y * cos]
 }
 
 impl Flight {
-    pub fn heading(&self) -> [f64; 2] {
-        [double::cos(self.phi), double::sin(self.phi)]
+    /// From 0 to 2π.
+    pub fn phi(&self) -> f64 {
+        double::atan2(self.heading[1], self.heading[0]).rem_euclid(TAU)
+    }
+
+    /// By a small angle.
+    pub fn turn(&mut self, angle: f64) {
+        let [cos, sinc] = cos_and_sinc(angle);
+        self.heading = turned(self.heading, [cos, angle * sinc]);
     }
 
     /// How far it is ahead of a point, and to the left of it.
     pub fn offset_from(&self, point: [f64; 2]) -> [f64; 2] {
-        let ([cos, sin], [x, y]) = (self.heading(), [0, 1].map(|axis| self.position[axis] - point[axis]));
+        let ([cos, sin], [x, y]) = (self.heading, [0, 1].map(|axis| self.position[axis] - point[axis]));
         [x * cos + y * sin, y * cos - x * sin]
     }
 
@@ -73,27 +94,28 @@ impl Flight {
 
     /// Needs a field.
     pub fn momentum(&self) -> [f64; 3] {
-        let [cos, sin] = self.heading();
+        let [cos, sin] = self.heading;
         [cos, sin, self.t].map(|it| it / self.q.abs())
     }
 
     fn radius(&self) -> f64 {
-        double::hypot(self.position[0], self.position[1])
+        let [x, y, _] = self.position;
+        (x * x + y * y).sqrt()
     }
 
     fn after(&self, path: f64, curvature: f64) -> Self {
         let (half, [x, y, z]) = (0.5 * curvature * path, self.position);
-        let (chord, middle) = (path * sinc(half), self.phi + half);
-        let position = [x + chord * double::cos(middle), y + chord * double::sin(middle), z + self.t * path];
-        Self { position, phi: middle + half, ..*self }
+        let [cos, sinc] = cos_and_sinc(half);
+        let (chord, middle) = (path * sinc, turned(self.heading, [cos, half * sinc]));
+        let position = [x + chord * middle[0], y + chord * middle[1], z + self.t * path];
+        Self { position, heading: turned(middle, [cos, half * sinc]), ..*self }
     }
 
     fn advance(&mut self, path: f64, bend: f64) {
         let (curvature, t) = (bend * self.q, self.t);
-        let turn = curvature * path;
+        let [half_cos, half_sinc] = cos_and_sinc(0.5 * curvature * path);
         // These are sin(turn) / curvature and (1 - cos(turn)) / curvature².
-        let (sine, versine) =
-            (path * sinc(turn), 0.5 * (path * sinc(0.5 * turn)) * (path * sinc(0.5 * turn)));
+        let (sine, versine) = (path * half_sinc * half_cos, 0.5 * path * path * half_sinc * half_sinc);
         let cos = 1.0 - curvature * curvature * versine;
         // A track that is further inside the turn has a shorter way, and so climbs less.
         let climb = [sine, versine, bend * path * path * path / 6.0].map(|it| -t * curvature * it);
@@ -145,11 +167,11 @@ impl Chamber {
         let (way, s, t) =
             (if track.is_inward { -1.0 } else { 1.0 }, f64::from(track.sin_phi), f64::from(track.tan_lambda));
         let (c, q) = ((1.0 - s * s).sqrt(), way * f64::from(track.q_over_pt.unwrap_or(0.0)));
-        let phi = f64::from(self.geometry.sector_angle(track.sector as usize)) + double::asin(s);
+        let heading = self.geometry.to_global(track.sector, [c, s]);
         let element =
             |i: usize, j: usize| f64::from(track.covariance[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)]);
         let covariance = from_fn(|i| from_fn(|j| element(i, j)));
-        let mut flight = Flight { position: [x, y, track.z.into()], phi, t, q, covariance };
+        let mut flight = Flight { position: [x, y, track.z.into()], heading, t, q, covariance };
         // A track that is displaced along its row is also ahead, and has to come back to the square plane.
         flight.transform(&[
             [c, 0.0, 0.0, 0.0, 0.0],
@@ -171,9 +193,12 @@ impl Chamber {
         let mut passed = self.layers.partition_point(|layer| layer.radius_cm < flight.radius());
         for _ in 0..MAX_STEPS {
             let [bend, dip] = self.field(&flight);
-            let whole = flight.path_to(point, bend * flight.q);
-            let mut path = whole.clamp(-MAX_STEP_CM, MAX_STEP_CM);
-            let (from, to) = (flight.radius(), flight.after(path, bend * flight.q).radius());
+            let (curvature, [ahead, aside]) = (bend * flight.q, flight.offset_from(point));
+            let most = MAX_STEP_CM.min(MAX_TURN / curvature.abs());
+            let is_far = ahead.abs() > 2.0 * most * (1.0 + (curvature * aside).max(0.0));
+            let whole = if is_far { -ahead } else { flight.path_to(point, curvature) };
+            let mut path = whole.clamp(-most, most);
+            let (from, to) = (flight.radius(), flight.after(path, curvature).radius());
             let below = passed.checked_sub(1).filter(|&index| self.layers[index].radius_cm > to);
             let met = below
                 .or(Some(passed).filter(|&index| self.layers.get(index).is_some_and(|it| it.radius_cm < to)));
@@ -207,7 +232,7 @@ impl Chamber {
         }
         let [x, y] = flight.offset_from([0.0; 2]).map(|it| it as f32);
         let state = TrackState::line(x, y, flight.position[2] as f32, 0.0, flight.t as f32);
-        let field = LocalField::new(&state, flight.phi as f32, &self.settings.field, self.bend as f32);
+        let field = LocalField::new(&state, flight.phi() as f32, &self.settings.field, self.bend as f32);
         [field.bend.into(), field.dip.into()]
     }
 
@@ -221,14 +246,17 @@ impl Chamber {
         let beta2 = |p: f64| (p * p / (p * p + body.mass * body.mass)).max(body.min_beta * body.min_beta);
         let loss = |p: f64| grams * f64::from(stopping_power(beta2(p) as f32, gas)) / beta2(p).sqrt();
         let sign = if is_forward { -1.0 } else { 1.0 };
-        let middle = before + 0.5 * sign * loss(before);
-        let after = before + sign * loss(middle);
+        let first_loss = loss(before);
+        let middle = before + 0.5 * sign * first_loss;
+        let mean_loss = if first_loss < THIN_SHARE * before { first_loss } else { loss(middle) };
+        let after = before + sign * mean_loss;
         if !(middle > 0.0 && after > 0.0) {
             return None;
         }
 
         let angle2 = f64::from(SCATTERING_GEV * SCATTERING_GEV) * lengths / (beta2(middle) * middle * middle);
-        let stretch = if loss(before) > 0.0 { loss(after) / loss(before) } else { 1.0 };
+        let stretch =
+            if first_loss > 0.0 { (mean_loss / first_loss) * (mean_loss / first_loss) } else { 1.0 };
         let (ratio, covariance) = (before / after, &mut flight.covariance);
         flight.q *= ratio;
         for other in 0..5 {

@@ -108,7 +108,7 @@ impl Analysis {
         let (distance, radius) = (flight.offset_from([0.0; 2])[1], 1.0 / (self.chamber.bend * flight.q));
         let least =
             f64::from(self.chamber.settings.analysis.v0_min_significance) * flight.covariance[D][D].sqrt();
-        let ([cos, sin], [x, y, _]) = (flight.heading(), flight.position);
+        let ([cos, sin], [x, y, _]) = (flight.heading, flight.position);
         let (centre, delay) = ([x - radius * sin, y + radius * cos], self.delay(track));
         (radius.is_finite() && distance.abs() > least && !self.tracks[track].is_cosmic).then_some(Daughter {
             track,
@@ -191,7 +191,7 @@ impl Analysis {
             });
             for flight in carry([position[0], position[1]])? {
                 let ([cos, sin], [along, across], t) =
-                    (flight.heading(), flight.offset_from([0.0; 2]), flight.t);
+                    (flight.heading, flight.offset_from([0.0; 2]), flight.t);
                 equations.add(&[(0, -sin), (1, cos)], across, 1.0 / flight.covariance[D][D]);
                 let terms = [(0, -t * cos), (1, -t * sin), (2, 1.0)];
                 equations.add(&terms, flight.position[2] - t * along, 1.0 / flight.covariance[Z][Z]);
@@ -204,7 +204,7 @@ impl Analysis {
                 (-flight.offset_from([position[0], position[1]])[1], position[2] - flight.position[2]);
             let [by_d, by_z] = [across / flight.covariance[D][D], up / flight.covariance[Z][Z]];
             chi2 += across * by_d + up * by_z;
-            flight.phi += flight.covariance[PHI][D] * by_d;
+            flight.turn(flight.covariance[PHI][D] * by_d);
             flight.q += flight.covariance[Q][D] * by_d;
             flight.t += flight.covariance[T][Z] * by_z;
             flight.momentum()

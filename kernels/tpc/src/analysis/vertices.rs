@@ -109,7 +109,7 @@ impl Analysis {
     }
 
     fn candidate(&self, track: usize, flight: &Flight) -> Option<Candidate> {
-        let ([cos, sin], distance) = (flight.heading(), flight.offset_from([0.0; 2])[1]);
+        let ([cos, sin], distance) = (flight.heading, flight.offset_from([0.0; 2])[1]);
         let (side, delay, z, t) = (self.side(track), self.delay(track), flight.position[2], flight.t);
         let [across, along] = [D, Z].map(|axis| flight.covariance[axis][axis]);
         let mut measured = vec![

@@ -41,7 +41,7 @@ fn misalign(cluster: &mut Cluster, rms_cm: f32) {
 
 /// The electrons are faster than the nominal velocity by this factor.
 fn hasten(cluster: &mut Cluster, factor: f32) {
-    let pads = side(cluster) * Geometry::DRIFT_LENGTH_CM;
+    let pads = side(cluster) * Geometry::run3().drift_length_cm();
     cluster.z = pads - (pads - cluster.z) / factor;
 }
 
@@ -155,7 +155,7 @@ fn distorted(clean: &Event) -> Event {
     for (cluster, label) in event.clusters.iter_mut().zip(&clean.labels) {
         let Some(particle) = label.map(|index| clean.particles[index].source) else { continue };
         let (r, local) = (cluster.x.hypot(cluster.y), cluster.y.atan2(cluster.x));
-        let phi = Geometry::sector_angle(cluster.sector as usize) + local;
+        let phi = Geometry::run3().sector_angle(cluster.sector as usize) + local;
         let height = (side(cluster) * cluster.z).max(0.01);
         let [mut dr, mut r_dphi, mut dz] = [0.0; 3];
         for _ in 0..3 {

@@ -19,10 +19,7 @@ const CALIBRATION: &str = "drift_velocity_cm_per_us = 2.581
 /// A jet, whose tracks cross each other, the edges of sectors and the central electrode, and a looper.
 fn events(is_frame: bool) -> impl Strategy<Value = (Geometry, f32, Vec<Cluster>)> {
     let particles = prop::collection::vec((any::<bool>(), 0.15..2.0, -0.2..0.2, -0.1..0.1), 3..8);
-    let detector = (
-        prop::sample::select(vec![Geometry::run2(), Geometry::run3()]),
-        prop::sample::select(vec![5.0, -5.0, 0.0]),
-    );
+    let detector = (prop::sample::select(Geometry::built_in()), prop::sample::select(vec![5.0, -5.0, 0.0]));
     (detector, particles, -3.1..3.1, any::<u64>()).prop_map(
         move |((geometry, bz_kg), particles, phi, seed)| {
             let source = |(is_positive, pt, dphi, eta): (bool, f64, f64, f64)| {

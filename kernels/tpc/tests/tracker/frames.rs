@@ -118,6 +118,9 @@ fn bad_times_are_refused() {
         other => panic!("{:?}", other.err()),
     };
     assert_eq!(fault_of(at(1, f64::INFINITY)), ClusterFault::BadTime(f64::INFINITY));
-    assert_eq!(fault_of(at(1, 25_000.0)), ClusterFault::TooLate(25_100.0));
+    assert!(matches!(
+        fault_of(at(1, 25_000.0)),
+        ClusterFault::TooLate { time: 25_100.0, limit: 25_000.0, .. }
+    ));
     assert_eq!(fault_of(Cluster::new(1, 0, 0, [85.225, 0.0, 3.0])), ClusterFault::MixedReadout);
 }

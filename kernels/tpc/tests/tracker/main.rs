@@ -1,6 +1,8 @@
 //! The tracker on simulated events, on the device that `ISOKERN_BACKEND` selects.
 
+mod analysis;
 mod chain;
+mod chambers;
 mod damage;
 mod equivalence;
 mod faults;

@@ -83,7 +83,7 @@ fn a_track_is_joined_across_the_central_electrode_whenever_it_was_made() {
     let delay_us = 4.0;
     for cluster in &mut event.clusters {
         let side = if cluster.sector < 18 { 1.0 } else { -1.0 };
-        cluster.z -= side * Geometry::DRIFT_VELOCITY_CM_PER_US * delay_us;
+        cluster.z -= side * Geometry::run3().drift_velocity_cm_per_us() * delay_us;
     }
     let late = only_track(&Setup::usual().with(|s| s.collision_time_us = delay_us), &event);
     assert_eq!((prompt.time, late.time), (0.0, delay_us.into()));
@@ -180,7 +180,7 @@ fn the_derived_figures_are_those_of_the_particle() {
         let event = simulate_particles(&clean().material(false).smearing(0.1), &[pion]);
         let track = only_track(&Setup::usual().with(|s| s.material.density_g_per_cm3 = 0.0), &event);
         let (first, [distance, z]) = (event.particles[0].first_cluster.unwrap(), track.closest_approach());
-        let phi = first.phi + f64::from(Geometry::sector_angle(first.sector as usize));
+        let phi = first.phi + f64::from(Geometry::run3().sector_angle(first.sector as usize));
         let found = [track.pt().unwrap(), track.eta(), track.phi(), distance, z].map(f64::from);
         let (expected, tolerances) = ([0.6, -0.4, phi, offset, -7.0], [0.002, 0.001, 0.001, 0.05, 0.05]);
         assert!(

@@ -149,6 +149,7 @@ impl Columns {
     }
 
     /// `None` for a cluster of another detector. An id or a pad row that the table lacks is 0.
+    #[inline]
     pub fn cluster(&self, row: Row, geometry: &Geometry) -> Result<Option<Cluster>> {
         let whole = |column: Option<Column>| column.map(|column| row.whole::<u32>(column)).transpose();
         let (hit_id, sector, pad_row) = match self.alice.map(|alice| alice.address(row)).transpose()? {

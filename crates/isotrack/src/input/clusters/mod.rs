@@ -151,11 +151,14 @@ impl<'a> ClusterFile<'a> {
             *end += piece.clusters.len();
             Some(*end - piece.clusters.len())
         }));
-        let cluster = |index: usize| {
-            let piece = starts.partition_point(|&start| start <= index) - 1;
-            pieces[piece].clusters[index - starts[piece]]
+        let cluster = |piece: &mut usize, index: usize| {
+            if index.wrapping_sub(starts[*piece]) >= pieces[*piece].clusters.len() {
+                *piece = starts.partition_point(|&start| start <= index) - 1;
+            }
+            pieces[*piece].clusters[index - starts[*piece]]
         };
-        let mut clusters: Vec<_> = (0..count).into_par_iter().with_min_len(MIN_COPY).map(cluster).collect();
+        let mut clusters: Vec<_> =
+            (0..count).into_par_iter().with_min_len(MIN_COPY).map_with(0, cluster).collect();
         if !self.columns.has_ids() {
             clusters.iter_mut().zip(0..).for_each(|(cluster, id): (&mut Cluster, _)| cluster.hit_id = id);
         }

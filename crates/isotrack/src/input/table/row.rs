@@ -56,6 +56,12 @@ enum Fields<'a> {
     Loaded(&'a [Values]),
 }
 
+/// The conversion is a slow call, which this keeps away from the usual numbers.
+#[inline(never)]
+fn wide_to_real(value: i128) -> f64 {
+    value as f64
+}
+
 impl<'a> Row<'a> {
     pub(super) fn of_text(record: &'a StringRecord, place: Place) -> Self {
         Self { fields: Fields::Text(record), place }
@@ -65,6 +71,7 @@ impl<'a> Row<'a> {
         Self { fields: Fields::Loaded(columns), place }
     }
 
+    #[inline(always)]
     fn cell(&self, column: Column) -> Cell<'a> {
         let cell = match self.fields {
             Fields::Text(record) => Cell::Text(dialect::bare(&record[column.index])),
@@ -77,20 +84,25 @@ impl<'a> Row<'a> {
         matches!(self.cell(column), Cell::Empty)
     }
 
+    #[inline(always)]
     fn number(&self, column: Column) -> Option<f64> {
         match self.cell(column) {
             Cell::Empty => None,
             Cell::Text(field) => number::real(field),
-            Cell::Whole(value) => Some(value as f64),
+            Cell::Whole(value) => {
+                Some(i64::try_from(value).map_or_else(|_| wide_to_real(value), |it| it as f64))
+            }
             Cell::Real(value) => Some(value),
         }
     }
 
+    #[inline(always)]
     pub fn real(&self, column: Column) -> Result<f64> {
         self.number(column).filter(|it| it.is_finite()).ok_or_else(|| self.refuse(column, "a finite number"))
     }
 
     /// `None` for an empty field or NaN.
+    #[inline(always)]
     pub fn optional_real(&self, column: Column) -> Result<Option<f64>> {
         match self.number(column) {
             None if !self.is_empty(column) => Err(self.refuse(column, "a number or empty")),
@@ -99,6 +111,7 @@ impl<'a> Row<'a> {
     }
 
     /// `None` unless the value is a whole number that is not negative.
+    #[inline(always)]
     pub fn count(&self, column: Column) -> Option<u64> {
         match self.cell(column) {
             Cell::Empty => None,
@@ -108,6 +121,7 @@ impl<'a> Row<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn whole<T: TryFrom<u64>>(&self, column: Column) -> Result<T> {
         self.count(column).and_then(|value| T::try_from(value).ok()).ok_or_else(|| {
             let max = u64::MAX >> (64 - 8 * size_of::<T>());
@@ -132,6 +146,7 @@ impl<'a> Row<'a> {
         }
     }
 
+    #[cold]
     fn refuse(&self, column: Column, expected: &str) -> Error {
         match self.text(column) {
             None => anyhow!("{} is empty, but it must be {expected}", column.name),

@@ -12,6 +12,8 @@ use super::{Cells, Column, Place, Refusal, Row};
 /// As many as the longest text holds.
 pub const MAX_ROWS: u64 = 100_000_000;
 const PIECE_ROWS: usize = 1 << 13;
+/// Asking how much memory is left is slow, so that is done once in this many rows.
+const CHECKED_ROWS: usize = 1 << 17;
 
 pub fn check_rows(rows: u64) -> Result<()> {
     ensure!(rows <= MAX_ROWS, "the file holds {rows} rows, but the limit is {MAX_ROWS}");
@@ -60,6 +62,7 @@ impl Values {
         self.indices.as_ref().map_or(row as u32, |indices| indices[row])
     }
 
+    #[inline(always)]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         let index = self.index(row) as usize;
         let cell = match &self.data {
@@ -141,7 +144,7 @@ pub fn fold<P: Default + Send>(
 ) -> Result<Vec<P>, Refusal> {
     let Loaded { rows, columns } = table.map_err(|cause| (None, cause))?;
     let fold_piece = |start: usize| {
-        check_room_for_piece(start > 0 || tree > 0)?;
+        check_room_for_piece((start > 0 || tree > 0) && start.is_multiple_of(CHECKED_ROWS))?;
         let mut part = P::default();
         for place in (start..rows.min(start + PIECE_ROWS)).map(|index| Place::new(tree, index)) {
             visit(&mut part, Row::of_values(&columns, place)).map_err(|cause| (Some(place), cause))?;
