@@ -56,6 +56,6 @@ impl Analysis {
         let [distance, z] = track.closest_approach();
         let is_pointing = distance.abs() < self.chamber.settings.frames.max_pointing_cm;
         let [spread, length] = [geometry.collision_spread_cm(), geometry.drift_length_cm()];
-        f64::from(if is_pointing { spread * spread + z * z } else { length * length / 12.0 })
+        f64::from(if is_pointing { (spread * spread).max(z * z) } else { length * length / 12.0 })
     }
 }

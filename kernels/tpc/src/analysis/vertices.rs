@@ -14,6 +14,8 @@ const REACH_CM: f64 = 6.0;
 const BEAM_CM: f64 = 1.0;
 /// Crossing the electrode fixes a track's delay to about this, in cm.
 const TIMED_CM: f64 = 0.3;
+/// The median of fewer such tracks may be a stray one.
+const MIN_TIMED: usize = 3;
 /// In each round, a track has no weight beyond this multiple of the greatest χ².
 const ROUNDS: [f64; 6] = [8.0, 4.0, 2.0, 1.0, 1.0, 1.0];
 /// The unknowns are x, y, z and this.
@@ -134,11 +136,22 @@ impl Analysis {
         is_useful.then_some(Candidate { track, key, side, curls, measured, density: 0, is_taken: false })
     }
 
-    /// In a frame, a seed is paired with the densest place near it on the other side.
+    /// In a frame, tracks that cross the electrode tell a seed's time. Without them, it is paired with the densest place
+    /// near it on the other side.
     fn first_guess(&self, all: &[Candidate], seed: usize) -> [f64; 4] {
         let Candidate { key, side, .. } = all[seed];
         if !self.is_frame {
             return [0.0, 0.0, key, 0.0];
+        }
+        let crosses_here = |it: &&Candidate| {
+            let own_key = self.delay(it.track) + side * it.side * (it.key - self.delay(it.track));
+            self.tracks[it.track].is_timed && !it.is_taken && (own_key - key).abs() < 2.0 * CORE_CM
+        };
+        let timed = all[near(all, key, self.side_reach())].iter().filter(crosses_here);
+        let mut delays = Vec::from_iter(timed.map(|it| self.delay(it.track)));
+        delays.sort_by(f64::total_cmp);
+        if let Some(&delay) = delays.get(delays.len() / 2).filter(|_| delays.len() >= MIN_TIMED) {
+            return [0.0, 0.0, side * (delay - key), delay];
         }
         let others =
             all[near(all, key, self.side_reach())].iter().filter(|it| it.side != side && !it.is_taken);

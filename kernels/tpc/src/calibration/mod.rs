@@ -10,7 +10,7 @@ mod seams;
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::distortions::{DistortionNode, Distortions};
 pub use self::fit::{Calibrator, Improved};
@@ -72,9 +72,21 @@ pub struct DeadRegion {
     /// Counted from 0.
     pub sector: u32,
     /// The first and the last.
+    #[serde(deserialize_with = "pair")]
     pub rows: [u32; 2],
     /// Where along the rows it starts and ends; `None` for all of them.
+    #[serde(default, deserialize_with = "some_pair")]
     pub y_cm: Option<[f32; 2]>,
+}
+
+/// The TOML reader would pass over a third value.
+fn pair<'a, D: Deserializer<'a>, T: Deserialize<'a>>(reader: D) -> Result<[T; 2], D::Error> {
+    let too_many = |_| serde::de::Error::custom("give two values: the first and the last");
+    Vec::deserialize(reader)?.try_into().map_err(too_many)
+}
+
+fn some_pair<'a, D: Deserializer<'a>>(reader: D) -> Result<Option<[f32; 2]>, D::Error> {
+    pair(reader).map(Some)
 }
 
 impl Calibration {
@@ -177,7 +189,7 @@ mod tests {
             ("stacks = [{ sector = 1, stack = 0 }, { sector = 1, stack = 0 }]", "listed twice"),
             ("dead = [{ sector = 36, rows = [0, 1] }]", "sector is 36"),
             ("dead = [{ sector = 2, rows = [9, 8] }]", "the last row of a dead region of sector 2 is 8"),
-            ("dead = [{ sector = 2, rows = [1, 2, 3] }]", "line 1"),
+            ("dead = [{ sector = 2, rows = [1, 2, 3] }]", "give two values"),
             ("dead = [{ sector = 2, rows = [0, 0], y_cm = [4, -4] }]", "the second y_cm"),
         ] {
             let message = Calibration::from_toml(&Geometry::run3(), text).unwrap_err().to_string();

@@ -61,6 +61,15 @@ fn overlay(default: &Value, given: Value, path: &str, names: &[String]) -> Resul
             }
             Ok(Value::Table(table))
         }
+        (Value::Array(defaults), Value::Array(given))
+            if !defaults[0].is_table() && given.len() != defaults.len() =>
+        {
+            Err(Error::SettingsText(format!(
+                "{path} has {} values, but it needs {}",
+                given.len(),
+                defaults.len()
+            )))
+        }
         (Value::Array(defaults), Value::Array(given)) => {
             let item = |(index, value): (usize, _)| {
                 overlay(&defaults[index.min(defaults.len() - 1)], value, path, names)
@@ -127,7 +136,8 @@ mod tests {
             ),
             ("tracks.min_clusters = -1", "tracks.min_clusters"),
             ("tracks.min_clusters = 1", "must be from 3 to 152"),
-            ("field.x = [1, 2]", "field.x"),
+            ("field.x = [1, 2]", "field.x has 2 values, but it needs 10"),
+            ("field.z = [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]", "field.z has 11 values"),
             ("\n\nerrors.crowding = 0,5", "line 3"),
         ] {
             let message = Settings::from_toml(&Geometry::run3(), text).unwrap_err().to_string();

@@ -47,9 +47,12 @@ impl Slab {
 
     /// The momentum after the mean energy loss; `None` if the particle stops.
     pub fn momentum_after(self, momentum: f64, mass: f64) -> Option<f64> {
-        let loss = stopping_power(momentum / mass) * self.grams_per_cm2;
-        let energy = (momentum * momentum + mass * mass).sqrt() - loss;
-        (energy > mass).then(|| (energy * energy - mass * mass).sqrt())
+        let after = |share: f64, at_momentum: f64| {
+            let loss = share * stopping_power(at_momentum / mass) * self.grams_per_cm2;
+            let energy = (momentum * momentum + mass * mass).sqrt() - loss;
+            (energy > mass).then(|| (energy * energy - mass * mass).sqrt())
+        };
+        after(1.0, after(0.5, momentum)?)
     }
 }
 

@@ -80,7 +80,7 @@ fn the_errors_at_the_beam_line_describe_the_scatter() {
 
 #[test]
 fn an_untimed_track_s_error_in_z_is_the_spread_of_the_collisions() {
-    let frame = simulation::Settings::new(System::ProtonProton).collisions(150).rate_khz(100.0);
+    let frame = simulation::Settings::new(System::ProtonProton).collisions(300).rate_khz(100.0);
     assert_honest(&pulls(&Setup::usual(), &simulate(&frame), |_| true));
 }
 

@@ -12,8 +12,7 @@ use proptest::prelude::*;
 
 use crate::Setup;
 
-const CALIBRATION: &str = "drift_velocity_cm_per_us = 2.581
-    stacks = [{ sector = 2, stack = 1, y_cm = 0.1 }]
+const CALIBRATION: &str = "stacks = [{ sector = 2, stack = 1, y_cm = 0.1 }]
     dead = [{ sector = 2, rows = [10, 30], y_cm = [0, 9] }]";
 
 /// A jet, whose tracks cross each other, the edges of sectors and the central electrode, and a looper.
@@ -54,6 +53,7 @@ fn each_kernel_gives_the_same_bits(is_frame: bool) {
             let mut setup = Setup::new(geometry.clone(), bz_kg).in_full().with(|s| s.field.map = is_frame);
             if is_frame {
                 setup.calibration = Calibration::from_toml(&geometry, CALIBRATION)?;
+                setup.calibration.drift_velocity_cm_per_us = Some(1.0005 * geometry.drift_velocity_cm_per_us());
             } else {
                 // Any chance misfit then counts as a jump.
                 (setup.settings.jumps.min_cm, setup.settings.jumps.significance) = (0.0, 0.0);

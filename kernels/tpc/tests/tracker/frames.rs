@@ -55,7 +55,8 @@ fn a_track_that_crosses_the_electrode_knows_its_time_on_any_clock() {
         track.is_timed
             && track.crosses_electrode
             && (track.time - epoch_us - event.particles[0].time).abs() < 0.03,
-        "{track:?}"
+        "{track:?} is not at {}",
+        event.particles[0].time
     );
     assert!((track.closest_approach()[1] - 15.0).abs() < 1.5, "{track:?}");
 }
