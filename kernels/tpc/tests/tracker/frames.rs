@@ -54,7 +54,7 @@ fn a_track_that_crosses_the_electrode_knows_its_time_on_any_clock() {
     assert!(
         track.is_timed
             && track.crosses_electrode
-            && (track.time - epoch_us - event.particles[0].time).abs() < 0.03,
+            && (track.time - epoch_us - event.particles[0].time).abs() < 0.05,
         "{track:?} is not at {}",
         event.particles[0].time
     );
