@@ -7,6 +7,7 @@ class _Numbers:
     dtype: str
     address: int
     bytes: int
+    has_nulls: bool
 
 _Column: TypeAlias = _Numbers | list[str]
 _Event: TypeAlias = tuple[str | None, list[tuple[str, list[tuple[str, _Column]]]]]

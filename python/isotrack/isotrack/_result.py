@@ -30,8 +30,10 @@ class Result:
 def _array(column: "_Column") -> Any:
     if isinstance(column, list):
         return pa.array(column, pa.string())
-    values = np.frombuffer(pa.foreign_buffer(column.address, column.bytes, column), column.dtype)
-    return pa.array(values, from_pandas=values.dtype.kind == "f")
+    memory, kind = pa.foreign_buffer(column.address, column.bytes, column), pa.type_for_alias(column.dtype)
+    if column.has_nulls:
+        return pa.array(np.frombuffer(memory, column.dtype), from_pandas=True)
+    return pa.Array.from_buffers(kind, column.bytes // kind.byte_width, [None, memory], null_count=0)
 
 
 def _event_ids(names: list[str]) -> list[Any]:

@@ -24,6 +24,8 @@ pub struct Numbers {
     address: usize,
     #[pyo3(get)]
     bytes: usize,
+    #[pyo3(get)]
+    has_nulls: bool,
     _values: Box<dyn Send + Sync>,
 }
 
@@ -36,18 +38,23 @@ pub fn event(EventTables { name, tables }: EventTables) -> Event {
 fn column(data: Data) -> Column {
     fn numbers<T, U: Send + Sync + 'static>(
         dtype: &'static str,
+        has_nulls: bool,
         values: Vec<T>,
         convert: impl Fn(T) -> U,
     ) -> Column {
         let values = Vec::from_iter(values.into_iter().map(convert));
         let (address, bytes) = (values.as_ptr().expose_provenance(), size_of_val(&values[..]));
-        Column::Numbers(Numbers { dtype, address, bytes, _values: Box::new(values) })
+        Column::Numbers(Numbers { dtype, address, bytes, has_nulls, _values: Box::new(values) })
     }
     match data {
-        Data::Unsigned(values) => numbers("int64", values, i64::from),
-        Data::Signed(values) => numbers("int64", values, i64::from),
-        Data::Single(values) => numbers("float32", values, |value| value.unwrap_or(f32::NAN)),
-        Data::Double(values) => numbers("float64", values, |value| value.unwrap_or(f64::NAN)),
+        Data::Unsigned(values) => numbers("int64", false, values, i64::from),
+        Data::Signed(values) => numbers("int64", false, values, i64::from),
+        Data::Single(values) => {
+            numbers("float32", values.contains(&None), values, |value| value.unwrap_or(f32::NAN))
+        }
+        Data::Double(values) => {
+            numbers("float64", values.contains(&None), values, |value| value.unwrap_or(f64::NAN))
+        }
         Data::Text(values) => Column::Texts(values),
     }
 }

@@ -23,7 +23,7 @@ const COVARIANCE: [&str; 15] = [
     "beam_cov_qq",
 ];
 /// Fewer tracks than this are not worth another thread.
-const PIECE: usize = 1024;
+pub const PIECE: usize = 512;
 
 /// Further columns of `tracks`.
 pub fn at_beam_line(analysis: &Analysis) -> Vec<(&'static str, Data)> {

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use isokern_tpc::analysis::Analysis;
 use isokern_tpc::{Geometry, Residual, Role, Settings, Track, Tracks};
+use rayon::prelude::*;
 
+use super::physics::PIECE;
 use super::table::{Data, Table};
 use super::{Folder, Summary, physics};
 
@@ -18,8 +20,10 @@ pub const ROLES: [&str; 3] = ["fitted", "arc", "attached"];
 pub fn tables(geometry: &Geometry, bz_kg: f32, settings: &Settings, tracks: &Tracks) -> Result<Vec<Table>> {
     let of_tracks = || -> Result<_> {
         let analysis = Analysis::new(geometry, bz_kg, settings, tracks)?;
-        let mut all = vec![parameters(analysis.tracks())];
-        all[0].columns.extend(physics::at_beam_line(&analysis));
+        let (own, at_beam_line) =
+            rayon::join(|| parameters(analysis.tracks()), || physics::at_beam_line(&analysis));
+        let mut all = vec![own];
+        all[0].columns.extend(at_beam_line);
         if settings.analysis.vertices {
             let vertices = analysis.vertices();
             all[0].columns.push(physics::vertex_ids(&vertices, tracks.len()));
@@ -61,12 +65,14 @@ fn parameters(tracks: &[Track]) -> Table {
     ];
     let covariance =
         (0..).zip(COVARIANCE).map(|(at, name)| (name, all().map(|it| it.covariance[at]).collect()));
+    let derive = |it: &Track| (it.eta(), it.phi(), it.closest_approach());
+    let angles: Vec<_> = tracks.par_iter().with_min_len(PIECE).map(derive).collect();
     let derived = [
         ("pt", all().map(Track::pt).collect()),
-        ("eta", all().map(Track::eta).collect()),
-        ("phi", all().map(Track::phi).collect()),
-        ("dca_xy", all().map(|it| it.closest_approach()[0]).collect()),
-        ("dca_z", all().map(|it| it.closest_approach()[1]).collect()),
+        ("eta", angles.iter().map(|it| it.0).collect()),
+        ("phi", angles.iter().map(|it| it.1).collect()),
+        ("dca_xy", angles.iter().map(|it| it.2[0]).collect()),
+        ("dca_z", angles.iter().map(|it| it.2[1]).collect()),
         ("dedx", all().map(|it| it.dedx).collect()),
         ("time", all().map(|it| it.time).collect()),
         ("flags", all().map(flags).collect()),
