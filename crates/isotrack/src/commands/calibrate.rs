@@ -19,6 +19,9 @@ use crate::runners::LatestRunner;
 /// With fewer jumps than this for each stack, its place is known to no better than about 0.3 mm.
 const ENOUGH_JUMPS: usize = 10;
 
+/// Any drift velocity that a calibration may have moves the electrode by less than this share of the drift length.
+const MAX_SHIFT_SHARE: f32 = 0.06;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Files of clusters, or folders of them, from one state of the chamber
@@ -46,6 +49,8 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let document = Document::at(&arguments.out, Kind::Calibration, &sources)?;
     let (geometry, mut choices) = (arguments.tracker.detector.geometry(), arguments.tracker.choices()?);
     let devices = arguments.device.open()?;
+    let shift_cm = &mut choices.settings.merging.max_electrode_shift_cm;
+    *shift_cm = shift_cm.max(MAX_SHIFT_SHARE * geometry.drift_length_cm());
 
     for pass in 1..=arguments.passes.get() {
         let improved = improve(&files, &arguments.layout, &geometry, &choices, &devices)?;
@@ -92,7 +97,8 @@ fn improve(
 fn warn(Improved { calibration, jumps, crossings, unseen_stacks, .. }: &Improved) {
     if *crossings == 0 {
         say!(
-            "warning: no track of a triggered event crosses the electrode, so the drift velocity was not fitted"
+            "warning: no track of a triggered event was joined across the electrode, so the drift velocity was not fitted: \
+             if it is far off, give a rough one with --calibration"
         );
     }
     if *unseen_stacks > 0 {

@@ -151,6 +151,6 @@ fn as_number(name: &str) -> Option<u32> {
 }
 
 /// In this order `a/9` comes before `a/10`.
-fn natural_order(name: &str) -> Vec<(Option<u32>, &str)> {
-    name.split('/').map(|part| (as_number(part), part)).collect()
+fn natural_order(name: &str) -> Vec<(Option<i128>, &str)> {
+    name.split('/').map(|part| (part.parse().ok(), part)).collect()
 }

@@ -148,6 +148,11 @@ impl Record {
         set.kind().is_sealed(path).then_some(record)
     }
 
+    /// The first of its files that a folder lacks.
+    pub fn lost_in(&self, folder: &Path) -> Option<&String> {
+        self.listing.files.keys().find(|name| !folder.join(name).exists())
+    }
+
     pub(super) fn names(&self, name: &str) -> bool {
         self.listing.files.contains_key(name)
     }

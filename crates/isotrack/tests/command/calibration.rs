@@ -53,6 +53,11 @@ fn a_map_moves_the_tracks_however_its_file_was_saved() {
     let moved = median_z("--distortions map.csv");
     assert!((median_z("") - moved - 2.0).abs() < 0.05);
     assert_eq!(median_z("--distortions saved.csv"), moved);
+    scratch.write(
+        "units.csv",
+        map().replace("dz", "dz [mm]").replace("phi,z", "phi (deg),z").replace(",2\n", ",20\n"),
+    );
+    assert_eq!(median_z("--distortions units.csv"), moved);
 }
 
 #[test]
@@ -83,6 +88,7 @@ fn a_bad_file_is_named_with_its_fault() {
         ("calibration", "a.toml", "drift_velocity_cm_per_us = 25.8".into(), "from 2.45 to 2.71"),
         ("calibration", "b.toml", "[[stack]]\nsector = 1".into(), "stacks"),
         ("distortions", "c.csv", map().replace("r_dphi", "dphi"), "r_dphi"),
+        ("distortions", "f.csv", map().replace("dz", "dz [inch]"), "unit of \"dz [inch]\""),
         ("distortions", "d.csv", map().replace("250,0,250,0,0,2\n", ""), "whole grid"),
         ("distortions", "e.csv", map().replacen(",2\n", ",two\n", 1), "line 2"),
     ] {

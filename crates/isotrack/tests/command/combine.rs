@@ -97,6 +97,32 @@ fn resuming_neither_loses_nor_mixes_other_results() {
 }
 
 #[test]
+fn no_event_is_dropped_in_silence() {
+    let scratch = with_events();
+    scratch.write("both/a.csv", scratch.read("all.csv"));
+    scratch.write("both/a/2.csv", scratch.read("events/1/hits.csv"));
+    assert_error(
+        scratch.run("reconstruct both --out out --combine"),
+        &["both be called a/2", "1 of 4 events failed"],
+    );
+    assert_error(
+        scratch.run("reconstruct both/a.csv gone.csv --out out --combine"),
+        &["gone.csv is missing"],
+    );
+    assert!(
+        stdout(scratch.run("reconstruct events --out out --combine").success())
+            .contains("for 3 other events")
+    );
+    fs::remove_file(scratch.path("out/assignments.csv")).unwrap();
+    assert_error(
+        scratch.run("reconstruct events --out out --combine --resume"),
+        &["has lost assignments.csv"],
+    );
+    scratch.run("reconstruct events --out plain").success();
+    assert_error(scratch.run("reconstruct events --out plain --combine --resume"), &["not combined"]);
+}
+
+#[test]
 fn a_user_s_file_is_in_the_way_only_of_an_output_that_is_asked_for() {
     let scratch = with_events();
     for (name, flag) in [("events.json", "--combine"), ("vertices.csv", "--vertices"), ("v0s.root", "--v0s")]

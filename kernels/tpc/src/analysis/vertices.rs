@@ -3,6 +3,8 @@
 //! Each track has a key, which is the same for those of one collision on one side of the electrode. Seeds are taken where
 //! the keys are densest. A fit then gives less and less weight to the tracks that miss it.
 
+use isokern::maths::double;
+
 use super::Analysis;
 use super::flight::{D, Flight, Z};
 use crate::least_squares::{Equations, miss};
@@ -14,8 +16,10 @@ const REACH_CM: f64 = 6.0;
 const BEAM_CM: f64 = 1.0;
 /// Crossing the electrode fixes a track's delay to about this, in cm.
 const TIMED_CM: f64 = 0.3;
-/// The median of fewer such tracks may be a stray one.
-const MIN_TIMED: usize = 3;
+/// The keys of one side of a collision are mostly within this distance of their middle, in cm.
+const CLUMP_CM: f64 = 1.5;
+/// The numbers of tracks on its two sides differ by chance, and by about the root of this share of their sum.
+const UNEVENNESS: f64 = 0.01;
 /// In each round, a track has no weight beyond this multiple of the greatest χ².
 const ROUNDS: [f64; 6] = [8.0, 4.0, 2.0, 1.0, 1.0, 1.0];
 /// The unknowns are x, y, z and this.
@@ -51,7 +55,9 @@ struct Candidate {
     side: f64,
     curls: bool,
     measured: Vec<Measured>,
+    /// The keys of its side that are within [`CORE_CM`] and [`CLUMP_CM`].
     density: usize,
+    clump: usize,
     is_taken: bool,
 }
 
@@ -76,7 +82,8 @@ impl Analysis {
         all.sort_by(|a, b| a.key.total_cmp(&b.key));
         for index in 0..all.len() {
             let Candidate { key, side, .. } = all[index];
-            all[index].density = all[near(&all, key, CORE_CM)].iter().filter(|it| it.side == side).count();
+            let count = |reach| all[near(&all, key, reach)].iter().filter(|it| it.side == side).count();
+            (all[index].density, all[index].clump) = (count(CORE_CM), count(CLUMP_CM));
         }
         let mut seeds = Vec::from_iter(0..all.len());
         seeds.sort_by_key(|&seed| std::cmp::Reverse(all[seed].density));
@@ -133,34 +140,79 @@ impl Analysis {
         let rows = self.chamber.geometry.rows();
         let curls = (self.chamber.bend * flight.q).abs() * f64::from(rows[rows.len() - 1].x) > 2.0;
         let is_useful = distance.abs() < REACH_CM && across.max(along) < 0.25 * REACH_CM * REACH_CM;
-        is_useful.then_some(Candidate { track, key, side, curls, measured, density: 0, is_taken: false })
+        is_useful.then_some(Candidate {
+            track,
+            key,
+            side,
+            curls,
+            measured,
+            density: 0,
+            clump: 0,
+            is_taken: false,
+        })
     }
 
-    /// In a frame, tracks that cross the electrode tell a seed's time. Without them, it is paired with the densest place
-    /// near it on the other side.
-    fn first_guess(&self, all: &[Candidate], seed: usize) -> [f64; 4] {
+    /// Also gives the variance of z that comes from not knowing which tracks on the other side are the same collision's.
+    ///
+    /// In a frame, tracks that cross the electrode tell a seed's time. Without them it is paired with its likeliest partner.
+    fn first_guess(&self, all: &[Candidate], seed: usize) -> ([f64; 4], f64) {
         let Candidate { key, side, .. } = all[seed];
         if !self.is_frame {
-            return [0.0, 0.0, key, 0.0];
+            return ([0.0, 0.0, key, 0.0], 0.0);
         }
         let crosses_here = |it: &&Candidate| {
             let own_key = self.delay(it.track) + side * it.side * (it.key - self.delay(it.track));
-            self.tracks[it.track].is_timed && !it.is_taken && (own_key - key).abs() < 2.0 * CORE_CM
+            self.tracks[it.track].is_timed && !it.is_taken && (own_key - key).abs() < CLUMP_CM
         };
         let timed = all[near(all, key, self.side_reach())].iter().filter(crosses_here);
         let mut delays = Vec::from_iter(timed.map(|it| self.delay(it.track)));
         delays.sort_by(f64::total_cmp);
-        if let Some(&delay) = delays.get(delays.len() / 2).filter(|_| delays.len() >= MIN_TIMED) {
-            return [0.0, 0.0, side * (delay - key), delay];
+        if let Some(&delay) = delays.get(delays.len() / 2) {
+            return ([0.0, 0.0, side * (delay - key), delay], 0.0);
         }
-        let others =
-            all[near(all, key, self.side_reach())].iter().filter(|it| it.side != side && !it.is_taken);
-        let other = others.max_by_key(|it| it.density).map_or(key, |it| it.key);
-        [0.0, 0.0, 0.5 * side * (other - key), 0.5 * (key + other)]
+        let Some(partner) = self.partners(all, &all[seed]).max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            return ([0.0, 0.0, 0.0, key], 0.0);
+        };
+        let clump =
+            all[near(all, partner.0.key, CLUMP_CM)].iter().filter(|it| it.side != side && !it.is_taken);
+        let other = clump.max_by_key(|it| it.density).unwrap_or(partner.0);
+        let doubt = self.doubt(all, &all[seed], other) + self.doubt(all, other, &all[seed]);
+        ([0.0, 0.0, 0.5 * side * (other.key - key), 0.5 * (key + other.key)], doubt)
+    }
+
+    /// The tracks across the electrode, each with the odds that its clump is of the same collision: that has a likely z, and
+    /// about as many tracks on either side.
+    fn partners<'a>(
+        &self,
+        all: &'a [Candidate],
+        own: &'a Candidate,
+    ) -> impl Iterator<Item = (&'a Candidate, f64)> {
+        let spread = f64::from(self.chamber.geometry.collision_spread_cm()).max(CLUMP_CM);
+        let others = all[near(all, own.key, self.side_reach())]
+            .iter()
+            .filter(|it| it.side != own.side && !it.is_taken);
+        others.map(move |other| {
+            let (z, [here, there]) =
+                (0.5 * (other.key - own.key) / spread, [own.clump, other.clump].map(|it| it as f64));
+            let imbalance = (here - there) * (here - there)
+                / (here + there + UNEVENNESS * (here + there) * (here + there));
+            (other, double::exp(-0.5 * (z * z + imbalance)))
+        })
+    }
+
+    /// The mean square by which z would differ with another partner than the chosen one.
+    fn doubt(&self, all: &[Candidate], own: &Candidate, chosen: &Candidate) -> f64 {
+        let (mut weights, mut squares) = (f64::MIN_POSITIVE, 0.0);
+        for (other, odds) in self.partners(all, own) {
+            let (weight, gap) = (odds / other.clump as f64, other.key - chosen.key);
+            weights += weight;
+            squares += if gap.abs() > CLUMP_CM { weight * 0.25 * gap * gap } else { 0.0 };
+        }
+        squares / weights
     }
 
     /// Also gives the places of its candidates.
-    fn fit_vertex(&self, all: &[Candidate], guess: [f64; 4]) -> (Vertex, Vec<usize>) {
+    fn fit_vertex(&self, all: &[Candidate], (guess, doubt): ([f64; 4], f64)) -> (Vertex, Vec<usize>) {
         let (max_chi2, length) =
             (f64::from(self.chamber.settings.analysis.vertex_max_chi2), self.side_reach());
         let key_on = |side: f64| if self.is_frame { guess[DELAY] - side * guess[2] } else { guess[2] };
@@ -190,7 +242,8 @@ impl Analysis {
         tracks.sort_unstable();
         let vertex = Vertex {
             position: [0, 1, 2].map(|axis| unknowns[axis] as f32),
-            errors: [0, 1, 2].map(|axis| equations.variance_of(axis).sqrt() as f32),
+            errors: [(0, 0.0), (1, 0.0), (2, doubt)]
+                .map(|(axis, more)| (equations.variance_of(axis) + more).sqrt() as f32),
             time: self.time(unknowns[DELAY]),
             chi2: members.iter().map(|&at| all[at].chi2(&unknowns)).sum::<f64>() as f32,
             tracks,

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use isokern_tpc::Tracks;
-use isokern_tpc::analysis::{Analysis, AtBeamLine};
+use isokern_tpc::analysis::{Analysis, AtBeamLine, Vertex};
 use isokern_tpc::simulation::{self, Event, Source, Species, System, simulate, simulate_particles};
 
 use crate::{Setup, collision, particle};
@@ -175,6 +175,22 @@ fn each_collision_has_one_vertex_at_its_place_and_time() {
             );
         }
     }
+}
+
+#[test]
+fn a_vertex_whose_sides_may_be_of_two_collisions_has_a_large_error() {
+    let event = simulate(&simulation::Settings::new(System::ProtonProton).collisions(100).rate_khz(50.0));
+    let (tracks, analysis) = analyse(&Setup::usual(), &event);
+    let owners = Vec::from_iter(tracks.iter().map(|(_, hit_ids)| particle(&event, hit_ids)));
+    let pull = |vertex: &Vertex| {
+        let heights =
+            vertex.tracks.iter().filter_map(|&track| Some(owners[track as usize]?.source.vertex[2]));
+        (f64::from(vertex.position[2]) - median(heights.collect())) / f64::from(vertex.errors[2])
+    };
+    let vertices = analysis.vertices();
+    let wrong = vertices.iter().filter(|it| pull(it).abs() > 5.0).count();
+    let precise = vertices.iter().filter(|it| it.errors[2] < 0.5).count();
+    assert!(wrong <= 6 && precise > 50, "{wrong} wrong and {precise} precise of {}", vertices.len());
 }
 
 #[test]

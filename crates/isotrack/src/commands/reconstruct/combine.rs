@@ -1,6 +1,6 @@
 //! `--combine`: each process stores its events in hidden parts as it goes, and at the end the first merges them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -110,17 +110,28 @@ impl<'a> Judge<'a> {
 #[derive(Default)]
 pub struct Kept {
     by_name: HashMap<String, Entry>,
+    /// What the events of the run's files are called, if each has only one.
+    file_names: HashSet<String>,
 }
 
 impl Kept {
     /// Fails if the run would lose other files' results, or mix them with its own of other settings.
     pub fn find(plan: &Plan) -> Result<Self> {
         let (arguments, mut by_name) = (plan.arguments, HashMap::new());
-        if !arguments.resume {
-            return Ok(Self::default());
-        }
         let (out, record) = (arguments.out.display(), plan.folder(&arguments.out, Set::Tracks).record());
         let is_combined = record.as_ref().is_some_and(|it| it.events.is_some());
+        let of_files = plan.inputs.iter().filter(|input| input.folder != Path::new(""));
+        let file_names = of_files.map(|input| input.name_of(None)).collect();
+        if !arguments.resume {
+            if let Some(missing) = plan.inputs.iter().find(|input| input.is_missing()).filter(|_| is_combined)
+            {
+                bail!(
+                    "{} is missing, and {out} may hold its results: leave it out, or keep them with --combine --resume",
+                    missing.path.display()
+                );
+            }
+            return Ok(Self { by_name, file_names });
+        }
         ensure!(
             arguments.combine || !is_combined,
             "{out} holds combined results: give --combine, or write elsewhere"
@@ -134,7 +145,11 @@ impl Kept {
         );
         let (judge, [_, settings]) = (Judge::new(plan), checksums(plan, &plan.origin(&plan.inputs[0])));
         for path in stored(plan, None) {
-            plan.folder(&path, Set::Tracks).check(&[])?;
+            let folder = plan.folder(&path, Set::Tracks);
+            folder.check(&[])?;
+            if let Some(lost) = folder.record().and_then(|record| record.lost_in(&path).cloned()) {
+                bail!("{} has lost {lost}, so its events cannot be kept: leave out --resume", path.display());
+            }
             for entry in
                 read_entries(&path)?.into_iter().filter(|entry| judge.is_current(entry) != Some(false))
             {
@@ -146,11 +161,15 @@ impl Kept {
                 by_name.insert(entry.event.clone(), entry);
             }
         }
-        Ok(Self { by_name })
+        Ok(Self { by_name, file_names })
     }
 
     /// Whether it has this event. It fails if another file's has the name.
     pub fn has(&self, name: &str, origin: &Origin) -> Result<bool> {
+        ensure!(
+            origin.event.is_none() || !self.file_names.contains(name),
+            "a file and an event of another file would both be called {name}: rename one of the files"
+        );
         let Some(entry) = self.by_name.get(name) else { return Ok(false) };
         if entry.input_path == origin.input_path {
             return Ok(origin.input_path.is_some() && entry.input_event == origin.event);
@@ -201,8 +220,8 @@ impl Pending {
     }
 }
 
-/// Merges the parts and any earlier results that stay, and gives the number of events.
-pub fn finish(plan: &Plan, run_id: RunId) -> Result<usize> {
+/// Merges the parts and any earlier results that stay, and gives the numbers of events that are there and that are gone.
+pub fn finish(plan: &Plan, run_id: RunId) -> Result<[usize; 2]> {
     let (out, blanks, judge) = (&plan.arguments.out, blanks(plan)?, Judge::new(plan));
     let is_wanted =
         |entry: &Entry| entry.run_id == run_id.to_string() || judge.is_current(entry) != Some(false);
@@ -215,7 +234,10 @@ pub fn finish(plan: &Plan, run_id: RunId) -> Result<usize> {
     }
     let all = Combined::merge(&sets, &blanks, is_wanted)?;
     drop(sets);
-    let events = all.entries.len();
+    let names: HashSet<_> = all.entries.iter().map(|entry| &entry.event).collect();
+    let gone =
+        read_entries(out).unwrap_or_default().iter().filter(|entry| !names.contains(&entry.event)).count();
+    let events = [all.entries.len(), gone];
     write(plan, run_id, all, out, plan.arguments.format)?;
     for path in parts(plan) {
         plan.folder(&path, Set::Tracks).clear()?;

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::names::{EVENT_PREFIX, Input};
 use super::plan::Plan;
-use crate::input::{Origin, is_standard_input};
+use crate::input::Origin;
 use crate::output::{Document, Folder, Kind, Lock, Record, Set};
 use crate::team::RunId;
 
@@ -62,6 +62,11 @@ pub fn claim<'a>(plan: &Plan<'a>, ranks: Option<usize>) -> Result<Vec<Place<'a>>
             }
             let records = place.folder(plan).records();
             let record = records.iter().find(|record| inputs.is_from_same_root(&place, record));
+            ensure!(
+                !(combines && plan.arguments.resume && record.is_some()),
+                "{} holds results that are not combined: write elsewhere, or leave out --resume",
+                root.display()
+            );
             if record.is_some_and(|record| inputs.is_complete(&place, record)) {
                 continue;
             }
@@ -87,11 +92,12 @@ pub fn remove_stale(plan: &Plan, earlier: &[Place], run_id: RunId) -> Result<usi
         if folder.records().iter().any(is_fresh) {
             continue;
         }
+        let held = folder.record().and_then(|record| record.events).unwrap_or(1);
         folder.clear()?;
         drop(lock);
         let mut parents = place.within.ancestors().take_while(|it| *it != Path::new(""));
         _ = parents.try_for_each(|within| fs::remove_dir(place.root.join(within)));
-        events += usize::from(place.set == Set::Tracks);
+        events += if place.set == Set::Tracks { held } else { 0 };
     }
     Ok(events)
 }
@@ -221,8 +227,7 @@ impl<'a> Inputs<'a> {
     /// `--resume` adds to a folder, and so outdates only the results of its own files. A file that is missing outdates
     /// nothing, as its results could not be made again.
     fn is_outdated(&self, place: &Place, record: &Record) -> bool {
-        let is_missing = |input: &Input| !input.path.exists() && !is_standard_input(&input.path);
-        if self.owner(place, record).is_some_and(is_missing) {
+        if self.owner(place, record).is_some_and(Input::is_missing) {
             return false;
         }
         let is_read_again = record.input_path.as_ref().is_some_and(|path| self.paths.contains(path));

@@ -56,11 +56,13 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     }
     // A run that has made nothing takes nothing away.
     if tally.failures < tally.events() {
+        let mut removed = 0;
         if arguments.combine {
-            let events = combine::finish(&plan, run_id)?;
+            let events;
+            [events, removed] = combine::finish(&plan, run_id)?;
             let _ = writeln!(out, "{events} events are in the tables of {}", arguments.out.display());
         }
-        let removed = destination::remove_stale(&plan, &earlier, run_id)?;
+        removed += destination::remove_stale(&plan, &earlier, run_id)?;
         if removed > 0 {
             let _ = writeln!(out, "removed an earlier run's results for {removed} other events");
         }

@@ -18,6 +18,10 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn is_missing(&self) -> bool {
+        !self.path.exists() && !is_standard_input(&self.path)
+    }
+
     /// Where the output of its only event goes, or that of one of its several.
     pub fn folder_of(&self, event: Option<&str>) -> PathBuf {
         event.map_or(self.folder.clone(), |name| self.folder.join(event_folder(name)))

@@ -23,7 +23,7 @@ use rayon::prelude::*;
 pub use self::alice::is_alice_tree;
 use self::columns::Columns;
 use self::events::EventId;
-pub use self::layout::Layout;
+pub use self::layout::{Layout, LengthUnit, Unit};
 use self::part::{Part, Piece};
 use super::table::{LentTable, Place, Table, check_room};
 use crate::field::{self, Bz};
