@@ -60,6 +60,18 @@ def test_each_form_gives_the_commands_tables(folder, hits, tracker, form):
         assert found.schema.types == expected.schema.types and found.to_pydict() == expected.to_pydict()
 
 
+def test_long_chunks_and_further_tables_give_the_commands_values(tmp_path):
+    for arguments in "simulate --centrality 55 --out .", "reconstruct hits.parquet --out out --vertices --v0s":
+        command = [COMMAND, *arguments.split(), "--format", "parquet", "--geometry", "star"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+    hits = pq.read_table(tmp_path / "hits.parquet")
+    assert len(hits) > 9001
+    chunks = pa.concat_tables([hits[:3], hits[3:8200], hits[:0], hits[8200:9001], hits[9001:]])
+    result = isotrack.reconstruct(chunks, geometry="star", vertices=True, v0s=True)
+    for name in "tracks", "assignments", "vertices", "v0s":
+        assert getattr(result, name).to_pydict() == pq.read_table(tmp_path / f"out/{name}.parquet").to_pydict()
+
+
 def test_options_are_the_commands_flags(hits, tracker):
     frame = hits.to_pandas().rename(columns={"x": "pos x"})
     frame[["pos x", "y", "z"]] = frame[["pos x", "y", "z"]].astype(float) * 10

@@ -28,7 +28,7 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{calibrate, compare, demonstrate, devices, reconstruct, score, simulate, tune};
 use crate::input::NamedGeometry;
-pub use crate::input::{Cell, Cells, LentColumn, LentTable};
+pub use crate::input::{Cell, Cells, LentColumn, LentTable, Numbers};
 use crate::log::say;
 use crate::options::{DeviceOptions, TrackerOptions, named_geometry};
 pub use crate::output::{Data, Table};

@@ -86,13 +86,19 @@ impl Session {
         self.devices[0].choice()
     }
 
-    /// The tables of each event, or the first error; and the warnings either way.
-    pub fn reconstruct(&mut self, source: Source) -> (Result<Vec<EventTables>>, Vec<String>) {
+    /// What `convert` makes of the tables of each event, or the first error; and the warnings either way. It runs on the
+    /// session's threads, and so may use rayon.
+    pub fn reconstruct<T: Send>(
+        &mut self,
+        source: Source,
+        convert: fn(EventTables) -> T,
+    ) -> (Result<Vec<T>>, Vec<String>) {
         if let Err(forked) = self.process.check() {
             return (Err(forked.into()), Vec::new());
         }
         let pool = self.pool.take().expect("an earlier call has panicked");
-        let outcome = pool.install(|| log::gather(|| self.reconstruct_all(source)));
+        let outcome = pool
+            .install(|| log::gather(|| Ok(self.reconstruct_all(source)?.into_iter().map(convert).collect())));
         *self.pool = Some(pool);
         outcome
     }

@@ -23,7 +23,7 @@ class Columns:
     def load(self, index: int) -> tuple[Any, list[int] | None]:
         """The values as a NumPy array, a tuple of those or a list of texts; and the lengths of any lists."""
         if _has_long_chunks(self._columns[index]):
-            return tuple(_values(chunk) for chunk in self._columns[index].chunks), None
+            return tuple(chunk.to_numpy() for chunk in self._columns[index].chunks), None
         column = _as_arrow(self._columns[index])
         lists = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
         if not isinstance(column.type, lists):
@@ -35,7 +35,7 @@ def _has_long_chunks(column: Any) -> bool:
     """Whether it is better read in its chunks than copied into one."""
     if not isinstance(column, pa.ChunkedArray) or column.null_count:
         return False
-    is_plain = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+    is_plain = column.type in (pa.float32(), pa.float64()) or pa.types.is_integer(column.type)
     return bool(is_plain and len(column) > 1000 * column.num_chunks)
 
 

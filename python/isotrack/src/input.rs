@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
-use isotrack::{Cell, Cells, LentColumn, LentTable};
+use isotrack::{Cell, Cells, LentColumn, LentTable, Numbers};
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
@@ -51,7 +51,7 @@ fn cells(values: &Bound<PyAny>) -> Result<Box<dyn Cells>> {
     macro_rules! try_each {
         ($($number:ty)*) => {$(
             if let Some(numbers) = PyBuffer::<$number>::get(values).ok().filter(|it| it.is_c_contiguous()) {
-                return Ok(Box::new(Numbers { start: numbers.buf_ptr().expose_provenance(), count: numbers.item_count(), _held: numbers }));
+                return Ok(Box::new(Memory { start: numbers.buf_ptr().expose_provenance(), count: numbers.item_count(), _held: numbers }));
             }
         )*};
     }
@@ -92,6 +92,26 @@ impl Cells for Chunks {
             self.all[*self.marks.get(index / STRIDE)?..].iter().find(|(own, _)| index < own.end)?;
         chunk.cell(index - own.start)
     }
+
+    fn numbers(&self, range: Range<usize>) -> Option<Numbers> {
+        let chunks = self.all[*self.marks.get(range.start / STRIDE)?..]
+            .iter()
+            .take_while(|(own, _)| own.start < range.end);
+        let mut runs = chunks.map(|(own, chunk)| {
+            let [start, end] =
+                [range.start, range.end].map(|index| index.clamp(own.start, own.end) - own.start);
+            chunk.numbers(start..end)
+        });
+        let mut all = runs.next()??;
+        for run in runs {
+            match (&mut all, run?) {
+                (Numbers::Whole(all), Numbers::Whole(run)) => all.extend(run),
+                (Numbers::Real(all), Numbers::Real(run)) => all.extend(run),
+                _ => return None,
+            }
+        }
+        Some(all)
+    }
 }
 
 struct Texts(Vec<Option<String>>);
@@ -106,7 +126,7 @@ impl Cells for Texts {
     }
 }
 
-struct Numbers<T> {
+struct Memory<T> {
     start: usize,
     count: usize,
     _held: PyBuffer<T>,
@@ -114,6 +134,8 @@ struct Numbers<T> {
 
 trait Number: Element + Send + Sync {
     fn cell(self) -> Cell<'static>;
+
+    fn widen(values: impl Iterator<Item = Self>) -> Option<Numbers>;
 }
 
 macro_rules! numbers {
@@ -122,21 +144,38 @@ macro_rules! numbers {
             fn cell(self) -> Cell<'static> {
                 Cell::$variant(self.into())
             }
+
+            fn widen(values: impl Iterator<Item = Self>) -> Option<Numbers> {
+                let mut fit = true;
+                let wide = values.map(|it| it.try_into().inspect_err(|_| fit = false).unwrap_or_default()).collect();
+                fit.then_some(Numbers::$variant(wide))
+            }
         }
     )*};
 }
 numbers!(Real: f32 f64);
 numbers!(Whole: i64 i32 i16 i8 u64 u32 u16 u8);
 
-impl<T: Number> Cells for Numbers<T> {
+impl<T: Number> Memory<T> {
+    /// Those of a range that it has.
+    fn read(&self, range: Range<usize>) -> impl Iterator<Item = T> {
+        let start = std::ptr::with_exposed_provenance::<T>(self.start);
+        // SAFETY: the buffer is held, aligned and contiguous, and has this element. Any bits are a number, and this reads
+        // them once, even if another thread is changing them.
+        (range.start..range.end.min(self.count)).map(move |index| unsafe { start.add(index).read_volatile() })
+    }
+}
+
+impl<T: Number> Cells for Memory<T> {
     fn count(&self) -> usize {
         self.count
     }
 
     fn cell(&self, index: usize) -> Option<Cell<'_>> {
-        let start = std::ptr::with_exposed_provenance::<T>(self.start);
-        // SAFETY: the buffer is held, aligned and contiguous, and has this element. Any bits are a number, and this reads
-        // them once, even if another thread is changing them.
-        (index < self.count).then(|| unsafe { start.add(index).read_volatile() }.cell())
+        self.read(index..self.count).next().map(T::cell)
+    }
+
+    fn numbers(&self, range: Range<usize>) -> Option<Numbers> {
+        T::widen(self.read(range))
     }
 }

@@ -49,9 +49,7 @@ impl Session {
             Err(_) => Source::Table(Box::new(input::Columns::new(source)?)),
         };
         let (events, warnings) = py.detach(|| {
-            let (events, warnings) =
-                self.session.lock().unwrap_or_else(PoisonError::into_inner).reconstruct(source);
-            (events.map(|events| events.into_iter().map(output::event).collect()), warnings)
+            self.session.lock().unwrap_or_else(PoisonError::into_inner).reconstruct(source, output::event)
         });
         for warning in warnings {
             warn.call1((warning.trim_start_matches("warning: "),))?;

@@ -2,6 +2,10 @@
 
 use isotrack::{Data, EventTables};
 use pyo3::prelude::*;
+use rayon::prelude::*;
+
+/// Fewer values than this are not worth another thread.
+const PIECE: usize = 1 << 15;
 
 /// Its name if there are several, and the named columns of each named table.
 pub type Event = (Option<String>, Vec<(&'static str, Vec<(&'static str, Column)>)>);
@@ -36,13 +40,13 @@ pub fn event(EventTables { name, tables }: EventTables) -> Event {
 }
 
 fn column(data: Data) -> Column {
-    fn numbers<T, U: Send + Sync + 'static>(
+    fn numbers<T: Send, U: Send + Sync + 'static>(
         dtype: &'static str,
         has_nulls: bool,
         values: Vec<T>,
-        convert: impl Fn(T) -> U,
+        convert: impl Fn(T) -> U + Send + Sync,
     ) -> Column {
-        let values = Vec::from_iter(values.into_iter().map(convert));
+        let values: Vec<_> = values.into_par_iter().with_min_len(PIECE).map(convert).collect();
         let (address, bytes) = (values.as_ptr().expose_provenance(), size_of_val(&values[..]));
         Column::Numbers(Numbers { dtype, address, bytes, has_nulls, _values: Box::new(values) })
     }

@@ -1,5 +1,7 @@
 //! A table that another library has in memory.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use super::row::Cell;
@@ -13,6 +15,18 @@ pub trait Cells: Send + Sync {
 
     /// One of them, or `None` past the end.
     fn cell(&self, index: usize) -> Option<Cell<'_>>;
+
+    /// Some of them at once, if they are all such numbers. That is much quicker than asking for each.
+    fn numbers(&self, _range: Range<usize>) -> Option<Numbers> {
+        None
+    }
+}
+
+/// A run of [`Cells`].
+#[allow(missing_docs)]
+pub enum Numbers {
+    Whole(Vec<i64>),
+    Real(Vec<f64>),
 }
 
 /// A column of a [`LentTable`].

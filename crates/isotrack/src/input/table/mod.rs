@@ -21,7 +21,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow};
 
 pub use self::heading::Heading;
-pub use self::lent::{Cells, LentColumn, LentTable};
+pub use self::lent::{Cells, LentColumn, LentTable, Numbers};
 pub use self::memory::{OutOfMemory, check_room};
 use self::parquet::Parquet;
 use self::root::Root;

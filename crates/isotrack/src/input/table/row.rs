@@ -53,7 +53,8 @@ pub struct Row<'a> {
 #[derive(Clone, Copy)]
 enum Fields<'a> {
     Text(&'a StringRecord),
-    Loaded(&'a [Values]),
+    /// Each column with the row at which it starts.
+    Loaded(&'a [(&'a Values, usize)]),
 }
 
 /// The conversion is a slow call, which this keeps away from the usual numbers.
@@ -67,7 +68,7 @@ impl<'a> Row<'a> {
         Self { fields: Fields::Text(record), place }
     }
 
-    pub(super) fn of_values(columns: &'a [Values], place: Place) -> Self {
+    pub(super) fn of_values(columns: &'a [(&'a Values, usize)], place: Place) -> Self {
         Self { fields: Fields::Loaded(columns), place }
     }
 
@@ -75,7 +76,10 @@ impl<'a> Row<'a> {
     fn cell(&self, column: Column) -> Cell<'a> {
         let cell = match self.fields {
             Fields::Text(record) => Cell::Text(dialect::bare(&record[column.index])),
-            Fields::Loaded(columns) => columns[column.index].cell(self.place.index() as usize),
+            Fields::Loaded(columns) => {
+                let (values, first) = columns[column.index];
+                values.cell(self.place.index() as usize - first)
+            }
         };
         if matches!(cell, Cell::Text("")) { Cell::Empty } else { cell }
     }

@@ -1,10 +1,12 @@
 //! The columns of a binary table, once they are in memory.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use super::Numbers;
 use super::memory::{check_room_for_piece, collect};
 use super::row::Cell;
 use super::{Cells, Column, Place, Refusal, Row};
@@ -56,6 +58,14 @@ impl Values {
             (_, Data::Text(values)) => values.len(),
             (_, Data::Lent(cells)) => cells.count(),
         }
+    }
+
+    fn copy_if_lent(&self, rows: Range<usize>) -> Option<Self> {
+        let (Data::Lent(cells), None) = (&self.data, &self.indices) else { return None };
+        Some(Self::from(match cells.numbers(rows)? {
+            Numbers::Whole(values) => Data::Signed(values),
+            Numbers::Real(values) => Data::Real(values),
+        }))
     }
 
     fn index(&self, row: usize) -> u32 {
@@ -144,9 +154,13 @@ pub fn fold<P: Default + Send>(
 ) -> Result<Vec<P>, Refusal> {
     let Loaded { rows, columns } = table.map_err(|cause| (None, cause))?;
     let fold_piece = |start: usize| {
+        let range = start..rows.min(start + PIECE_ROWS);
+        let copies = Vec::from_iter(columns.iter().map(|column| column.copy_if_lent(range.clone())));
+        let window = |(copy, whole)| Option::as_ref(copy).map_or((whole, 0), |copy| (copy, start));
+        let columns = Vec::from_iter(copies.iter().zip(&columns).map(window));
         check_room_for_piece((start > 0 || tree > 0) && start.is_multiple_of(CHECKED_ROWS))?;
         let mut part = P::default();
-        for place in (start..rows.min(start + PIECE_ROWS)).map(|index| Place::new(tree, index)) {
+        for place in range.map(|index| Place::new(tree, index)) {
             visit(&mut part, Row::of_values(&columns, place)).map_err(|cause| (Some(place), cause))?;
         }
         Ok(part)
