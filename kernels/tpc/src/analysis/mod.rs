@@ -3,6 +3,7 @@
 //! This is work for the host, in doubles and with the portable functions, so it has the same bits on every machine.
 
 mod beam;
+mod chamber;
 mod cosmics;
 mod flight;
 mod v0s;
@@ -11,7 +12,8 @@ mod vertices;
 use rayon::prelude::*;
 
 pub use self::beam::AtBeamLine;
-use self::flight::{Chamber, Flight};
+use self::chamber::Chamber;
+use self::flight::Flight;
 pub use self::v0s::V0;
 pub use self::vertices::Vertex;
 use crate::{Geometry, Result, Settings, Track, Tracks, settings};

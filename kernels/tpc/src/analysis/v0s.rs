@@ -4,7 +4,8 @@ use isokern::maths::double;
 use rayon::prelude::*;
 
 use super::Analysis;
-use super::flight::{Body, D, Flight, PHI, Q, T, Z};
+use super::chamber::Body;
+use super::flight::{D, Flight, PHI, Q, T, Z};
 use crate::least_squares::Equations;
 use crate::model::{PION_GEV, PROTON_GEV};
 

@@ -63,7 +63,7 @@ fn assert_as_good_as(clean: &Event, setup: &Setup, event: &Event) {
 
 #[test]
 fn tracks_bridge_dead_stacks_and_rows() {
-    let is_dead = |it: &Cluster| (it.sector + 2 * stack(it)) % 5 == 0 || (20..26).contains(&it.row);
+    let is_dead = |it: &Cluster| (it.sector + 2 * stack(it)).is_multiple_of(5) || (20..26).contains(&it.row);
     assert_found(&Setup::usual(), &without(simulate(&collision(1)), is_dead), [0.98, 0.015]);
 }
 
