@@ -97,7 +97,7 @@ fn the_jacobian_of_a_change_of_sector_matches_numerical_derivatives() {
 
 #[test]
 fn a_track_meets_a_cylinder_at_its_radius_or_not_at_all() {
-    for (mut track, radius) in tracks().into_iter().flat_map(|track| [(track, 115.0), (track, 126.0)]) {
+    for (mut track, radius) in tracks().flat_map(|track| [(track, 115.0), (track, 126.0)]) {
         track.propagate(track.x_at_radius(radius, BEND), BEND);
         assert!((track.x.hypot(track.y) - radius).abs() < 1e-3, "{track:?}");
     }

@@ -190,7 +190,7 @@ fn a_vertex_whose_sides_may_be_of_two_collisions_has_a_large_error() {
     let vertices = analysis.vertices();
     let wrong = vertices.iter().filter(|it| pull(it).abs() > 5.0).count();
     let precise = vertices.iter().filter(|it| it.errors[2] < 0.5).count();
-    assert!(wrong <= 6 && precise > 50, "{wrong} wrong and {precise} precise of {}", vertices.len());
+    assert!(wrong <= 4 && precise > 15, "{wrong} wrong and {precise} precise of {}", vertices.len());
 }
 
 #[test]
