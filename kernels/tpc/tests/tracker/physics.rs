@@ -134,7 +134,7 @@ fn pulls(setup: &Setup, simulation: &simulation::Settings) -> [[f64; 2]; 5] {
             // A looper may cross the same row again on a later turn, for which there is no truth.
             let is_here = |at: &Crossing| {
                 let distance = (at.y - f64::from(first.y)).hypot(at.z - f64::from(first.z));
-                (at.sector, at.row) == (first.sector, first.row) && distance < 2.0
+                (at.sector, at.row) == (first.sector, first.row) && distance < 0.8
             };
             if let Some(truth) = truth.filter(is_here) {
                 let fitted = [track.y, track.z, track.sin_phi, track.tan_lambda, track.q_over_pt.unwrap()];
