@@ -23,7 +23,7 @@ pub struct Cluster {
     pub z: f32,
     /// In continuous readout, when the cluster reached the pads, in µs: its collision's time plus its drift time.
     pub time: Option<f64>,
-    /// Total charge in ADC counts, where it was recorded. Only dE/dx depends on it.
+    /// Total charge in ADC counts, where it was recorded. It gives dE/dx, and so the mass in the fit.
     pub charge: Option<f32>,
 }
 

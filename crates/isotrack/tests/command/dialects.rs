@@ -71,7 +71,9 @@ fn spelling_and_order_do_not_change_the_tracks() {
 
     scratch.write("other.csv", map_lines(&clean, |_, fields| fields[..6].join(",")));
     let dedx = expected[0].split(',').position(|name| name == "dedx").unwrap();
-    let without_dedx = map_lines(&expected[0], |line, mut fields| {
+    scratch.write("pions.toml", "masses.min_excess = inf");
+    let [as_pions, _] = scratch.reconstruct("event/hits.csv", "--settings pions.toml");
+    let without_dedx = map_lines(&as_pions, |line, mut fields| {
         fields[dedx] = if line == 1 { "dedx" } else { "" };
         fields.join(",")
     });
