@@ -11,6 +11,7 @@ isotrack("simulate --system pp --collisions 3 --out event");
 isotrack("reconstruct event/hits.csv --out out --timings");
 isotrack("report out --truth event");
 
+const CHAMBER = { outer: 245.65, ends: [-249.7, 249.7] };
 const number = (text) => Number.parseFloat(text.replace("−", "-"));
 
 /** The five stiffest long tracks, each with the global position of its hundredth cluster. */
@@ -34,7 +35,7 @@ for (const view of ["end", "side", "space"]) {
     const page = await open(t, "out");
     const canvas = page.locator(`#${view} canvas`);
     const { width, height } = await canvas.boundingBox();
-    const lens = new Lens(new Camera(view), width, height);
+    const lens = new Lens(new Camera(view, CHAMBER), width, height);
     const plain = await picture(page, view);
     for (const { track, point } of targets()) {
       lens.project(point, 0);
@@ -57,7 +58,7 @@ test("the projections have x or z to the right, and y or r upward", () => {
     ["end", 30, 40],
     ["side", 70, 50],
   ]) {
-    const lens = new Lens(new Camera(view), 200, 200);
+    const lens = new Lens(new Camera(view, CHAMBER), 200, 200);
     lens.project([30, 40, 70], 0);
     assert.deepEqual(
       [lens.u - 100, 100 - lens.v].map((pixels) => Math.round(pixels / lens.scale)),
@@ -146,7 +147,7 @@ test("a pinch zooms, and selects nothing", async (t) => {
   await touch("touchEnd");
   await settled(page);
 
-  const camera = Object.assign(new Camera("end"), { zoom: 1.5 });
+  const camera = Object.assign(new Camera("end", CHAMBER), { zoom: 1.5 });
   const lens = new Lens(camera, width, height);
   const seen = targets().filter(({ point }) => Math.hypot(point[0], point[1]) * lens.scale < height / 2 - 5);
   assert.ok(seen.length > 0);
@@ -195,8 +196,9 @@ test("a thinned display counts every leg, and says which tracks it lacks", async
   const count = 60_004;
   const read = (name) => readFileSync(join(scratch, name), "utf8");
   const [header, line] = read("out/tracks.csv").split("\n");
-  const middle = line.split(",").slice(1, -2);
-  const lines = Array.from({ length: count }, (_, id) => [id, ...middle, id - (id % 4), id % 4].join(","));
+  const at = header.split(",").indexOf("first_leg");
+  const [middle, rest] = [line.split(",").slice(1, at), line.split(",").slice(at + 2)];
+  const lines = Array.from({ length: count }, (_, id) => [id, ...middle, id - (id % 4), id % 4, ...rest].join(","));
   const summary = { ...JSON.parse(read("out/summary.json")), tracks: count, input: "-", input_path: null };
   mkdirSync(join(scratch, "many"));
   writeFileSync(join(scratch, "many/tracks.csv"), `${header}\n${lines.join("\n")}\n`);
