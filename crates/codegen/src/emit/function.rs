@@ -3,7 +3,7 @@
 use isokern_ir::*;
 
 use super::literal::literal;
-use super::types::{self, member};
+use super::types::{self, field_of};
 use super::{fast, lines, put, readable};
 use crate::Mode;
 
@@ -95,9 +95,13 @@ impl Writer<'_> {
             Root::Shared => "ik_shared".into(),
         };
         let route = self.typed.route(place);
+        let mut whole = route.whole;
         for part in &route.parts {
+            let container = std::mem::replace(&mut whole, part.ty());
             match *part {
-                Part::Field { variant, number, .. } => text += &format!(".{}", member(variant, number)),
+                Part::Field { variant, number, .. } => {
+                    text += &format!(".{}", field_of(container, variant, number))
+                }
                 // Such an array is not hidden from NVRTC, so its index must not be a variable.
                 Part::Element { len: 1, .. } => text += ".at[0]",
                 Part::Element { index, .. } => text += &format!(".at[{}]", self.operand(index)),

@@ -8,7 +8,13 @@ pub fn scalar(ty: Scalar) -> String {
     ty.to_string()
 }
 
-pub fn member(variant: usize, field: usize) -> String {
+/// What follows the dot to reach a field of a type.
+pub fn field_of(whole: &DeviceType, variant: usize, field: usize) -> String {
+    let is_union = matches!(whole, DeviceType::Record(record) if record.is_union);
+    member(variant, field) + if is_union { ".value" } else { "" }
+}
+
+fn member(variant: usize, field: usize) -> String {
     if variant == 0 { format!("f{field}") } else { format!("v{variant}_{field}") }
 }
 
@@ -55,7 +61,8 @@ pub fn definitions(program: &Program) -> String {
     filled.map(|record| if record.is_union { union(record) } else { definition(record) }).collect()
 }
 
-/// Its bytes come first, so that it is made from its tag with zeros in all the rest.
+/// Its bytes come first, so that it is made from its tag with zeros in all the rest. Each field is in a struct with
+/// a name, as NVRTC 12.0 does not find a struct within an anonymous one.
 fn union(record: &DeviceRecord) -> String {
     let own_name = record_name(record);
     let mut body = format!(" u8 bytes[{}]; u8 tag;", record.size);
@@ -63,9 +70,8 @@ fn union(record: &DeviceRecord) -> String {
     for (variant, index) in record.members() {
         let field = &record.variants[variant].fields[index];
         let member = member(variant, index);
-        body +=
-            &format!(" struct {{ u8 before_{member}[{}]; {} {member}; }};", field.offset, name(&field.ty));
-        checks += &format!(" && IK_OFFSET({own_name}, {member}) == {}", field.offset);
+        body += &format!(" struct {{ u8 before[{}]; {} value; }} {member};", field.offset, name(&field.ty));
+        checks += &format!(" && IK_OFFSET({own_name}, {member}.value) == {}", field.offset);
     }
     let mut text = String::new();
     put!(text, "union alignas({}) {own_name} {{{body} }};", record.align);

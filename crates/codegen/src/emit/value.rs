@@ -5,7 +5,7 @@ use isokern_ir::*;
 
 use super::function::{Writer, name};
 use super::literal::literal;
-use super::types::{self, member, scalar};
+use super::types::{self, field_of, scalar};
 
 /// NVRTC follows each element of an array that it has seen filled, which takes it minutes for a large one.
 const MOST_INLINE_FILL_BYTES: usize = 4 << 10;
@@ -86,7 +86,7 @@ impl Writer<'_> {
                 return Some(format!("ik_saturate({target}, {});", self.operand(*operand)));
             }
             Value::Cast(operand) => narrowed(ty.scalar()?, self.operand(*operand)),
-            Value::Record(variant, fields) => return Some(self.record(local, *variant, fields)),
+            Value::Record(variant, fields) => return Some(self.record(local, &ty, *variant, fields)),
             Value::Array(items) => format!("{type_name}{{{{{}}}}}", self.list(items).join(", ")),
             Value::Repeat(item) if ty.size() > MOST_INLINE_FILL_BYTES => {
                 return Some(format!("ik_fill({target}, {});", self.operand(*item)));
@@ -113,14 +113,14 @@ impl Writer<'_> {
         Some(if ty.is_empty() { format!("{expression};") } else { format!("{target} = {expression};") })
     }
 
-    fn record(&self, local: LocalId, variant: usize, fields: &[Operand]) -> String {
+    fn record(&self, local: LocalId, ty: &DeviceType, variant: usize, fields: &[Operand]) -> String {
         let target = self.local(local);
         let tag = self.typed.variant_of(local, variant).tag.map(literal);
         let mut parts: Vec<_> = tag.map(|tag| format!("{target} = {{{tag}}};")).into_iter().collect();
         for (field, &value) in
             fields.iter().enumerate().filter(|(_, value)| !self.typed.type_of(**value).is_empty())
         {
-            parts.push(format!("{target}.{} = {};", member(variant, field), self.operand(value)));
+            parts.push(format!("{target}.{} = {};", field_of(ty, variant, field), self.operand(value)));
         }
         parts.join(" ")
     }
