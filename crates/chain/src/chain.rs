@@ -37,6 +37,12 @@ pub trait Chain {
         }
     }
 
+    /// How much of a batch an event takes up under [`Config::fill_batches`](crate::Config::fill_batches). At 1 or more it
+    /// runs alone.
+    fn share_of_batch(&self, _input: &Self::Input) -> f64 {
+        1.0
+    }
+
     /// The kernels to compile at start-up, in parallel. Only these can be named in a table of launch sizes.
     fn kernels(&self) -> Vec<Entry> {
         Vec::new()

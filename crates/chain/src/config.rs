@@ -1,5 +1,6 @@
 //! How a chain is run.
 
+use crate::plan::MAX_BATCH;
 use crate::{Fault, LaunchSizes, Size};
 
 /// How a [`Runner`](crate::Runner) runs a chain. Only the choice of steps can change an output.
@@ -13,6 +14,7 @@ pub struct Config {
     pub(crate) streams: usize,
     pub(crate) lane_items: Option<usize>,
     pub(crate) batch: usize,
+    pub(crate) weighs_events: bool,
     pub(crate) pipeline: usize,
     pub(crate) launch_sizes: LaunchSizes,
     pub(crate) capacity_scale: f64,
@@ -32,6 +34,7 @@ impl Default for Config {
             streams: 1,
             lane_items: None,
             batch: 1,
+            weighs_events: false,
             pipeline: 1,
             launch_sizes: LaunchSizes::default(),
             capacity_scale: 1.0,
@@ -77,7 +80,13 @@ impl Config {
 
     /// How many events go to [`Chain::run_batch`](crate::Chain::run_batch) together.
     pub fn batch(self, batch: usize) -> Self {
-        Self { batch, ..self }
+        Self { batch, weighs_events: false, ..self }
+    }
+
+    /// In place of a fixed [`batch`](Self::batch), takes as many events together as fit by
+    /// [`Chain::share_of_batch`](crate::Chain::share_of_batch).
+    pub fn fill_batches(self) -> Self {
+        Self { batch: MAX_BATCH, weighs_events: true, ..self }
     }
 
     /// How many events or batches each device has at once, each with streams and memory of its own.

@@ -9,7 +9,7 @@ use crate::{Chain, Config, Error, Result, Step};
 const ALL_DUMPS: &str = "all";
 const MAX_STREAMS: usize = 256;
 const MAX_PIPELINE: usize = 64;
-const MAX_BATCH: usize = 1 << 16;
+pub const MAX_BATCH: usize = 1 << 16;
 
 /// Where a step runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

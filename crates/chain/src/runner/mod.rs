@@ -45,6 +45,8 @@ pub struct Finished<O> {
     pub device: DeviceInfo,
     /// The time from the start of its first attempt.
     pub elapsed: Duration,
+    /// How many events ran together in that time.
+    pub batch: usize,
     /// How often it was run again with more room.
     pub reruns: usize,
     /// Each fault that it met, and what was done about it.

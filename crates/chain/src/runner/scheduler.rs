@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::collections::VecDeque;
+use std::iter::Peekable;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
@@ -64,7 +65,7 @@ pub struct Scheduler<'a, C: Chain, S: Iterator> {
     chain: &'a C,
     devices: &'a mut [DeviceState],
     common: &'a Arc<Common>,
-    inputs: S,
+    inputs: Peekable<S>,
     /// In the order of their inputs.
     unfinished: VecDeque<Batch<'a, S::Item, C::Output>>,
     results: VecDeque<Delivery<S::Item, C::Output>>,
@@ -72,6 +73,7 @@ pub struct Scheduler<'a, C: Chain, S: Iterator> {
 
 impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Scheduler<'a, C, S> {
     pub fn new(chain: &'a C, devices: &'a mut [DeviceState], common: &'a Arc<Common>, inputs: S) -> Self {
+        let inputs = inputs.peekable();
         Self { chain, devices, common, inputs, unfinished: VecDeque::new(), results: VecDeque::new() }
     }
 
@@ -119,12 +121,28 @@ impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Scheduler<'a
     /// Adds a batch if there are more inputs and a device has room, and says whether it did.
     fn add_batch(&mut self) -> bool {
         let Some(device) = self.free_device() else { return false };
-        let inputs: Vec<_> = self.inputs.by_ref().take(self.common.plan.config.batch).map(Rc::new).collect();
+        let inputs = self.take_inputs();
         if inputs.is_empty() {
             return false;
         }
         self.unfinished.push_back(Batch::new(inputs, device));
         true
+    }
+
+    /// Those of the next batch.
+    fn take_inputs(&mut self) -> Vec<Rc<I>> {
+        let (chain, config) = (self.chain, &self.common.plan.config);
+        let share = |input: &I| if config.weighs_events { chain.share_of_batch(input.borrow()) } else { 0.0 };
+        let (mut inputs, mut filled) = (Vec::new(), 0.0);
+        while inputs.len() < config.batch
+            && filled < 1.0
+            && let Some(input) =
+                self.inputs.next_if(|input| inputs.is_empty() || filled + share(input) <= 1.0)
+        {
+            filled += share(&input);
+            inputs.push(Rc::new(input));
+        }
+        inputs
     }
 
     /// Cancels a device's other batches and frees all its memory. Says whether it had any other slot.
@@ -235,12 +253,13 @@ impl<'a, C: Chain, I: Borrow<C::Input> + 'a, S: Iterator<Item = I>> Scheduler<'a
             Ok(parts) => parts,
             Err(error) => return self.results.extend(inputs.map(|input| (input, Err(error.clone())))),
         };
-        let elapsed = started.elapsed();
+        let (elapsed, batch) = (started.elapsed(), outputs.len());
         for (input, output) in inputs.zip(outputs) {
             let finished = Finished {
                 output,
                 device: info.clone(),
                 elapsed,
+                batch,
                 reruns,
                 recoveries: recoveries.clone(),
                 profile: std::mem::take(&mut profile),
