@@ -63,8 +63,12 @@ impl<'a, S> Thread<'a, S> {
     /// all that the others leave.
     #[inline(always)]
     fn share(self, len: usize, index: usize, count: usize, run: impl FnOnce() -> usize) -> Stride {
+        // No loop gets this far. These bounds show the compiler that the index cannot wrap or stand still, so that it
+        // makes vector code for a step of 1. With `clamp` it does not.
+        const FAR: usize = usize::MAX >> 1;
+        let len = len.min(FAR);
         if !self.at.in_runs {
-            return Stride { next: index, end: len, step: count };
+            return Stride { next: index, end: len, step: (count & FAR).max(1) };
         }
         let run = run();
         let bound = if index + 1 == count { usize::MAX } else { (index + 1) * run };

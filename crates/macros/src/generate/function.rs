@@ -13,7 +13,7 @@ use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility, parse_quote};
 
-use super::{advice, cpu, describe};
+use super::{advice, cpu, describe, inlining};
 use crate::hidden;
 use crate::parse::marks::Called;
 use crate::parse::options::Options;
@@ -229,9 +229,8 @@ impl<'a> Function<'a> {
         let mut plain = block.clone();
         plain.stmts.insert(0, syn::Stmt::Item(syn::Item::Verbatim(quote!(#error #inside))));
         let cpu_sig = Signature { ident: self.cpu_name(), constness: None, ..sig.clone() };
-        // Inlined code is compiled with the instruction set that the launch chose.
-        let inline = (!attrs.iter().any(|attribute| attribute.path().is_ident("inline")))
-            .then(|| quote!(#[cfg_attr(debug_assertions, inline)] #[cfg_attr(not(debug_assertions), inline(always))]));
+        let inline =
+            (!attrs.iter().any(|attribute| attribute.path().is_ident("inline"))).then(inlining::attribute);
         let (kept, head) = match (sig.constness, self.options.extension) {
             (Some(_), _) => (quote!(#(#attrs)* #vis #sig #block), companion_attributes(attrs)),
             (None, true) => (quote!(), quote!(#(#attrs)* #[doc(hidden)])),

@@ -10,6 +10,7 @@ mod describe;
 mod extension;
 mod function;
 mod hidden;
+mod inlining;
 pub mod item;
 pub mod kernel;
 pub mod kernel_function;
