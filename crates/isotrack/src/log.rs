@@ -9,9 +9,10 @@ thread_local!(static GATHERED: RefCell<Option<Vec<String>>> = const { RefCell::n
 
 /// Gives the lines that `work` says on this thread, in place of printing them.
 pub fn gather<R>(work: impl FnOnce() -> R) -> (R, Vec<String>) {
-    GATHERED.set(Some(Vec::new()));
+    // A thread of rayon's may take up one task within another.
+    let outer = GATHERED.replace(Some(Vec::new()));
     let result = work();
-    (result, GATHERED.take().unwrap_or_default())
+    (result, GATHERED.replace(outer).unwrap_or_default())
 }
 
 /// One write keeps the lines of several ranks from mixing.

@@ -118,8 +118,7 @@ impl Evidence {
             self.check_straight(points, tracks, clusters.geometry())?;
         }
         // With one side, collisions may well be at an end.
-        let has_one_side = clusters.geometry().sectors() == clusters.geometry().sectors_per_side();
-        if clusters.is_frame() || has_one_side {
+        if clusters.is_frame() || !clusters.geometry().has_two_sides() {
             Ok(())
         } else {
             self.check_vertices(tracks, clusters.geometry())

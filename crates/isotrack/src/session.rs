@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use isokern::Device;
 use isokern::backend::Process;
-use isokern_tpc::Geometry;
+use isokern_tpc::{Geometry, Grouper};
 
 use crate::input::{ClusterFile, Layout, LentTable, NamedGeometry};
 use crate::log;
@@ -55,6 +55,7 @@ pub struct Session {
     geometry: Geometry,
     choices: Choices,
     runner: LatestRunner,
+    grouper: Grouper,
     /// For the work on tables. A forked child would wait for ever on the threads of a pool, so it must not even drop this.
     pool: ManuallyDrop<Option<rayon::ThreadPool>>,
     process: Process,
@@ -76,6 +77,7 @@ impl Session {
             devices,
             choices,
             runner: LatestRunner::default(),
+            grouper: Grouper::default(),
             pool: ManuallyDrop::new(Some(pool)),
             process: Process::current(),
         })
@@ -145,7 +147,7 @@ impl Session {
         evidence: &mut Evidence,
     ) -> Result<Vec<Table>> {
         let bz = file.field(event, self.choices.bz)?;
-        let clusters = file.group(event, &self.devices)?;
+        let clusters = file.group(event, &self.grouper, &self.devices)?;
         let points = Points::if_in_doubt(file, event, bz)?;
         let finished =
             self.runner.in_field(bz.kg, &self.geometry, &self.choices, &self.devices)?.run(&clusters)?;

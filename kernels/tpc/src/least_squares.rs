@@ -1,5 +1,12 @@
 //! Linear least squares, in one order of operations on every machine.
 
+/// A measurement of a sum of unknowns, each with its factor.
+pub struct Measured {
+    pub terms: Vec<(usize, f64)>,
+    pub value: f64,
+    pub variance: f64,
+}
+
 /// The normal equations of some measurements.
 #[derive(Clone)]
 pub struct Equations {

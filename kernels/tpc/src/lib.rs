@@ -37,7 +37,7 @@ pub use chain::Tracker;
 pub use cluster::Cluster;
 pub use error::{ClusterFault, Error, Result};
 pub use geometry::{Geometry, PadRow};
-pub use input::Clusters;
+pub use input::{Clusters, Grouper};
 pub use settings::Settings;
 pub use track::Track;
 pub use tracks::{Label, Residual, Role, Tracks};

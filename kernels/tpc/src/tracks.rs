@@ -13,6 +13,7 @@ pub struct Tracks {
     pub(crate) labels: Vec<Label>,
     /// How often a time frame was cut.
     pub(crate) cuts: usize,
+    pub(crate) is_frame: bool,
 }
 
 /// Where a cluster is after any calibration, less where the other clusters of its track put that, in cm.

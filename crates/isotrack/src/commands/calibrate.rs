@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use isokern::Device;
-use isokern_tpc::Geometry;
 use isokern_tpc::calibration::{Calibrator, Improved};
+use isokern_tpc::{Geometry, Grouper};
 
 use super::reconstruct::inputs;
 use crate::input::{ClusterFile, Layout};
@@ -80,14 +80,16 @@ fn improve(
     devices: &[Device],
 ) -> Result<Improved> {
     let mut calibrator = Calibrator::new(geometry, &choices.settings, &choices.calibration)?;
+    let grouper = Grouper::default();
     let mut latest = LatestRunner::default();
     for path in files {
         let file = ClusterFile::read(path, geometry, layout)?;
         file.check_field(choices.bz)?;
         for event in 0..file.events() {
             let runner = latest.in_field(file.field(event, choices.bz)?.kg, geometry, choices, devices)?;
-            let finished =
-                runner.run(&file.group(event, devices)?).with_context(|| path.display().to_string())?;
+            let finished = runner
+                .run(&file.group(event, &grouper, devices)?)
+                .with_context(|| path.display().to_string())?;
             calibrator.add(&file.clusters(event)?, &finished.output);
         }
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use isokern_chain::{Config, LaunchSizes, Tuner};
+use isokern_tpc::Grouper;
 
 use crate::input::{ClusterFile, Layout, read_text};
 use crate::options::{DeviceOptions, TrackerOptions, output_path};
@@ -61,7 +62,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let file = ClusterFile::read(hits, geometry, layout)?;
     file.check_field(choices.bz)?;
     let chain = choices.tracker(geometry, file.field(0, choices.bz)?.kg)?;
-    let clusters = file.group(0, &devices)?;
+    let clusters = file.group(0, &Grouper::default(), &devices)?;
     drop(file);
     let tuned = tuner.run(chain, &devices[0], &clusters, |expected, found| expected == found)?;
     document.write(&tuned.sizes.to_string())?;

@@ -15,7 +15,7 @@ pub use clusters::{ClusterFile, Layout, is_alice_tree};
 pub use geometry::{NamedGeometry, RecordedGeometry};
 pub use listing::{EXTENSIONS, list_files};
 pub use origin::Origin;
-pub use table::{Cell, Cells, LentColumn, LentTable, MAX_ROWS, Numbers, read_columns, read_like};
+pub use table::{Cell, Cells, LentColumn, LentTable, MAX_ROWS, Numbers, check_room, read_columns, read_like};
 pub use text::{is_standard_input, read as read_text, standard_input};
 
 pub use crate::format::find_table;

@@ -66,7 +66,8 @@ impl Stream {
         text.try_reserve_exact(self.length.try_into()?).map_err(|_| OutOfMemory)?;
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-        let mut source = decoder.build(Kept::new(self.bytes)).take(MAX_BYTES + 1);
+        let mut source =
+            decoder.build_with_buffer(Kept::new(self.bytes), vec![0; BUFFER_BYTES])?.take(MAX_BYTES + 1);
         let read = source.read_to_string(&mut text);
         // This comes first, as the limit may cut a letter in two.
         check_size(MAX_BYTES + 1 - source.limit())?;

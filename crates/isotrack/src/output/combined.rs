@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Data, Folder, Set, Table};
@@ -85,12 +86,14 @@ impl Combined {
 
     /// Adds an event, whose rows are these in each of `tables`.
     pub fn push(&mut self, mut entry: Entry, tables: &[Table], rows: &[Range<usize>]) -> Result<()> {
-        for ((own, table), rows) in self.tables.iter_mut().zip(tables).zip(rows) {
+        for (own, rows) in self.tables.iter().zip(rows) {
             ensure!(
                 (own.rows() + rows.len()) as u64 <= MAX_ROWS,
                 "the table {} would have over {MAX_ROWS} rows, which is the limit: combine fewer events",
                 own.name
             );
+        }
+        for ((own, table), rows) in self.tables.iter_mut().zip(tables).zip(rows) {
             own.append(table, rows.clone());
             entry.rows.insert(own.name.into(), rows.len());
         }
@@ -129,7 +132,7 @@ impl Combined {
         // A table's texts last as long as the process, and each name is short and written once or twice.
         let names = Vec::from_iter(entries.iter().map(|entry| &*entry.event.clone().leak()));
         folder.replace(about, |draft| {
-            for mut table in tables {
+            tables.into_par_iter().try_for_each(|mut table| {
                 let of_rows = entries
                     .iter()
                     .enumerate()
@@ -139,8 +142,8 @@ impl Combined {
                     None => of_rows.map(|at| names[at]).collect(),
                 };
                 table.columns.insert(0, ("event", events));
-                draft.write_table(table, format)?;
-            }
+                draft.write_table(table, format)
+            })?;
             Ok(fs::write(draft.path().join(EVENTS_FILE), serde_json::to_string_pretty(&entries)? + "\n")?)
         })
     }

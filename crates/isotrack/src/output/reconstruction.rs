@@ -44,7 +44,7 @@ pub fn tables(geometry: &Geometry, bz_kg: f32, settings: &Settings, tracks: &Tra
 /// Writes the tables and, last, `summary.json`.
 pub fn write_reconstruction(folder: &Folder, tables: Vec<Table>, summary: &Summary) -> Result<()> {
     folder.replace(summary, |draft| {
-        tables.into_iter().try_for_each(|table| draft.write_table(table, summary.request.format))
+        tables.into_par_iter().try_for_each(|table| draft.write_table(table, summary.request.format))
     })
 }
 

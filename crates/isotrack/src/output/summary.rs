@@ -69,6 +69,8 @@ pub struct Summary<'a> {
     pub pieces: usize,
     /// Whether the field was the file's own.
     pub bz_from_file: bool,
+    /// The events that its times are of.
+    pub batch: usize,
     pub reruns: usize,
     pub recoveries: &'a [String],
     /// For the whole file.

@@ -111,3 +111,33 @@ fn occupancy_is_drawn_for_each_round() {
         picture.starts_with("<svg") && picture.matches("% busy").count() == 4 && picture.contains("<path")
     );
 }
+
+#[test]
+fn with_no_flags_events_are_batched_and_overlapped_which_changes_no_byte_and_no_order() {
+    let scratch = Scratch::new();
+    let all = scratch.simulate_events(3);
+    for number in 0..12 {
+        let single = scratch.read(&format!("events/{}/hits.csv", number % 3 + 1));
+        let text = match number {
+            3 | 8 => "hit_id,sector\n",
+            5 => &all,
+            1 | 6 => single.trim_end(),
+            _ => &single,
+        };
+        scratch.write(&format!("in/{number:02}.csv"), text);
+    }
+    let run = |flags: &str| {
+        _ = std::fs::remove_dir_all(scratch.path("out"));
+        let output = scratch.run(&format!("reconstruct in --out out {flags}")).code(1).get_output().clone();
+        let [out, error] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        let fates = Vec::from_iter(out.lines().map(|line| line.rsplit(", ").next().unwrap().to_owned()));
+        let said = |start| Vec::from_iter(error.lines().filter(|it| it.starts_with(start)).map(String::from));
+        let summary: Value = serde_json::from_str(&scratch.read("out/11/summary.json")).unwrap();
+        (summary["batch"].clone(), (scratch.files("out"), fates, said("warning"), said("error")))
+    };
+    let (alone, expected) = run("--threads 1 --batch 1 --pipeline 1");
+    let (together, found) = run("--threads 4");
+    assert_eq!([alone, together], [1, 12]);
+    assert_eq!([expected.1.len(), expected.2.len(), expected.3.len()], [12, 2, 3]);
+    assert!(found == expected);
+}

@@ -50,10 +50,10 @@ impl Analysis {
     pub fn new(geometry: &Geometry, bz_kg: f32, settings: &Settings, tracks: &Tracks) -> Result<Self> {
         settings::check_field(bz_kg)?;
         settings::check_settings(settings, geometry)?;
+        let is_frame = tracks.is_frame;
         let (chamber, tracks) = (Chamber::new(geometry, bz_kg, settings), tracks.tracks.clone());
         let nearest =
             tracks.par_iter().with_min_len(PIECE).map(|track| chamber.to_beam_line(track)).collect();
-        let is_frame = tracks.iter().any(|track| !track.is_timed);
         let mut analysis = Self { chamber, tracks, nearest, is_frame };
         analysis.link_cosmics();
         Ok(analysis)

@@ -7,7 +7,7 @@ use isokern::maths::double;
 
 use super::Analysis;
 use super::flight::{D, Flight, Z};
-use crate::least_squares::{Equations, miss};
+use crate::least_squares::{Equations, Measured, miss};
 
 /// The density of keys is taken within this distance, and a fit's tracks within the next, in cm.
 const CORE_CM: f64 = 0.5;
@@ -39,13 +39,6 @@ pub struct Vertex {
     pub chi2: f32,
     /// Their places among the event's tracks, in order.
     pub tracks: Vec<u32>,
-}
-
-/// A sum of the unknowns that a track measures.
-struct Measured {
-    terms: Vec<(usize, f64)>,
-    value: f64,
-    variance: f64,
 }
 
 struct Candidate {

@@ -83,7 +83,7 @@ impl Distortions {
         let ([radii, _, depths], rows) = (&self.axes, geometry.rows());
         let [inner, outer, length] =
             [rows[0].x, rows[rows.len() - 1].x, geometry.drift_length_cm()].map(f64::from);
-        if depths[0] >= 0.0 && geometry.sectors() > geometry.sectors_per_side() {
+        if depths[0] >= 0.0 && geometry.has_two_sides() {
             return Err(refuse("the map needs nodes at both negative and positive z"));
         }
         within("the map's greatest r, in cm,", radii[radii.len() - 1], [inner, 2.0 * outer])?;

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::response::Response;
-use super::seams::{self, Measured, Point};
+use super::seams::{self, Point};
 use super::{Calibration, StackShift};
 use crate::detector::Sector;
-use crate::least_squares::{Equations, miss};
+use crate::least_squares::{Equations, Measured, miss};
 use crate::{Cluster, Geometry, Result, Settings, Track, Tracks};
 
 /// Slower tracks scatter too much, in GeV.

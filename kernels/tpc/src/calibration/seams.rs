@@ -1,6 +1,6 @@
 //! The jump of one track where it passes from one stack to another.
 
-use crate::least_squares::{Equations, miss};
+use crate::least_squares::{Equations, Measured, miss};
 
 /// A jump is measured with this many clusters on each side, at least and at most.
 const CLUSTERS: [usize; 2] = [6, 20];
@@ -20,13 +20,6 @@ pub struct Point {
     pub axis: [f64; 2],
     /// What its z gains for each unit of excess in the drift velocity.
     pub drift_cm: f64,
-}
-
-/// A measurement of a sum of unknown shifts, each with its factor.
-pub struct Measured {
-    pub terms: Vec<(usize, f64)>,
-    pub value: f64,
-    pub variance: f64,
 }
 
 pub struct Seam {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use isokern::prelude::*;
-use isokern_chain::{Lane, Result};
+use isokern_chain::{Lane, Pooled, Result};
 
 use super::Tracker;
 use crate::detector::Conditions;
@@ -43,7 +43,7 @@ impl<'a> Batch<'a> {
             conditions: Conditions { is_continuous: start_us.is_some(), ..tracker.conditions },
             time_bins: TimeBins::covering(span_us, &tracker.settings.errors),
             slabs: Slabs::new(tracker.conditions.shape, events.len(), start_us.map(|_| span_us[1])),
-            has_charges: events.iter().any(|event| !event.clusters.charges.is_empty()),
+            has_charges: events.iter().any(|event| event.clusters.charges.is_some()),
             usual_us: start_us.unwrap_or_default() + f64::from(tracker.settings.collision_time_us),
         })
     }
@@ -110,9 +110,9 @@ impl<'a> Batch<'a> {
         clusters: ViewMut<RawCluster>,
         charges: ViewMut<f32>,
     ) -> Result<()> {
-        self.upload_column(lane, sectors, clusters, |all| &all.positions, RawCluster::default())?;
+        self.upload_column(lane, sectors, clusters, |all| Some(&all.positions), RawCluster::default())?;
         if self.has_charges {
-            self.upload_column(lane, sectors, charges, |all| &all.charges, NO_CHARGE)?;
+            self.upload_column(lane, sectors, charges, |all| all.charges.as_ref(), NO_CHARGE)?;
         }
         Ok(())
     }
@@ -135,7 +135,7 @@ impl<'a> Batch<'a> {
         lane: &Lane,
         sectors: &Range<usize>,
         mut to: ViewMut<T>,
-        column: fn(&Clusters) -> &Pinned<T>,
+        column: fn(&Clusters) -> Option<&Pooled<T>>,
         missing: T,
     ) -> Result<()> {
         let mut filled = 0;
@@ -146,9 +146,11 @@ impl<'a> Batch<'a> {
             );
             let to = to.view_mut().slice_mut(filled..filled + own.len())?;
             filled += own.len();
-            if from.is_empty() {
+            let Some(from) = from else {
                 lane.send(to, |values| values.fill(missing))?;
-            } else if event.is_whole() {
+                continue;
+            };
+            if event.is_whole() {
                 lane.copy(from.slice(own)?, to)?;
             } else {
                 // The lane would keep what it stages until the whole frame is done.

@@ -22,6 +22,7 @@ use crate::calibration::Calibration;
 use crate::calibration::response::Response;
 use crate::detector::Conditions;
 use crate::frame::{Piece, Stitcher};
+use crate::merger::list::MAX_SECTORS;
 use crate::{Clusters, Error, Geometry, Settings, Tracks, settings};
 
 /// A frame is cut so that this many bytes for each cluster, and these besides, are within the memory limit.
@@ -29,6 +30,9 @@ const BYTES_PER_CLUSTER: usize = 140;
 const OTHER_BYTES: usize = 4 << 20;
 /// With no limit, a piece still has no more clusters than this.
 const MAX_PIECE: usize = 1 << 25;
+
+/// A batch is filled with this many clusters and rows, which keep a large GPU busy.
+const BATCH_ITEMS: usize = 1 << 20;
 
 const SECTOR: &str = "sector";
 const MERGE: &str = "merge";
@@ -228,6 +232,14 @@ impl Chain for Tracker {
             outputs.extend(self.reconstruct(run, &pieces).await?.into_iter().map(|output| output.tracks));
         }
         Ok(outputs)
+    }
+
+    fn share_of_batch(&self, event: &Clusters) -> f64 {
+        if event.is_frame() {
+            return 1.0;
+        }
+        let items = event.len() + event.row_starts.len();
+        (items as f64 / BATCH_ITEMS as f64).max(self.geometry.slots() as f64 / MAX_SECTORS as f64)
     }
 
     fn kernels(&self) -> Vec<Entry> {

@@ -124,6 +124,7 @@ fn share_out(
             tracks: Tracks {
                 tracks,
                 hit_ids: room.hit_ids.fill(0..hits, |index| own_ids[index]),
+                is_frame: batch.conditions.is_continuous,
                 ..Tracks::default()
             },
             ..Output::default()

@@ -93,7 +93,7 @@ impl Stitcher {
 
         let mut labels = std::mem::take(&mut self.whole.labels);
         labels.iter_mut().for_each(|label| label.track = places[label.track as usize]);
-        let mut sorted = Tracks { labels, cuts: self.whole.cuts, ..Tracks::default() };
+        let mut sorted = Tracks { labels, cuts: self.whole.cuts, is_frame: true, ..Tracks::default() };
         sorted.hit_ids.reserve_exact(self.whole.hit_ids.len());
         let unsorted = Vec::from_iter(self.whole.with_residuals());
         for old in order {

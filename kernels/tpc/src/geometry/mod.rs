@@ -119,6 +119,11 @@ impl Geometry {
         self.0.turns.len()
     }
 
+    /// Whether it is read out at both ends.
+    pub fn has_two_sides(&self) -> bool {
+        self.0.description.sides == 2
+    }
+
     /// The sectors that kernels count, for which a chamber with one side has another that is empty.
     pub(crate) fn slots(&self) -> usize {
         2 * self.sectors_per_side()

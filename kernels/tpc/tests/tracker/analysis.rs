@@ -178,6 +178,21 @@ fn each_collision_has_one_vertex_at_its_place_and_time() {
 }
 
 #[test]
+fn a_frame_in_which_every_track_is_timed_still_gives_its_vertex_a_time() {
+    let pion = |k: i32| {
+        let k = f64::from(k);
+        Source::new(Species::Pion, 1, 1.0, 0.5 + k, -0.1 - 0.01 * k).born_at([0.0, 0.0, 8.0])
+    };
+    let settings = simulation::Settings::new(System::ProtonProton).noise(0.0).rate_khz(10.0);
+    let mut event = simulate_particles(&settings, &[0, 1, 2, 3, 4, 5].map(pion));
+    event.clusters.iter_mut().for_each(|cluster| cluster.time = cluster.time.map(|time| time + 500.0));
+    let (tracks, analysis) = analyse(&Setup::usual(), &event);
+    assert!(tracks.iter().all(|(track, _)| track.is_timed));
+    let [vertex] = &analysis.vertices()[..] else { panic!("there is not one vertex") };
+    assert!((vertex.time - 500.0 - event.particles[0].time).abs() < 0.1, "{vertex:?}");
+}
+
+#[test]
 fn a_vertex_whose_sides_may_be_of_two_collisions_has_a_large_error() {
     let event = simulate(&simulation::Settings::new(System::ProtonProton).collisions(100).rate_khz(50.0));
     let (tracks, analysis) = analyse(&Setup::usual(), &event);

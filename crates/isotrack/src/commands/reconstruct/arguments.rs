@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use isokern::Device;
 use isokern_chain::{Config, Fault, Size};
 
 use crate::format::Format;
@@ -66,12 +67,12 @@ struct ChainOptions {
     /// Sectors in each launch [default: one group for each stream]
     #[arg(long, value_name = "N")]
     lane_sectors: Option<usize>,
-    /// Put N events into each set of launches
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    batch: usize,
-    /// Keep N events or batches under way on each device
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pipeline: usize,
+    /// Put N events into each set of launches [default: as many as have a million clusters]
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
+    /// Keep N events or batches under way on each device [default: 2 on a GPU]
+    #[arg(long, value_name = "N")]
+    pipeline: Option<usize>,
     /// A TOML table of launch sizes, which beats the built-in one
     #[arg(long, value_name = "FILE")]
     launch_sizes: Option<PathBuf>,
@@ -160,6 +161,22 @@ impl Arguments {
         Ok(())
     }
 
+    /// Adds the batches and the pipeline that no flag has chosen, unless the run is to show single events or to save memory.
+    pub fn for_throughput(&self, mut config: Config, device: &Device) -> Config {
+        let Self { chain, faults, inspect, .. } = self;
+        let looks_inside = inspect.debug > 0 || inspect.dump.is_some() || inspect.occupancy.is_some();
+        if looks_inside || self.repeat.is_some() || faults.memory_limit.is_some() {
+            return config;
+        }
+        if chain.batch.is_none() {
+            config = config.fill_batches();
+        }
+        if chain.pipeline.is_none() && device.info().is_gpu {
+            config = config.pipeline(2);
+        }
+        config
+    }
+
     pub fn config(&self, files: usize) -> Result<Config> {
         let Self { chain, faults, inspect, .. } = self;
         self.check_event_count(files)?;
@@ -173,8 +190,8 @@ impl Arguments {
         let mut config = Config::new()
             .streams(chain.streams)
             .lane_items(chain.lane_sectors)
-            .batch(chain.batch)
-            .pipeline(chain.pipeline)
+            .batch(chain.batch.unwrap_or(1))
+            .pipeline(chain.pipeline.unwrap_or(1))
             .capacity_scale(chain.capacity_scale)
             .memory_limit(faults.memory_limit)
             .inject(faults.inject_fault)

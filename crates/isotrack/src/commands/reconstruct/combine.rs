@@ -1,27 +1,28 @@
 //! `--combine`: each process stores its events in hidden parts as it goes, and at the end the first merges them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use isokern_tpc::Tracks;
 use serde::Serialize;
 
 use super::feed::Event;
-use super::names::Input;
+use super::kept::Judge;
 use super::plan::Plan;
 use crate::format::Format;
-use crate::input::{Origin, RecordedGeometry};
+use crate::input::{MAX_ROWS, Origin, RecordedGeometry};
 use crate::output::{
     Combined, Entry, FORMAT_VERSION, Provenance, Set, Table, checksum, read_entries, tables,
 };
 use crate::team::RunId;
 
 const PARTS: &str = ".isotrack-parts";
-/// A part is stored when it is this old or this long, so a kill loses little.
+/// A part is stored when it is this old, so a kill loses little.
 const PART_TIME: Duration = Duration::from_secs(10);
+/// A rank also stores one that is this long. A process that is alone will hold all rows anyway.
 const PART_ROWS: usize = 4 << 20;
 
 /// The summary of a combined set, or of a part.
@@ -40,7 +41,7 @@ struct About<'a> {
 }
 
 /// The checksums of an event's request, and of what it has in common with the others.
-fn checksums(plan: &Plan, origin: &Origin) -> [String; 2] {
+pub fn checksums(plan: &Plan, origin: &Origin) -> [String; 2] {
     let Plan { arguments, choices, .. } = plan;
     let request = arguments.request(origin, choices.bz.map(|bz| bz.kg), choices);
     let shared =
@@ -73,7 +74,7 @@ fn parts(plan: &Plan) -> Vec<PathBuf> {
 }
 
 /// The combined sets in `--out` that a run builds on: all if it resumes, and otherwise its own.
-fn stored(plan: &Plan, run_id: Option<RunId>) -> Vec<PathBuf> {
+pub fn stored(plan: &Plan, run_id: Option<RunId>) -> Vec<PathBuf> {
     let is_wanted = |path: &PathBuf| {
         let record = plan.folder(path, Set::Tracks).record().filter(|record| record.events.is_some());
         record.is_some_and(|it| {
@@ -83,101 +84,18 @@ fn stored(plan: &Plan, run_id: Option<RunId>) -> Vec<PathBuf> {
     [plan.arguments.out.clone()].into_iter().chain(parts(plan)).filter(is_wanted).collect()
 }
 
-/// Tells what this run makes of the events of earlier ones.
-struct Judge<'a> {
-    plan: &'a Plan<'a>,
-    inputs: HashMap<PathBuf, (&'a Input, Origin)>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(plan: &'a Plan) -> Self {
-        let origins = plan.inputs.iter().map(|input| (input, plan.origin(input)));
-        Self { plan, inputs: origins.filter_map(|it| Some((it.1.input_path.clone()?, it))).collect() }
-    }
-
-    /// Whether the run would make it as it is. `None` if its file is not among the run's.
-    fn is_current(&self, entry: &Entry) -> Option<bool> {
-        let (input, origin) = self.inputs.get(entry.input_path.as_ref()?)?;
-        let origin = Origin { event: entry.input_event.clone(), ..origin.clone() };
-        Some(
-            entry.event == input.name_of(origin.event.as_deref())
-                && entry.request == checksums(self.plan, &origin)[0],
-        )
-    }
-}
-
-/// The events that `--resume` keeps.
-#[derive(Default)]
-pub struct Kept {
-    by_name: HashMap<String, Entry>,
-    /// What the events of the run's files are called, if each has only one.
-    file_names: HashSet<String>,
-}
-
-impl Kept {
-    /// Fails if the run would lose other files' results, or mix them with its own of other settings.
-    pub fn find(plan: &Plan) -> Result<Self> {
-        let (arguments, mut by_name) = (plan.arguments, HashMap::new());
-        let (out, record) = (arguments.out.display(), plan.folder(&arguments.out, Set::Tracks).record());
-        let is_combined = record.as_ref().is_some_and(|it| it.events.is_some());
-        let of_files = plan.inputs.iter().filter(|input| input.folder != Path::new(""));
-        let file_names = of_files.map(|input| input.name_of(None)).collect();
-        if !arguments.resume {
-            if let Some(missing) = plan.inputs.iter().find(|input| input.is_missing()).filter(|_| is_combined)
-            {
-                bail!(
-                    "{} is missing, and {out} may hold its results: leave it out, or keep them with --combine --resume",
-                    missing.path.display()
-                );
-            }
-            return Ok(Self { by_name, file_names });
-        }
-        ensure!(
-            arguments.combine || !is_combined,
-            "{out} holds combined results: give --combine, or write elsewhere"
-        );
-        if !arguments.combine {
-            return Ok(Self::default());
-        }
-        ensure!(
-            is_combined || record.is_none(),
-            "{out} holds the results of one event, which --combine would replace: write elsewhere, or leave out --resume"
-        );
-        let (judge, [_, settings]) = (Judge::new(plan), checksums(plan, &plan.origin(&plan.inputs[0])));
-        for path in stored(plan, None) {
-            let folder = plan.folder(&path, Set::Tracks);
-            folder.check(&[])?;
-            if let Some(lost) = folder.record().and_then(|record| record.lost_in(&path).cloned()) {
-                bail!("{} has lost {lost}, so its events cannot be kept: leave out --resume", path.display());
-            }
-            for entry in
-                read_entries(&path)?.into_iter().filter(|entry| judge.is_current(entry) != Some(false))
-            {
-                ensure!(
-                    entry.settings == settings,
-                    "{out} holds event {} of another file, which was made with other settings: name that file too, or write elsewhere",
-                    entry.event
-                );
-                by_name.insert(entry.event.clone(), entry);
-            }
-        }
-        Ok(Self { by_name, file_names })
-    }
-
-    /// Whether it has this event. It fails if another file's has the name.
-    pub fn has(&self, name: &str, origin: &Origin) -> Result<bool> {
-        ensure!(
-            origin.event.is_none() || !self.file_names.contains(name),
-            "a file and an event of another file would both be called {name}: rename one of the files"
-        );
-        let Some(entry) = self.by_name.get(name) else { return Ok(false) };
-        if entry.input_path == origin.input_path {
-            return Ok(origin.input_path.is_some() && entry.input_event == origin.event);
-        }
-        bail!(
-            "the results already hold an event {name}, of {}: name both files, or write elsewhere",
-            entry.input_path.as_deref().unwrap_or("standard input".as_ref()).display()
-        )
+pub fn entry(plan: &Plan, run_id: RunId, event: &Event) -> Entry {
+    let [request, settings] = checksums(plan, &event.origin);
+    Entry {
+        event: event.name.clone(),
+        input_path: event.origin.input_path.clone(),
+        input_event: event.origin.event.clone(),
+        bz: event.bz_kg,
+        clusters: event.clusters.len(),
+        rows: Default::default(),
+        run_id: run_id.to_string(),
+        request,
+        settings,
     }
 }
 
@@ -186,30 +104,19 @@ impl Kept {
 pub struct Pending(Option<(Combined, Instant)>);
 
 impl Pending {
-    pub fn add(&mut self, plan: &Plan, run_id: RunId, event: &Event, tables: &[Table]) -> Result<()> {
+    pub fn add(&mut self, plan: &Plan, entry: Entry, tables: &[Table]) -> Result<()> {
         let (events, _) = match &mut self.0 {
             Some(pending) => pending,
             none => none.insert((Combined::new(&blanks(plan)?), Instant::now())),
         };
-        let [request, settings] = checksums(plan, &event.origin);
-        let entry = Entry {
-            event: event.name.clone(),
-            input_path: event.origin.input_path.clone(),
-            input_event: event.origin.event.clone(),
-            bz: event.bz_kg,
-            clusters: event.clusters.len(),
-            rows: Default::default(),
-            run_id: run_id.to_string(),
-            request,
-            settings,
-        };
         events.push(entry, tables, &Vec::from_iter(tables.iter().map(|table| 0..table.rows())))
     }
 
-    pub fn is_due(&self) -> bool {
+    pub fn is_due(&self, is_alone: bool) -> bool {
+        let most_rows = if is_alone { MAX_ROWS as usize / 2 } else { PART_ROWS };
         self.0
             .as_ref()
-            .is_some_and(|(events, since)| since.elapsed() > PART_TIME || events.rows() > PART_ROWS)
+            .is_some_and(|(events, since)| since.elapsed() > PART_TIME || events.rows() > most_rows)
     }
 
     pub fn store(&mut self, plan: &Plan, run_id: RunId) -> Result<()> {
@@ -220,8 +127,8 @@ impl Pending {
     }
 }
 
-/// Merges the parts and any earlier results that stay, and gives the numbers of events that are there and that are gone.
-pub fn finish(plan: &Plan, run_id: RunId) -> Result<[usize; 2]> {
+/// Merges the parts, the last events and any earlier results that stay, and gives the numbers of events that are there and that are gone.
+pub fn finish(plan: &Plan, run_id: RunId, last: Pending) -> Result<[usize; 2]> {
     let (out, blanks, judge) = (&plan.arguments.out, blanks(plan)?, Judge::new(plan));
     let is_wanted =
         |entry: &Entry| entry.run_id == run_id.to_string() || judge.is_current(entry) != Some(false);
@@ -232,6 +139,7 @@ pub fn finish(plan: &Plan, run_id: RunId) -> Result<[usize; 2]> {
             sets.push(Combined::read(&path, &blanks)?);
         }
     }
+    sets.extend(last.0.map(|(events, _)| events));
     let all = Combined::merge(&sets, &blanks, is_wanted)?;
     drop(sets);
     let names: HashSet<_> = all.entries.iter().map(|entry| &entry.event).collect();

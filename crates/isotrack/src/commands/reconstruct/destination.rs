@@ -47,10 +47,10 @@ pub fn claim<'a>(plan: &Plan<'a>, ranks: Option<usize>) -> Result<Vec<Place<'a>>
     let inputs = Inputs::new(plan);
     let mut earlier = Vec::new();
     for (set, root) in roots(plan) {
-        if !plan.locks.borrow().iter().any(|lock| lock.covers(root)) {
-            Lock::check_above(root, &plan.locks.borrow())?;
+        if !plan.locks().iter().any(|lock| lock.covers(root)) {
+            Lock::check_above(root, &plan.locks())?;
             let lock = Lock::take(root)?;
-            plan.locks.borrow_mut().push(lock);
+            plan.locks().push(lock);
         }
         let combines = plan.arguments.combine && set == Set::Tracks;
         let planned = if combines { [PathBuf::new()].into() } else { planned_folders(plan, root) };

@@ -2,16 +2,23 @@
 
 use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, ensure};
 use isokern::Device;
-use isokern_tpc::Clusters;
+use isokern_tpc::{Clusters, Grouper};
+use rayon::Scope;
 
+use super::ahead::{Ahead, Limit};
+use super::files::{Files, Held};
 use super::plan::Plan;
-use crate::input::{ClusterFile, Origin};
+use crate::input::Origin;
 use crate::sanity::Points;
 use crate::team::{Queue, Ticket};
+
+/// The weight is in clusters. It is enough for the next batch or two.
+const GROUPING: Limit = Limit { tasks: 512, weight: 1 << 21 };
 
 /// An event that has been read.
 pub struct Event<'a> {
@@ -62,80 +69,91 @@ impl Turn {
     }
 }
 
-/// The file that is in memory.
-struct Held<'a> {
-    index: usize,
-    file: ClusterFile<'a>,
-    origin: Origin,
-    read: Duration,
-}
+/// A turn, with its event unless `--resume` finds that complete.
+pub type Prepared<'a> = (Turn, Result<Option<Event<'a>>>);
 
-pub struct Feed<'a> {
+pub struct Feed<'s, 'a> {
     plan: &'a Plan<'a>,
-    queue: &'a mut dyn Queue,
-    held: Option<Held<'a>>,
+    queue: &'s mut dyn Queue,
+    files: Files<'s, 'a>,
+    held: Option<Arc<Held<'a>>>,
+    grouper: Arc<Grouper>,
+    grouping: Ahead<'s, 'a, Prepared<'a>>,
 }
 
-impl<'a> Feed<'a> {
-    pub fn new(plan: &'a Plan<'a>, queue: &'a mut dyn Queue) -> Self {
-        Self { plan, queue, held: None }
+impl<'s, 'a> Feed<'s, 'a> {
+    /// With a scope it works ahead, and the queue must give all files in order, from `first`.
+    pub fn new(
+        plan: &'a Plan<'a>,
+        queue: &'s mut dyn Queue,
+        scope: Option<&'s Scope<'a>>,
+        first: usize,
+    ) -> Self {
+        let (files, grouping) = (Files::new(plan, scope, first), Ahead::new(scope, GROUPING));
+        Self { plan, queue, files, held: None, grouper: Arc::default(), grouping }
     }
 
-    /// The next turn, with its event unless `--resume` finds that complete.
-    pub fn next(&mut self, devices: &[Device]) -> Option<(Turn, Result<Option<Event<'a>>>)> {
+    pub fn next(&mut self, devices: &Arc<[Device]>) -> Option<Prepared<'a>> {
+        while (self.grouping.is_empty() || self.grouping.has_room_for(0))
+            && let Some((turn, held)) = self.take_turn()
+        {
+            let (plan, event) = (self.plan, turn.ticket.event);
+            let clusters = held.iter().flatten().map(|held| held.file.count(event)).sum();
+            let (grouper, devices) = (self.grouper.clone(), devices.clone());
+            let prepare = move |held: Arc<Held>| prepare(plan, &held, event, &grouper, &devices);
+            self.grouping
+                .start(clusters, move || (turn, held.and_then(|held| held.map_or(Ok(None), prepare))));
+        }
+        self.grouping.take()
+    }
+
+    /// The next turn, with its file unless that need not be read.
+    fn take_turn(&mut self) -> Option<(Turn, Result<Option<Arc<Held<'a>>>>)> {
         let held = self.held.as_ref().map(|held| held.index);
         let ticket = self.queue.take(held)?;
         let mut opened = Ok(());
         if held != Some(ticket.file) {
             self.held = None;
-            opened = self.open(ticket.file).map(|held| self.held = held);
+            opened = self.files.take(ticket.file).map(|held| self.held = held.map(Arc::new));
         }
         let events = self.held.as_ref().map_or(1, |held| held.file.events());
         if held != Some(ticket.file) {
             self.queue.announce(ticket.file, events);
         }
-        let prepare =
-            |()| self.held.as_ref().map_or(Ok(None), |held| self.prepare(held, ticket.event, devices));
-        Some((Turn { ticket, events }, opened.and_then(prepare)))
+        // The thread that groups a file's last event then frees it.
+        let held = if ticket.event + 1 < events { self.held.clone() } else { self.held.take() };
+        Some((Turn { ticket, events }, opened.map(|()| held)))
     }
+}
 
-    /// `None` for a file of one event that is complete, which need not be read.
-    fn open(&self, index: usize) -> Result<Option<Held<'a>>> {
-        let Plan { arguments, inputs, geometry, choices, .. } = self.plan;
-        let origin = self.plan.origin(&inputs[index]);
-        if self.plan.may_skip(&inputs[index], &origin).unwrap_or(false) {
-            return Ok(None);
-        }
-        let start = Instant::now();
-        let file = ClusterFile::read(&inputs[index].path, geometry, &arguments.layout)?;
-        arguments.check_event_count(file.events())?;
-        file.check_field(choices.bz)?;
-        Ok(Some(Held { index, file, origin, read: start.elapsed() }))
+fn prepare<'a>(
+    plan: &'a Plan,
+    held: &Held,
+    event: usize,
+    grouper: &Grouper,
+    devices: &[Device],
+) -> Result<Option<Event<'a>>> {
+    let input = &plan.inputs[held.index];
+    ensure!(event < held.file.events(), "{} has changed during the run", input.path.display());
+    let origin = Origin { event: held.file.event_name(event), ..held.origin.clone() };
+    let folder = input.folder_of(origin.event.as_deref());
+    if plan.may_skip(input, &origin)? {
+        return Ok(None);
     }
-
-    fn prepare(&self, held: &Held, event: usize, devices: &[Device]) -> Result<Option<Event<'a>>> {
-        let input = &self.plan.inputs[held.index];
-        ensure!(event < held.file.events(), "{} has changed during the run", input.path.display());
-        let origin = Origin { event: held.file.event_name(event), ..held.origin.clone() };
-        let folder = input.folder_of(origin.event.as_deref());
-        if self.plan.may_skip(input, &origin)? {
-            return Ok(None);
-        }
-        let bz = held.file.field(event, self.plan.choices.bz)?;
-        let start = Instant::now();
-        let clusters = held.file.group(event, devices)?;
-        let group = start.elapsed();
-        let points = Points::if_in_doubt(&held.file, event, bz)?;
-        Ok(Some(Event {
-            input: &input.path,
-            name: input.name_of(origin.event.as_deref()),
-            origin,
-            folder,
-            clusters,
-            bz_kg: bz.kg,
-            points,
-            read: held.read,
-            group,
-        }))
-    }
+    let bz = held.file.field(event, plan.choices.bz)?;
+    let start = Instant::now();
+    let clusters = held.file.group(event, grouper, devices)?;
+    let group = start.elapsed();
+    let points = Points::if_in_doubt(&held.file, event, bz)?;
+    Ok(Some(Event {
+        input: &input.path,
+        name: input.name_of(origin.event.as_deref()),
+        origin,
+        folder,
+        clusters,
+        bz_kg: bz.kg,
+        points,
+        read: held.read,
+        group,
+    }))
 }

@@ -1,27 +1,31 @@
-//! One process's share of a run: takes events through the tracker, and gives each its verdict.
+//! One process's share of a run: takes events through the tracker, and recovers from a spoiled GPU.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::Write;
+use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use isokern::Device;
-use isokern_chain::{Config, Finished, MemoryUse, Profile, Runner};
-use isokern_tpc::{Tracker, Tracks};
+use isokern_chain::{Config, MemoryUse, Runner};
+use isokern_tpc::Tracker;
 
-use super::bar::Bar;
 use super::combine::Pending;
-use super::feed::{Event, Feed, Turn};
+use super::feed::{Feed, Prepared, Turn};
 use super::plan::Plan;
-use super::report;
+use super::report::{self, Tracked};
 use super::restart::Progress;
-use crate::input::{is_standard_input, standard_input};
-use crate::log::say;
+use super::verdicts::Verdicts;
+use crate::input::{check_room, is_standard_input, standard_input};
 use crate::output::Lock;
 use crate::sanity::Evidence;
-use crate::team::{Queue, Rank, Tally, Ticket};
+use crate::team::{Queue, Rank, Tally};
 use crate::timing::Timing;
 
+/// With less memory to spare, one file that is too large could make the work beside it fail.
+const OVERLAP_BYTES: usize = 2 << 30;
+
+/// Also gives the combined events that it has not stored.
 pub fn work(
     plan: &Plan,
     config: Config,
@@ -29,76 +33,93 @@ pub fn work(
     queue: &mut dyn Queue,
     rank: Option<Rank>,
     out: &mut impl Write,
-) -> Result<Tally> {
+) -> Result<(Tally, Pending)> {
     let Plan { arguments, inputs, .. } = plan;
     if rank.is_some() && inputs.iter().any(|input| is_standard_input(&input.path)) {
         bail!("several ranks cannot share standard input: name a file");
     }
     let may_fall_back = arguments.faults.cpu_fallback.unwrap_or(arguments.device.is_automatic());
-    let (devices, config) = match rank {
-        Some(rank) => (arguments.device.open_for_rank(rank.local)?, config.cpu_fallback(may_fall_back)),
-        None => (arguments.device.open()?, config),
-    };
-    let mut job = Job {
-        plan,
-        rank: rank.map(|rank| rank.global),
-        may_fall_back,
-        progress,
-        bar: Bar::new(inputs.len(), rank.is_none()),
-        profile: Profile::default(),
-        memory: Vec::new(),
-        evidence: Evidence::default(),
-        pending: Pending::default(),
-        out,
-    };
-    let mut feed = Feed::new(plan, queue);
-    // An event that may have spoiled the GPU is run alone, so that no other can be blamed for it.
-    match job.progress.recoveries.len() {
-        0 => {}
-        1 => job.reconstruct(&mut feed, 1, &devices, &config)?,
-        _ => job.reconstruct(
+    rayon::in_place_scope(|scope| {
+        let scope = may_overlap(rank).then_some(scope);
+        // The first file is read while the device opens.
+        let mut feed = Feed::new(plan, queue, scope, progress.next);
+        let (devices, config) = match rank {
+            Some(rank) => (arguments.device.open_for_rank(rank.local)?, config.cpu_fallback(may_fall_back)),
+            None => arguments.device.open().map(|devices| {
+                let config = arguments.for_throughput(config, &devices[0]);
+                (devices, config)
+            })?,
+        };
+        let verdicts = Verdicts::new(plan, scope, rank.map(|rank| rank.global), progress, out);
+        Job { plan, may_fall_back, verdicts, memory: Vec::new(), evidence: Evidence::default() }.run(
             &mut feed,
-            1,
-            &[arguments.device.open_cpu()?],
-            &config.clone().gpu_steps([""; 0]),
-        )?,
-    }
-    if job.progress.next < inputs.len() {
-        job.reconstruct(&mut feed, usize::MAX, &devices, &config)?;
-    }
-    job.store()?;
-    drop(job.bar);
-    report::write_profile(plan, job.rank, &job.profile, &job.memory, job.out)?;
-    Ok(job.progress.tally)
+            &devices.into(),
+            &config,
+        )
+    })
 }
 
-struct Job<'a, W> {
+/// Whether files are read and written while the tracker runs. A rank that took events early would keep them from the others.
+fn may_overlap(rank: Option<Rank>) -> bool {
+    rank.is_none() && rayon::current_num_threads() > 1 && check_room(OVERLAP_BYTES).is_ok()
+}
+
+struct Job<'s, 'a, W> {
     plan: &'a Plan<'a>,
-    rank: Option<usize>,
     may_fall_back: bool,
-    progress: Progress,
-    bar: Bar,
-    profile: Profile,
+    verdicts: Verdicts<'s, 'a, W>,
     memory: Vec<MemoryUse>,
     evidence: Evidence,
-    pending: Pending,
-    out: &'a mut W,
 }
-
-/// What came of a turn: `None` if its event was complete already.
-type Outcome<'a> = Result<Option<(Event<'a>, Timing, Finished<Tracks>)>>;
 
 fn is_spoiled(error: &Error) -> bool {
     matches!(error.downcast_ref(), Some(isokern_chain::Error::Device(isokern::Error::Spoiled(_))))
 }
 
-impl<W: Write> Job<'_, W> {
+impl<'a, W: Write> Job<'_, 'a, W> {
+    fn run(
+        mut self,
+        feed: &mut Feed<'_, 'a>,
+        devices: &Arc<[Device]>,
+        config: &Config,
+    ) -> Result<(Tally, Pending)> {
+        let outcome = self.take_all(feed, devices, config);
+        if outcome.is_err() || self.verdicts.rank.is_some() {
+            let stored = self.verdicts.catch_up().and_then(|()| self.verdicts.store());
+            outcome.and(stored)?;
+        }
+        let Verdicts { rank, progress, bar, profile, pending, out, .. } = self.verdicts;
+        drop(bar);
+        report::write_profile(self.plan, rank, &profile, &self.memory, out)?;
+        Ok((progress.tally, pending))
+    }
+
+    fn take_all(&mut self, feed: &mut Feed<'_, 'a>, devices: &Arc<[Device]>, config: &Config) -> Result<()> {
+        // An event that may have spoiled the GPU is run alone, so that no other can be blamed for it.
+        match self.verdicts.progress.recoveries.len() {
+            0 => {}
+            1 => self.reconstruct(feed, 1, devices, config)?,
+            _ => {
+                let cpu = [self.plan.arguments.device.open_cpu()?].into();
+                self.reconstruct(feed, 1, &cpu, &config.clone().gpu_steps([""; 0]))?
+            }
+        }
+        if self.has_more() {
+            self.reconstruct(feed, usize::MAX, devices, config)?;
+        }
+        Ok(())
+    }
+
+    fn has_more(&self) -> bool {
+        self.verdicts.progress.next < self.plan.inputs.len()
+    }
+
     /// Takes up to this many turns, and gives their verdicts in order.
     fn reconstruct(
         &mut self,
-        feed: &mut Feed,
+        feed: &mut Feed<'_, 'a>,
         turns: usize,
-        devices: &[Device],
+        devices: &Arc<[Device]>,
         config: &Config,
     ) -> Result<()> {
         let Plan { arguments, geometry, choices, .. } = self.plan;
@@ -127,7 +148,10 @@ impl<W: Write> Job<'_, W> {
                 let outcome = runner.run(&event.clusters).map_err(Error::from).and_then(|mut finished| {
                     Ok((Timing::repeat(&mut runner, &event.clusters, &mut finished, times)?, finished))
                 });
-                self.conclude(turn, outcome.map(|(timing, finished)| Some((event, timing, finished))))?;
+                self.conclude(
+                    turn,
+                    outcome.map(|(timing, finished)| Some(Tracked { event, timing, finished })),
+                )?;
             } else {
                 let in_same_field = std::iter::from_fn(|| {
                     turns.next_if(|(_, next)| !matches!(next, Ok(Some(next)) if next.bz_kg != bz_kg))
@@ -136,14 +160,14 @@ impl<W: Write> Job<'_, W> {
             }
         }
         self.memory = runner.memory();
-        Ok(())
+        self.verdicts.catch_up()
     }
 
     /// The runner reads ahead, so the verdict of a turn without an event waits for those before it.
-    fn stream<'e>(
+    fn stream(
         &mut self,
         runner: &mut Runner<Tracker>,
-        turns: impl Iterator<Item = (Turn, Result<Option<Event<'e>>>)>,
+        turns: impl Iterator<Item = Prepared<'a>>,
     ) -> Result<()> {
         // Each turn that has no verdict yet, and whether its event is with the runner.
         let pending = RefCell::new(VecDeque::<(Turn, Result<bool>)>::new());
@@ -161,22 +185,24 @@ impl<W: Write> Job<'_, W> {
                     continue;
                 };
                 let result = result.map_err(|error| event.blame(error));
-                self.conclude(turn, result.map(|finished| Some((event, Timing::of(&finished), finished))))?;
+                self.conclude(
+                    turn,
+                    result.map(|finished| Some(Tracked { event, timing: Timing::of(&finished), finished })),
+                )?;
                 break;
             }
         }
         Ok(())
     }
 
-    /// Writes an event, or reports its failure. That ends the run only if it is the only event.
-    fn conclude(&mut self, turn: Turn, outcome: Outcome) -> Result<()> {
-        let Plan { arguments, inputs, .. } = self.plan;
+    /// The outcome is `None` if the turn's event was complete already.
+    fn conclude(&mut self, turn: Turn, outcome: Result<Option<Tracked<'a>>>) -> Result<()> {
         let spoiled =
             outcome.as_ref().err().filter(|it| is_spoiled(it)).map(|it| it.root_cause().to_string());
         if let Some(cause) = &spoiled {
-            match self.progress.recoveries.len() {
+            match self.verdicts.progress.recoveries.len() {
                 // A fresh process could not join the other ranks again. They take the events that are left.
-                _ if self.rank.is_some() => return self.store().and(outcome.map(|_| ())),
+                _ if self.verdicts.rank.is_some() => return outcome.map(drop),
                 0 => self.restart(Some(format!("{cause}; running the event again in a fresh process")))?,
                 1 if self.may_fall_back => {
                     self.restart(Some(format!("{cause}; finishing the event on the CPU")))?
@@ -184,62 +210,33 @@ impl<W: Write> Job<'_, W> {
                 _ => {}
             }
         }
-        let earlier = std::mem::take(&mut self.progress.recoveries);
-        Ticket { file: self.progress.next, event: self.progress.event } = turn.following();
-        let written = outcome.and_then(|outcome| {
-            let Some((event, timing, mut finished)) = outcome else { return Ok(None) };
-            self.evidence
-                .check(&event.clusters, event.points.as_ref(), &finished.output)
-                .map_err(|error| event.blame(error))?;
-            finished.recoveries.splice(..0, earlier);
-            let run_id = self.progress.run_id.expect("the run has begun");
-            let line = report::write_event(
-                self.plan,
-                run_id,
-                self.rank,
-                &event,
-                &finished,
-                &timing,
-                &mut self.pending,
-            )?;
-            if arguments.shows_profile() {
-                self.profile.merge(finished.profile);
+        let earlier = std::mem::take(&mut self.verdicts.progress.recoveries);
+        let outcome = outcome.and_then(|mut outcome| {
+            if let Some(Tracked { event, finished, .. }) = &mut outcome {
+                self.evidence
+                    .check(&event.clusters, event.points.as_ref(), &finished.output)
+                    .map_err(|error| event.blame(error))?;
+                finished.recoveries.splice(..0, earlier);
             }
-            Ok(Some(line))
+            Ok(outcome)
         });
-        let tally = &mut self.progress.tally;
-        match written {
-            Ok(Some(line)) => {
-                // A reader that has gone is no reason to leave the other events undone.
-                self.bar.aside(|| _ = writeln!(self.out, "{line}"));
-                tally.written += 1;
-            }
-            Ok(None) => tally.skipped += 1,
-            Err(error) if inputs.len() == 1 && turn.events == 1 && self.rank.is_none() => return Err(error),
-            Err(error) => {
-                self.bar.aside(|| say!("error: {error:#}"));
-                tally.failures += 1;
-            }
-        }
-        self.bar.advance(turn, tally);
-        if self.pending.is_due() {
-            self.store()?;
-        }
-        if spoiled.is_some() && self.progress.next < inputs.len() { self.restart(None) } else { Ok(()) }
+        self.verdicts.add(turn, outcome)?;
+        if spoiled.is_some() { self.restart(None) } else { Ok(()) }
     }
 
-    fn store(&mut self) -> Result<()> {
-        self.pending.store(self.plan, self.progress.run_id.expect("the run has begun"))
-    }
-
-    /// Returns only if no fresh process can be started.
+    /// Returns only if no event is left, or if no fresh process can be started.
     fn restart(&mut self, recovery: Option<String>) -> Result<()> {
-        recovery.iter().for_each(|recovery| self.bar.aside(|| tracing::warn!("{recovery}")));
-        self.progress.recoveries.extend(recovery);
-        self.store()?;
-        let _ = self.out.flush();
-        let reads_input = self.plan.inputs[self.progress.next..].iter().any(|it| is_standard_input(&it.path));
-        self.plan.locks.borrow().iter().for_each(Lock::hand_over);
-        match self.progress.restart(reads_input.then(standard_input).transpose()?)? {}
+        self.verdicts.catch_up()?;
+        if !self.has_more() {
+            return Ok(());
+        }
+        self.verdicts.store()?;
+        let Verdicts { progress, bar, out, .. } = &mut self.verdicts;
+        recovery.iter().for_each(|recovery| bar.aside(|| tracing::warn!("{recovery}")));
+        progress.recoveries.extend(recovery);
+        let _ = out.flush();
+        let reads_input = self.plan.inputs[progress.next..].iter().any(|it| is_standard_input(&it.path));
+        self.plan.locks().iter().for_each(Lock::hand_over);
+        match progress.restart(reads_input.then(standard_input).transpose()?)? {}
     }
 }

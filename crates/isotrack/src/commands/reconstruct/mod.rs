@@ -1,21 +1,26 @@
 //! `isotrack reconstruct`: from files of clusters to folders of tracks.
 
+mod ahead;
 mod arguments;
 mod bar;
 mod combine;
 mod destination;
 mod feed;
+mod files;
 mod job;
+mod kept;
 mod names;
 mod plan;
 mod report;
 mod restart;
+mod verdicts;
 
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 
 pub use self::arguments::Arguments;
+use self::combine::Pending;
 pub use self::names::inputs;
 use self::plan::Plan;
 use self::restart::Progress;
@@ -47,8 +52,12 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
         earlier = destination::claim(&plan, ranks)?;
         Ok(run_id)
     };
+    let mut unstored = Pending::default();
     let work = |queue: &mut dyn team::Queue, rank, run_id| {
-        job::work(&plan, config, Progress { run_id: Some(run_id), ..progress }, queue, rank, out)
+        let progress = Progress { run_id: Some(run_id), ..progress };
+        let (tally, pending) = job::work(&plan, config, progress, queue, rank, out)?;
+        unstored = pending;
+        Ok(tally)
     };
     let Some(tally) = team::share(dispatcher, &common, prepare, work)? else { return Ok(()) };
     if tally.skipped > 0 {
@@ -59,7 +68,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
         let mut removed = 0;
         if arguments.combine {
             let events;
-            [events, removed] = combine::finish(&plan, run_id)?;
+            [events, removed] = combine::finish(&plan, run_id, unstored)?;
             let _ = writeln!(out, "{events} events are in the tables of {}", arguments.out.display());
         }
         removed += destination::remove_stale(&plan, &earlier, run_id)?;

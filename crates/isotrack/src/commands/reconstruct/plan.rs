@@ -1,13 +1,13 @@
 //! What is the same for every event of a run.
 
-use std::cell::RefCell;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use isokern_tpc::Geometry;
 
 use super::Arguments;
-use super::combine::Kept;
+use super::kept::Kept;
 use super::names::Input;
 use crate::input::Origin;
 use crate::options::Choices;
@@ -20,8 +20,7 @@ pub struct Plan<'a> {
     pub choices: Choices,
     pub sources: Sources,
     pub kept: Kept,
-    /// On `--out` and `--dump`. Of several ranks, the first holds them for all.
-    pub locks: RefCell<Vec<Lock>>,
+    locks: Mutex<Vec<Lock>>,
 }
 
 impl<'a> Plan<'a> {
@@ -33,10 +32,15 @@ impl<'a> Plan<'a> {
             inputs,
             geometry: arguments.tracker.detector.geometry(),
             choices: arguments.tracker.choices()?,
-            locks: RefCell::default(),
+            locks: Mutex::default(),
             kept: Kept::default(),
         };
         Ok(Self { kept: Kept::find(&plan)?, ..plan })
+    }
+
+    /// On `--out` and `--dump`. Of several ranks, the first holds them for all.
+    pub fn locks(&self) -> MutexGuard<'_, Vec<Lock>> {
+        self.locks.lock().expect("no thread has panicked")
     }
 
     /// A file as it is now.

@@ -8,13 +8,13 @@ use isokern_tpc::Tracks;
 use serde::Serialize;
 
 use super::arguments::PASSES;
-use super::combine::Pending;
+use super::combine;
 use super::destination::Place;
 use super::feed::Event;
 use super::plan::Plan;
 use crate::input::Origin;
 use crate::options::describe_detector;
-use crate::output::{Document, Kind, Provenance, Set, Summary, tables, write_reconstruction};
+use crate::output::{Document, Entry, Kind, Provenance, Set, Summary, Table, tables, write_reconstruction};
 use crate::team::RunId;
 use crate::timing::{Timing, milliseconds};
 
@@ -30,27 +30,35 @@ struct AboutDump<'a> {
     provenance: &'a Provenance,
 }
 
-/// Writes an event's files, and gives the line to print about it.
-pub fn write_event(
-    plan: &Plan,
-    run_id: RunId,
-    rank: Option<usize>,
-    event: &Event,
-    finished: &Finished<Tracks>,
-    timing: &Timing,
-    pending: &mut Pending,
-) -> Result<String> {
+/// An event that has been through the tracker.
+pub struct Tracked<'a> {
+    pub event: Event<'a>,
+    pub timing: Timing,
+    pub finished: Finished<Tracks>,
+}
+
+/// What is left of it once its own files are written.
+pub struct Written {
+    /// To print.
+    pub line: String,
+    pub profile: Profile,
+    pub to_combine: Option<(Entry, Vec<Table>)>,
+}
+
+pub fn write_event(plan: &Plan, run_id: RunId, rank: Option<usize>, tracked: Tracked) -> Result<Written> {
+    let Tracked { event, timing, finished } = &tracked;
     let Plan { arguments, choices, .. } = plan;
     let clusters = event.clusters.len();
     let device = &finished.device;
     let pieces = finished.output.pieces();
     let tracks = arguments.includes_fit().then_some(finished.output.len());
     let provenance =
-        &Provenance { run_id: run_id.to_string(), folder: event.folder.to_str().map(String::from) };
-    let summary = Summary {
-        input: &event.input.to_string_lossy(),
+        Provenance { run_id: run_id.to_string(), folder: event.folder.to_str().map(String::from) };
+    let input = event.input.to_string_lossy();
+    let summary = || Summary {
+        input: &input,
         request: arguments.request(&event.origin, Some(event.bz_kg), choices),
-        provenance,
+        provenance: &provenance,
         read_ms: milliseconds(event.read),
         group_ms: milliseconds(event.group),
         rank,
@@ -62,6 +70,7 @@ pub fn write_event(
         is_frame: event.clusters.is_frame(),
         pieces,
         bz_from_file: choices.bz.is_none(),
+        batch: finished.batch,
         reruns: finished.reruns,
         recoveries: &finished.recoveries,
         steps: finished.profile.steps().into_iter().map(|(step, time)| (step, milliseconds(time))).collect(),
@@ -70,18 +79,17 @@ pub fn write_event(
     let made = tracks.map(|_| tables(&plan.geometry, event.bz_kg, &choices.settings, &finished.output));
     let made = made.transpose()?.unwrap_or_default();
     let place = Place { set: Set::Tracks, root: &arguments.out, within: event.folder.clone() };
-    let fate = if arguments.combine {
-        pending.add(plan, run_id, event, &made)?;
-        format!("as event {}", event.name)
+    let (fate, to_combine) = if arguments.combine {
+        (format!("as event {}", event.name), Some((combine::entry(plan, run_id, event), made)))
     } else {
         let _lock = place.lock()?;
-        write_reconstruction(&place.folder(plan), made, &summary)?;
-        format!("written to {}", place.path().display())
+        write_reconstruction(&place.folder(plan), made, &summary())?;
+        (format!("written to {}", place.path().display()), None)
     };
     if let Some(root) = &arguments.inspect.dump {
         let place = Place { set: Set::Dump, root, within: event.folder.clone() };
         let _lock = place.lock()?;
-        let about = AboutDump { origin: &event.origin, provenance };
+        let about = AboutDump { origin: &event.origin, provenance: &provenance };
         place
             .folder(plan)
             .replace(&about, |draft| finished.dump.write(draft.path()).context("cannot write the dump"))?;
@@ -95,7 +103,13 @@ pub fn write_event(
     let found = tracks.map_or("no fit of".into(), |tracks| format!("{tracks} tracks from"));
     let cut = if pieces > 1 { format!(", cut into {pieces} pieces,") } else { String::new() };
     let detector = describe_detector(event.bz_kg, choices.settings.field.map, &plan.geometry);
-    Ok(format!("{found} {clusters} clusters{cut} in {:.2} ms, with {detector}, {fate}", timing.median_ms))
+    let batch =
+        if finished.batch > 1 { format!(" for a batch of {}", finished.batch) } else { String::new() };
+    let line = format!(
+        "{found} {clusters} clusters{cut} in {:.2} ms{batch}, with {detector}, {fate}",
+        timing.median_ms
+    );
+    Ok(Written { line, profile: tracked.finished.profile, to_combine })
 }
 
 pub fn write_profile(

@@ -29,6 +29,10 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub fn run_id(&self) -> RunId {
+        self.run_id.expect("the run has begun")
+    }
+
     pub fn ticket(&self) -> Ticket {
         Ticket { file: self.next, event: self.event }
     }

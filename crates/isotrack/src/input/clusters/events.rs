@@ -46,6 +46,9 @@ pub enum Mark {
 
 impl Mark {
     fn of(row: Row, column: Column) -> Result<Self> {
+        if let Some(number) = row.plain_count(column) {
+            return Ok(Self::Number(number, None));
+        }
         let text = row.name(column)?;
         let Some(number) = row.count(column) else { return Ok(Self::Name(text)) };
         // A fraction of zero is only how a program writes whole numbers.

@@ -17,7 +17,7 @@ use std::sync::Once;
 
 use anyhow::{Context, Error, Result, ensure};
 use isokern::Device;
-use isokern_tpc::{Cluster, ClusterFault, Clusters, Geometry};
+use isokern_tpc::{Cluster, ClusterFault, Clusters, Geometry, Grouper};
 use rayon::prelude::*;
 
 pub use self::alice::is_alice_tree;
@@ -31,7 +31,7 @@ use crate::log::say;
 
 /// Copying fewer clusters than this is not worth another thread.
 const MIN_COPY: usize = 1 << 13;
-/// Checking and grouping a cluster takes less than this, besides a copy of it.
+/// Checking and grouping a cluster takes less than this.
 const GROUPING_BYTES: usize = 40;
 /// Listing and naming an event takes less than this.
 const LISTING_BYTES: usize = 1 << 10;
@@ -60,10 +60,10 @@ impl<'a> ClusterFile<'a> {
     fn of_table(table: Table, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
         let columns = Columns::find(&table, layout)?;
         let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns, geometry))?;
-        let pieces: usize = parts.iter().map(|part| part.pieces.len()).sum();
+        let pieces: usize = parts.iter().map(Part::events).sum();
         check_room(pieces * LISTING_BYTES).with_context(|| table.name().to_owned())?;
         let mut events = BTreeMap::<_, Vec<_>>::new();
-        for (id, piece) in parts.into_iter().flat_map(|part| part.pieces) {
+        for (id, piece) in parts.into_iter().flat_map(Part::into_pieces) {
             events.entry(id).or_default().push(piece);
         }
         if events.is_empty() {
@@ -141,12 +141,19 @@ impl<'a> ClusterFile<'a> {
         self.names.get(event).cloned()
     }
 
+    /// The clusters of an event, or 0 if there is no such event.
+    pub fn count(&self, event: usize) -> usize {
+        self.events.get(event).into_iter().flat_map(|it| &it.1).map(|piece| piece.clusters.len()).sum()
+    }
+
+    fn check_room_for(&self, event: usize, bytes_each: usize) -> Result<()> {
+        check_room(self.count(event) * bytes_each).with_context(|| self.table.name().to_owned())
+    }
+
     /// An event's clusters in the order of the file, with the ids and rows that it lacks.
     pub fn clusters(&self, event: usize) -> Result<Vec<Cluster>> {
-        let pieces = &self.events[event].1;
-        let count: usize = pieces.iter().map(|piece| piece.clusters.len()).sum();
-        check_room(count * (size_of::<Cluster>() + GROUPING_BYTES))
-            .with_context(|| self.table.name().to_owned())?;
+        self.check_room_for(event, size_of::<Cluster>() + GROUPING_BYTES)?;
+        let (pieces, count) = (&self.events[event].1, self.count(event));
         let starts = Vec::from_iter(pieces.iter().scan(0, |end, piece| {
             *end += piece.clusters.len();
             Some(*end - piece.clusters.len())
@@ -169,9 +176,16 @@ impl<'a> ClusterFile<'a> {
     }
 
     /// Checks each cluster of an event, and groups them for the tracker in memory that the first working device pins.
-    pub fn group(&self, event: usize, devices: &[Device]) -> Result<Clusters> {
-        let clusters = self.clusters(event)?;
-        let pin = |device| Clusters::new(device, self.geometry, &clusters);
+    pub fn group(&self, event: usize, grouper: &Grouper, devices: &[Device]) -> Result<Clusters> {
+        let completed;
+        let runs = if self.columns.has_ids() && self.columns.has_rows() {
+            self.check_room_for(event, GROUPING_BYTES)?;
+            Vec::from_iter(self.events[event].1.iter().map(|piece| &piece.clusters[..]))
+        } else {
+            completed = self.clusters(event)?;
+            vec![&completed[..]]
+        };
+        let pin = |device| grouper.group(device, self.geometry, &runs);
         let mut grouped = pin(&devices[0]);
         for device in &devices[1..] {
             if let Err(isokern_tpc::Error::Device(_)) = grouped {
@@ -179,15 +193,15 @@ impl<'a> ClusterFile<'a> {
             }
         }
         grouped.map_err(|error| match error {
-            isokern_tpc::Error::Cluster { index, fault, .. } => self.locate(event, &clusters, index, &fault),
+            isokern_tpc::Error::Cluster { index, fault, .. } => self.locate(event, &runs, index, &fault),
             other => isokern_chain::Error::from(other).into(),
         })
     }
 
-    fn locate(&self, event: usize, clusters: &[Cluster], index: usize, fault: &ClusterFault) -> Error {
+    fn locate(&self, event: usize, runs: &[&[Cluster]], index: usize, fault: &ClusterFault) -> Error {
         let place = |index| place_in(self.events[event].1.iter(), index);
         if let ClusterFault::DuplicateId(hit_id) = *fault
-            && let Some(first) = clusters.iter().position(|cluster| cluster.hit_id == hit_id)
+            && let Some(first) = runs.iter().copied().flatten().position(|cluster| cluster.hit_id == hit_id)
         {
             let first = self.table.describe(place(first));
             return self.table.error_at(place(index), format!("{fault}, first in {first}"));

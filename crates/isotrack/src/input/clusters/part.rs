@@ -25,19 +25,38 @@ pub struct Piece {
 
 #[derive(Default)]
 pub struct Part {
-    pub pieces: BTreeMap<EventId, Piece>,
+    /// That of the last row's event, which most rows share with the row before.
+    current: Option<(EventId, Piece)>,
+    others: BTreeMap<EventId, Piece>,
     /// That of the last row, whose room the next one takes.
     id: EventId,
 }
 
 impl Part {
+    pub fn events(&self) -> usize {
+        self.others.len() + usize::from(self.current.is_some())
+    }
+
+    pub fn into_pieces(self) -> impl Iterator<Item = (EventId, Piece)> {
+        self.others.into_iter().chain(self.current)
+    }
+
+    /// That of the last row's event.
+    #[inline]
+    fn piece(&mut self) -> &mut Piece {
+        if let Some((id, piece)) = self.current.take_if(|(id, _)| *id != self.id) {
+            self.others.insert(id, piece);
+        }
+        let Self { current, others, id } = self;
+        &mut current
+            .get_or_insert_with(|| others.remove_entry(id).unwrap_or_else(|| (id.clone(), Piece::default())))
+            .1
+    }
+
     pub fn add(&mut self, row: Row, columns: &Columns, geometry: &Geometry) -> Result<()> {
         columns.events.read_id(row, &mut self.id)?;
         let Some(mut cluster) = columns.cluster(row, geometry)? else { return Ok(()) };
-        let piece = match self.pieces.get_mut(&self.id) {
-            Some(piece) => piece,
-            None => self.pieces.entry(self.id.clone()).or_default(),
-        };
+        let piece = self.piece();
         // Subtracting a baseline can leave a small signal below zero.
         piece.negative_charges += usize::from(cluster.charge.take_if(|charge| *charge < 0.0).is_some());
         piece.clusters.push(cluster);

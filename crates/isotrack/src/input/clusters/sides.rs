@@ -99,7 +99,7 @@ pub fn contradiction(runs: &[&[Cluster]], geometry: &Geometry) -> Option<String>
         ),
         _ => return None,
     };
-    let others = if geometry.sectors() > half { format!(" and negative in {second}") } else { String::new() };
+    let others = if geometry.has_two_sides() { format!(" and negative in {second}") } else { String::new() };
     Some(format!(
         "{cause}: z must be measured from the central electrode, and be positive in sectors {first}{others}"
     ))
@@ -108,8 +108,7 @@ pub fn contradiction(runs: &[&[Cluster]], geometry: &Geometry) -> Option<String>
 /// For clusters whose sectors were worked out from z, and so cannot contradict it.
 pub fn doubt(runs: &[&[Cluster]], geometry: &Geometry) -> Option<&'static str> {
     let [positive, negative] = sides(runs, geometry);
-    let has_both = geometry.sectors() > geometry.sectors_per_side();
-    (has_both && positive.clusters >= MIN_FOR_BOTH_SIDES && negative.clusters == 0).then_some(
+    (geometry.has_two_sides() && positive.clusters >= MIN_FOR_BOTH_SIDES && negative.clusters == 0).then_some(
         "no z is negative: unless the file holds one side alone, z has lost its sign or is a drift distance",
     )
 }

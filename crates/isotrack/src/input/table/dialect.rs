@@ -120,7 +120,13 @@ fn words(record: &StringRecord) -> impl Iterator<Item = &str> {
 }
 
 /// A field without padding, and without the quotes that padding hides from the CSV parser.
+#[inline]
 pub fn bare(field: &str) -> &str {
+    let is_plain = |byte: &u8| (b'#'..=b'~').contains(byte);
+    let bytes = field.as_bytes();
+    if bytes.first().is_some_and(is_plain) && bytes.last().is_some_and(is_plain) {
+        return field;
+    }
     let field = field.trim();
     field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
 }

@@ -4,11 +4,13 @@
 const MAX_EXACT_FLOAT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// A number with a decimal point or comma; it may be NaN or infinite.
+#[inline]
 pub fn real(field: &str) -> Option<f64> {
     field.parse().ok().or_else(|| field.replace(',', ".").replace('−', "-").parse().ok())
 }
 
 /// A whole number that is not negative, also as `12.0` or `1.2e1`.
+#[inline]
 pub fn whole(field: &str) -> Option<u64> {
     field.parse().ok().or_else(|| exactly_whole(real(field).filter(|_| !may_be_thousands(field))?))
 }

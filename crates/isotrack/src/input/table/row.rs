@@ -125,6 +125,17 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// The same for an integer, or for text with nothing but the number's own digits.
+    #[inline]
+    pub fn plain_count(&self, column: Column) -> Option<u64> {
+        match self.cell(column) {
+            Cell::Text("0") => Some(0),
+            Cell::Text(field) if !field.starts_with(['0', '+']) => field.parse().ok(),
+            Cell::Whole(value) => value.try_into().ok(),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub fn whole<T: TryFrom<u64>>(&self, column: Column) -> Result<T> {
         self.count(column).and_then(|value| T::try_from(value).ok()).ok_or_else(|| {

@@ -1,0 +1,86 @@
+//! Reads a run's files, the next ones while the tracker is busy with the last.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rayon::Scope;
+
+use super::ahead::{Ahead, Limit};
+use super::plan::Plan;
+use crate::input::{ClusterFile, Origin, check_room, is_standard_input};
+
+/// The files that are read at once have at most this size on the disk.
+const MAX_BYTES: usize = 512 << 20;
+const FILES_PER_THREAD: usize = 4;
+/// Nor is one read early unless there is memory for this many times their size.
+const EXPANSION: usize = 32;
+
+/// A file in memory.
+pub struct Held<'a> {
+    pub index: usize,
+    pub file: ClusterFile<'a>,
+    pub origin: Origin,
+    pub read: Duration,
+}
+
+/// `None` for a file of one event that is complete, which need not be read.
+type Opened<'a> = Result<Option<Held<'a>>>;
+
+pub struct Files<'s, 'a> {
+    plan: &'a Plan<'a>,
+    reading: Ahead<'s, 'a, Opened<'a>>,
+    /// The one after those that have been started.
+    next: usize,
+}
+
+impl<'s, 'a> Files<'s, 'a> {
+    /// With a scope, the files must be taken in order from `first`, and reading begins at once.
+    pub fn new(plan: &'a Plan<'a>, scope: Option<&'s Scope<'a>>, first: usize) -> Self {
+        let limit = Limit { tasks: FILES_PER_THREAD * rayon::current_num_threads(), weight: MAX_BYTES };
+        let mut files = Self { plan, reading: Ahead::new(scope, limit), next: first };
+        if scope.is_some() && files.bytes(first).is_some() {
+            files.start(first);
+        }
+        files
+    }
+
+    pub fn take(&mut self, index: usize) -> Opened<'a> {
+        if self.reading.is_empty() {
+            self.start(index);
+        }
+        while self.bytes(self.next).is_some_and(|bytes| self.has_room_for(bytes)) {
+            self.start(self.next);
+        }
+        self.reading.take().expect("it has been started")
+    }
+
+    fn has_room_for(&self, bytes: usize) -> bool {
+        self.reading.has_room_for(bytes) && check_room(EXPANSION * (self.reading.weight() + bytes)).is_ok()
+    }
+
+    /// `None` for a pipe, which may be of any size and may keep its reader waiting.
+    fn bytes(&self, index: usize) -> Option<usize> {
+        let path = &self.plan.inputs.get(index)?.path;
+        let file = path.metadata().ok().filter(|it| it.is_file() && !is_standard_input(path))?;
+        file.len().try_into().ok()
+    }
+
+    fn start(&mut self, index: usize) {
+        let plan = self.plan;
+        self.reading.start(self.bytes(index).unwrap_or(MAX_BYTES), move || open(plan, index));
+        self.next = index + 1;
+    }
+}
+
+fn open<'a>(plan: &'a Plan, index: usize) -> Opened<'a> {
+    let Plan { arguments, inputs, geometry, choices, .. } = plan;
+    let origin = plan.origin(&inputs[index]);
+    if plan.may_skip(&inputs[index], &origin).unwrap_or(false) {
+        return Ok(None);
+    }
+    let start = Instant::now();
+    let file = ClusterFile::read(&inputs[index].path, geometry, &arguments.layout)?;
+    arguments.check_event_count(file.events())?;
+    file.check_field(choices.bz)?;
+    Ok(Some(Held { index, file, origin, read: start.elapsed() }))
+}

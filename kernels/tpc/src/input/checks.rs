@@ -1,0 +1,105 @@
+//! Finds the first cluster of an event that the tracker cannot take.
+
+use rayon::prelude::*;
+
+use crate::{Cluster, ClusterFault, Geometry};
+
+/// Within a frame in which electrons drift this far, in cm, an `f32` holds a position to 80 µm.
+const MAX_FRAME_CM: f64 = 64_500.0;
+
+/// What one pass over some clusters shows.
+#[derive(Clone, Copy)]
+pub struct Survey {
+    is_sound: bool,
+    /// The earliest and the latest time.
+    times_us: Option<[f64; 2]>,
+    has_untimed: bool,
+    pub has_charges: bool,
+    /// The first and the last.
+    ids: Option<[u32; 2]>,
+    ids_ascend: bool,
+}
+
+impl Survey {
+    pub const EMPTY: Self = Self {
+        is_sound: true,
+        times_us: None,
+        has_untimed: false,
+        has_charges: false,
+        ids: None,
+        ids_ascend: true,
+    };
+
+    #[inline]
+    pub fn of(cluster: &Cluster, geometry: &Geometry) -> Self {
+        Self {
+            is_sound: cluster.check(geometry).is_ok(),
+            times_us: cluster.time.map(|time| [time; 2]),
+            has_untimed: cluster.time.is_none(),
+            has_charges: cluster.charge.is_some(),
+            ids: Some([cluster.hit_id; 2]),
+            ids_ascend: true,
+        }
+    }
+
+    /// With that of the clusters that follow.
+    #[inline]
+    pub fn then(self, next: Self) -> Self {
+        let (times, ids) = (self.times_us.zip(next.times_us), self.ids.zip(next.ids));
+        Self {
+            is_sound: self.is_sound && next.is_sound,
+            times_us: times
+                .map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])])
+                .or(self.times_us)
+                .or(next.times_us),
+            has_untimed: self.has_untimed || next.has_untimed,
+            has_charges: self.has_charges || next.has_charges,
+            ids: ids.map(|(a, b)| [a[0], b[1]]).or(self.ids).or(next.ids),
+            ids_ascend: self.ids_ascend && next.ids_ascend && ids.is_none_or(|(a, b)| a[1] < b[0]),
+        }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.is_sound
+    }
+
+    pub fn start_us(&self) -> Option<f64> {
+        self.times_us.map(|[start, _]| start)
+    }
+
+    /// Of the clusters that it is of: the first faulty one, or failing that the first that repeats a `hit_id`.
+    pub fn first_fault(&self, runs: &[&[Cluster]], geometry: &Geometry) -> Option<(usize, ClusterFault)> {
+        let first = |fault: &dyn Fn(&Cluster) -> Option<ClusterFault>| {
+            runs.iter()
+                .copied()
+                .flatten()
+                .enumerate()
+                .find_map(|(index, cluster)| Some((index, fault(cluster)?)))
+        };
+        if !self.is_sound {
+            return first(&|cluster| cluster.check(geometry).err());
+        }
+        let limit = (MAX_FRAME_CM / f64::from(geometry.drift_velocity_cm_per_us())).round();
+        if let Some([start, _]) = self.times_us.filter(|[start, end]| self.has_untimed || end - start > limit)
+        {
+            return first(&|cluster| match cluster.time {
+                None => Some(ClusterFault::MixedReadout),
+                Some(time) => {
+                    (time - start > limit).then_some(ClusterFault::TooLate { time: time - start, limit })
+                }
+            });
+        }
+        if self.ids_ascend { None } else { first_repeat(runs) }
+    }
+}
+
+fn first_repeat(runs: &[&[Cluster]]) -> Option<(usize, ClusterFault)> {
+    let mut ids = Vec::with_capacity(runs.iter().map(|run| run.len()).sum());
+    for run in runs {
+        ids.extend(run.iter().map(|cluster| cluster.hit_id).zip(ids.len() as u32..));
+    }
+    ids.par_sort_unstable();
+    let repeats = ids.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1]);
+    let (hit_id, index) = repeats.min_by_key(|&(_, index)| index)?;
+    Some((index as usize, ClusterFault::DuplicateId(hit_id)))
+}
