@@ -1,10 +1,12 @@
 //! Times isokern beside its peers, and the tracker beside its targets. `docs/benchmarks.md` gives the method.
 
+mod command;
 mod contest;
 mod data;
 mod everyday;
 mod kernels;
 mod launch;
+mod maths;
 mod primitives;
 mod rebuild;
 mod results;
@@ -75,6 +77,8 @@ enum Group {
     Softmax,
     /// Exact sums beside float atomics
     Tally,
+    /// exp, ln and cos on one thread
+    Maths,
     /// The primitives' scan and reduction
     Scan,
     /// The primitives' sort
@@ -85,8 +89,12 @@ enum Group {
     Startup,
     /// The tracker's speed
     Tracker,
-    /// What the macros add to a rebuild; needs Rust
+    /// The whole command, on a frame, a folder of frames and many small events
+    Command,
+    /// What the macros and a sort add to a rebuild; needs Rust
     Rebuild,
+    /// The examples in a debug build; needs Rust
+    Debug,
 }
 
 fn main() -> ExitCode {
@@ -163,12 +171,15 @@ impl Group {
             Self::Forces => everyday::forces::run,
             Self::Softmax => everyday::softmax::run,
             Self::Tally => everyday::tally::run,
+            Self::Maths => maths::run,
             Self::Scan => primitives::scan,
             Self::Sort => primitives::sort,
             Self::Launch => launch::run,
             Self::Startup => startup::run,
             Self::Tracker => return tracker::run(devices, &arguments.event),
+            Self::Command => command::run,
             Self::Rebuild => return rebuild::run(),
+            Self::Debug => return rebuild::in_debug(),
         };
         Ok(devices.iter().map(on_device).collect::<Result<Vec<_>>>()?.concat())
     }

@@ -25,7 +25,7 @@ pub fn scan(device: &Device) -> Result<Vec<Row>> {
     let peer = |name, outputs: usize, by_hand: fn(&[u32], &mut [u32])| {
         if device.info().is_gpu {
             let problem = Problem { output_bytes: 4 * outputs, ..Problem::new(name, [&items, &[]], LEN) };
-            return Library::CUB.peer(device, &problem, Target::Share(0.9));
+            return Library::CUB.peer(device, &problem, Target::Share(0.98));
         }
         let items = &items;
         Ok(Peer::new(
@@ -71,7 +71,7 @@ pub fn sort(device: &Device) -> Result<Vec<Row>> {
     };
     let peer = if device.info().is_gpu {
         let problem = Problem { output_bytes: 8 * len, ..Problem::new("sort", [keys, values], len) };
-        Library::CUB.peer(device, &problem, Target::Share(0.7))?
+        Library::CUB.peer(device, &problem, Target::Share(0.95))?
     } else {
         let form = |sort| Box::new(Packed { keys, values, pairs: Vec::new(), sort }) as Box<dyn Contender>;
         let forms = vec![form(<[u64]>::par_sort), form(<[u64]>::par_sort_unstable)];

@@ -19,8 +19,12 @@ const EVENTS: [(&str, &str); 4] = [
     ("pp-single", "--system pp"),
     ("pbpb-central", "--system pbpb"),
     ("pbpb-dense", "--collisions 3"),
-    ("pbpb-frame", "--collisions 20 --rate 50 --centrality 30"),
+    ("pbpb-frame", FRAME),
 ];
+pub const FRAME: &str = "--collisions 20 --rate 50 --centrality 30";
+
+/// The target for frames that follow one another in memory.
+const STREAM_CLUSTERS_PER_SECOND: f64 = 750e6;
 
 /// The field of those events, and of any that are given in their place.
 const BZ_KG: &str = "5";
@@ -35,11 +39,11 @@ struct Case {
 }
 
 const CASES: [Case; 7] = [
-    Case { event: "pp-single", threads: None, o2_ms: 14.0, target_ms: 1.4, repeats: 20 },
-    Case { event: "pbpb-central", threads: None, o2_ms: 69.0, target_ms: 6.9, repeats: 20 },
+    Case { event: "pp-single", threads: None, o2_ms: 14.0, target_ms: 0.8, repeats: 20 },
+    Case { event: "pbpb-central", threads: None, o2_ms: 69.0, target_ms: 3.0, repeats: 20 },
     Case { event: "pbpb-dense", threads: None, o2_ms: 87.0, target_ms: 12.0, repeats: 10 },
     Case { event: "pbpb-frame", threads: None, o2_ms: 81.0, target_ms: 20.0, repeats: 10 },
-    Case { event: "pbpb-central", threads: Some(1), o2_ms: 1821.0, target_ms: 600.0, repeats: 3 },
+    Case { event: "pbpb-central", threads: Some(1), o2_ms: 1821.0, target_ms: 390.0, repeats: 3 },
     Case { event: "pbpb-central", threads: Some(16), o2_ms: 206.0, target_ms: 60.0, repeats: 5 },
     Case { event: "pbpb-frame", threads: Some(16), o2_ms: 1890.0, target_ms: 600.0, repeats: 3 },
 ];
@@ -48,10 +52,17 @@ const CASES: [Case; 7] = [
 const PRICED: usize = 1;
 
 #[derive(Deserialize)]
-struct Summary {
-    clusters: usize,
+pub struct Summary {
+    pub clusters: usize,
     tracks: usize,
     median_ms: f64,
+    events_per_second: Option<f64>,
+}
+
+impl Summary {
+    pub fn read(out: &Path) -> Result<Self> {
+        Ok(serde_json::from_slice(&fs::read(out.join("summary.json"))?)?)
+    }
 }
 
 pub fn parse_event(text: &str) -> Result<(String, PathBuf), String> {
@@ -96,6 +107,7 @@ pub fn run(devices: &[Device], given: &[(String, PathBuf)]) -> Result<Vec<Row>> 
     }
     if let Some(gpu) = device_for(&CASES[PRICED]) {
         rows.push(price_of_strictness(gpu, &events[CASES[PRICED].event].0, &out)?);
+        rows.push(stream_of_frames(gpu, &events["pbpb-frame"].0, &out)?);
     }
     Ok(rows)
 }
@@ -105,8 +117,17 @@ impl Case {
         let mut command = reconstruct(backend, hits, out)?;
         command.args(["--repeat", &self.repeats.to_string()]);
         execute(command.args(self.threads.map(|threads| format!("--threads={threads}"))))?;
-        Ok(serde_json::from_slice(&fs::read(out.join("summary.json"))?)?)
+        Summary::read(out)
     }
+}
+
+fn stream_of_frames(gpu: &DeviceInfo, hits: &Path, out: &Path) -> Result<Row> {
+    execute(reconstruct(&selector(gpu), hits, out)?.args(["--repeat", "60", "--pipeline", "3"]))?;
+    let Summary { clusters, events_per_second, .. } = Summary::read(out)?;
+    let (clusters, rate) = (clusters as f64, events_per_second.context("the summary has no rate")?);
+    let target = Target::Seconds(clusters / STREAM_CLUSTERS_PER_SECOND);
+    let row = Row::new("a stream of frames", &short_name(gpu), Some(rate.recip()), target);
+    Ok(Row { rate: Some((clusters * rate / 1e6, "M/s".into())), ..row })
 }
 
 fn price_of_strictness(gpu: &DeviceInfo, hits: &Path, out: &Path) -> Result<Row> {

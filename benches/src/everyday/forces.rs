@@ -11,7 +11,8 @@ use isokern::prelude::*;
 use rayon::prelude::*;
 
 use super::{OF_CUDA, SHARE, contest, single};
-use crate::results::Row;
+use crate::contest::{Contender, Peer};
+use crate::results::{Row, Target};
 use crate::sides::{Instructions, Memory, Ours, Steps, on_cuda, on_rayon};
 use example::{CUTOFF, Cube, ROOM, attract, crystal, fill_cells, sort_cells};
 
@@ -58,19 +59,24 @@ fn with_rayon(set: Instructions, cube: Cube, atoms: &[Vec3], energies: &mut [f32
     std::hint::black_box(forces);
 }
 
-pub fn run(device: &Device) -> Result<Vec<Row>> {
-    let (cube, places) = crystal(if device.info().is_gpu { 64 } else { 32 });
+fn with_isokern(device: &Device, cube: Cube, places: &[Vec3], grid: Grid) -> Result<impl Contender + use<>> {
     let (len, cells) = (places.len(), cube.cells.pow(3));
-    let (atoms, mut forces) = (device.upload(&places)?, device.zeros(len)?);
+    let (atoms, mut forces) = (device.upload(places)?, device.zeros(len)?);
     let starts = device.upload(&Vec::from_iter((0..=cells).map(|cell| (cell * ROOM) as u32)))?;
     let (mut counts, mut members) = (device.zeros(cells)?, device.zeros(cells * ROOM)?);
-    let ours = Ours::new(device, len, |stream, energies| {
+    Ours::new(device, len, move |stream, energies| {
         for_each!(stream, |count: &mut u32| *count = 0, (&mut counts))?;
         launch!(stream, fill_cells, Grid::auto(), (cube, &atoms, &counts, &mut members))?;
         launch!(stream, sort_cells, Grid::auto(), (&counts, (&mut members, &starts)))?;
         let out = (&mut forces, energies);
-        launch!(stream, attract, Grid::auto(), (cube, &atoms, (&counts, &members), out)).map(drop)
-    })?;
+        launch!(stream, attract, grid, (cube, &atoms, (&counts, &members), out)).map(drop)
+    })
+}
+
+pub fn run(device: &Device) -> Result<Vec<Row>> {
+    let (cube, places) = crystal(if device.info().is_gpu { 64 } else { 32 });
+    let (len, cells) = (places.len(), cube.cells.pow(3));
+    let ours = with_isokern(device, cube, &places, Grid::auto())?;
     let by_hand = |set: Instructions, energies: &mut [f32]| with_rayon(set, cube, &places, energies);
     let peer = if device.info().is_gpu {
         on_cuda(device, OF_CUDA, 4 * len, |gpu| {
@@ -91,5 +97,10 @@ pub fn run(device: &Device) -> Result<Vec<Row>> {
     } else {
         on_rayon(SHARE, len, by_hand)
     };
-    contest(device, &format!("forces, 2^{} atoms", len.ilog2())).roughly::<f32>(1e-4).run(ours, vec![peer])
+    let mut peers = vec![peer];
+    if device.info().is_gpu {
+        let on_items = with_isokern(device, cube, &places, Grid::items(len))?;
+        peers.push(Peer::new("Grid::items", Target::Share(1.0), on_items));
+    }
+    contest(device, &format!("forces, 2^{} atoms", len.ilog2())).roughly::<f32>(1e-4).run(ours, peers)
 }

@@ -10,8 +10,8 @@ pub mod stream;
 
 use isokern::prelude::*;
 
-/// The share of rayon's speed that all but BabelStream's kernels aim for.
-const OF_RAYON: f64 = 0.9;
+/// The share of rayon's speed that they aim for.
+const OF_RAYON: f64 = 0.97;
 
 /// Shows the CPU's vectoriser which order some sums end in. It would otherwise shuffle them in every pass.
 #[device]

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, pod_read_unaligned};
 use isokern::prelude::*;
 use rayon::prelude::*;
 
-use super::{grid_for, in_order, resident_blocks};
+use super::{OF_RAYON, grid_for, in_order, resident_blocks};
 use crate::contest::{Contest, Peer};
 use crate::data::random;
 use crate::results::{Row, Target};
@@ -18,7 +18,6 @@ const PIECE: usize = 1 << 16;
 /// Room for the sum of each block of the dot product.
 const MOST_BLOCKS: usize = 1 << 14;
 const OF_CUDA: Target = Target::Share(0.98);
-const OF_RAYON: f64 = 0.95;
 
 const COPY: usize = 0;
 const MUL: usize = 1;
