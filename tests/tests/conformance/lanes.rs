@@ -50,13 +50,14 @@ fn columns_keep_each_lanes_struct_apart() {
                 let (mut columns, mut bumps) = (Columns::splat(own[0].get()), Lanes::splat(0u64));
                 for (lane, item) in own.iter().enumerate() {
                     columns.set(lane, item.get());
-                    *bumps.get_mut(lane) += 1;
+                    *bumps.get_mut(lane) += 1 + 7 * lane as u64;
                 }
                 for lane in 0..lanes() {
                     columns.set(lane, changed(columns.get(lane)));
                 }
+                columns.update(|lane, old| Mixed { wide: old.wide + bumps.get(lane), ..old });
                 for (lane, item) in own.iter().enumerate() {
-                    item.set(Mixed { wide: columns.get(lane).wide + bumps.get(lane), ..columns.get(lane) });
+                    item.set(Mixed { wide: columns.get(lane).wide - 7 * lane as u64, ..columns.get(lane) });
                 }
             }
         }

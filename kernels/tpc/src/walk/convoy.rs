@@ -272,10 +272,10 @@ impl Convoy {
 
     /// Takes in every lane's choice.
     pub fn record(&mut self, rules: &Rules) {
-        for lane in 0..lanes() {
-            let mut filter = self.filters.get(lane);
-            filter.record(&self.choices.get(lane), rules);
-            self.filters.set(lane, filter);
-        }
+        let choices = &self.choices;
+        self.filters.update(|lane, mut filter| {
+            filter.record(&choices.get(lane), rules);
+            filter
+        });
     }
 }

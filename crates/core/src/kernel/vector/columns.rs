@@ -89,6 +89,19 @@ impl<T: Data> Columns<T> {
             unsafe { to.add(word * CPU_LANES + lane).write(from.add(word).read_unaligned()) };
         }
     }
+
+    /// Sets each lane to `change(lane, value)`.
+    ///
+    /// Where fields change only in some lanes, this is faster than a loop over `get` and `set`. The compiler gives that
+    /// masked stores, each of which takes a dozen cycles on many of AMD's processors.
+    #[on_gpu(self.set(0, change(0, self.get(0))))]
+    pub fn update(&mut self, change: impl Fn(usize, T) -> T) {
+        let mut old = Self { words: self.words };
+        std::hint::black_box(&mut old);
+        for lane in 0..CPU_LANES {
+            self.set(lane, change(lane, old.get(lane)));
+        }
+    }
 }
 
 /// The lane, after failing as [`Lanes`] does if there is no such.
