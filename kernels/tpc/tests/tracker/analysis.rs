@@ -181,7 +181,7 @@ fn each_collision_has_one_vertex_at_its_place_and_time() {
 fn a_frame_in_which_every_track_is_timed_still_gives_its_vertex_a_time() {
     let pion = |k: i32| {
         let k = f64::from(k);
-        Source::new(Species::Pion, 1, 1.0, 0.5 + k, -0.1 - 0.01 * k).born_at([0.0, 0.0, 8.0])
+        Source::new(Species::Pion, 1, 1.0, 0.45 + k * TAU / 6.0, -0.1 - 0.002 * k).born_at([0.0, 0.0, 15.0])
     };
     let settings = simulation::Settings::new(System::ProtonProton).noise(0.0).rate_khz(10.0);
     let mut event = simulate_particles(&settings, &[0, 1, 2, 3, 4, 5].map(pion));
