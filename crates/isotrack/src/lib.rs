@@ -76,10 +76,19 @@ enum Command {
 
 /// Runs the command with these arguments, of which the first is its name. A process can do so once.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let mut arguments = Arguments::parse_from(arguments);
+    match reconstruct::keep_pipes().and_then(|()| execute(Arguments::parse_from(arguments))) {
+        Err(error) if !is_closed_pipe(&error) => {
+            say!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn execute(mut arguments: Arguments) -> anyhow::Result<()> {
     log::start(if let Some(Command::Reconstruct(it)) = &arguments.command { it.debug_level() } else { 0 });
     let out = &mut io::stdout().lock();
-    let result = match &mut arguments.command {
+    match &mut arguments.command {
         Some(Command::Reconstruct(arguments)) => reconstruct::run(arguments, out),
         Some(Command::Calibrate(arguments)) => calibrate::run(arguments, out),
         Some(Command::Simulate(arguments)) => simulate::run(arguments, out),
@@ -93,13 +102,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some(Command::Tune(arguments)) => tune::run(arguments, out),
         Some(Command::Devices) => devices::run(out),
         None => demonstrate::run(&arguments.device, out),
-    };
-    match result {
-        Err(error) if !is_closed_pipe(&error) => {
-            say!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
     }
 }
 

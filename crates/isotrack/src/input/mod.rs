@@ -6,6 +6,7 @@ mod contents;
 mod geometry;
 mod listing;
 mod origin;
+pub mod pipes;
 pub mod scoring;
 mod table;
 mod text;

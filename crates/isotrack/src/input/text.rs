@@ -9,6 +9,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::pipes;
 use super::table::OutOfMemory;
 use crate::memory::Kept;
 
@@ -43,6 +44,9 @@ impl Stream {
         let stored = if is_standard_input(path) {
             let bytes = standard_input()?;
             Self::new(bytes, bytes.len() as u64)?
+        } else if let Some(bytes) = pipes::kept(path, || read_all(File::open(path)?))? {
+            let length = bytes.len() as u64;
+            Self::new(Cursor::new(bytes), length)?
         } else {
             let file = File::open(path)?;
             let length = file.metadata()?.len();
@@ -84,15 +88,15 @@ impl Stream {
 /// All of standard input. It is kept, as a fresh process may have to be given it again.
 pub fn standard_input() -> Result<&'static [u8]> {
     static KEPT: OnceLock<Vec<u8>> = OnceLock::new();
-    let mut bytes = Vec::new();
-    if KEPT.get().is_none() {
-        Kept::new(io::stdin())
-            .take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|error| explain(error, None))?;
-        check_size(bytes.len() as u64)?;
-    }
+    let bytes = if KEPT.get().is_none() { read_all(io::stdin())? } else { Vec::new() };
     Ok(KEPT.get_or_init(|| bytes))
+}
+
+fn read_all(source: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Kept::new(source).take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| explain(error, None))?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
 }
 
 /// `text` is what came before the error.

@@ -102,7 +102,11 @@ impl Combined {
     }
 
     /// The `wanted` events of several sets, in order of their names. Of two with one name, the later counts.
-    pub fn merge(sets: &[Self], blanks: &[Table], wanted: impl Fn(&Entry) -> bool) -> Result<Self> {
+    pub fn merge<'a>(
+        sets: impl Iterator<Item = &'a Self>,
+        blanks: &[Table],
+        wanted: impl Fn(&Entry) -> bool,
+    ) -> Result<Self> {
         let mut chosen = BTreeMap::new();
         for set in sets {
             let mut ends = vec![0; blanks.len()];

@@ -131,13 +131,14 @@ fn with_no_flags_events_are_batched_and_overlapped_which_changes_no_byte_and_no_
         let output = scratch.run(&format!("reconstruct in --out out {flags}")).code(1).get_output().clone();
         let [out, error] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         let fates = Vec::from_iter(out.lines().map(|line| line.rsplit(", ").next().unwrap().to_owned()));
-        let said = |start| Vec::from_iter(error.lines().filter(|it| it.starts_with(start)).map(String::from));
+        let is_of_a_file = |line: &&str| line.starts_with("warning") || line.starts_with("error");
+        let said = Vec::from_iter(error.lines().filter(is_of_a_file).map(String::from));
         let summary: Value = serde_json::from_str(&scratch.read("out/11/summary.json")).unwrap();
-        (summary["batch"].clone(), (scratch.files("out"), fates, said("warning"), said("error")))
+        (summary["batch"].clone(), (scratch.files("out"), fates, said))
     };
     let (alone, expected) = run("--threads 1 --batch 1 --pipeline 1");
     let (together, found) = run("--threads 4");
     assert_eq!([alone, together], [1, 12]);
-    assert_eq!([expected.1.len(), expected.2.len(), expected.3.len()], [12, 2, 3]);
+    assert_eq!([expected.1.len(), expected.2.len()], [12, 5]);
     assert!(found == expected);
 }

@@ -136,3 +136,30 @@ fn a_user_s_file_is_in_the_way_only_of_an_output_that_is_asked_for() {
         assert_eq!(scratch.read(&format!("out/{name}")), "mine");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn events_that_could_not_be_merged_are_kept_for_a_run_that_resumes() {
+    let scratch = Scratch::new();
+    for seed in 1..=2 {
+        scratch
+            .run(&format!("simulate --system pp --collisions 5 --seed {seed} --out events/{seed}"))
+            .success();
+    }
+    // Their CSV is larger than their Parquet.
+    scratch.run("reconstruct events --out whole --combine").success();
+    let blocks =
+        (scratch.read("whole/assignments.csv").len().max(scratch.read("whole/tracks.csv").len()) - 1) / 512;
+    let limited =
+        format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" reconstruct events --out out --combine");
+    let mut command = assert_cmd::Command::new("sh");
+    command
+        .args(["-c", &limited])
+        .arg(crate::support::binary())
+        .current_dir(scratch.path(""))
+        .assert()
+        .code(1);
+    let said = stdout(scratch.run("reconstruct events --out out --combine --resume").success());
+    assert!(said.contains("2 of 2 events were complete already"), "{said}");
+    assert!(scratch.read("out/tracks.csv") == scratch.read("whole/tracks.csv"));
+}

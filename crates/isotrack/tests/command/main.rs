@@ -14,6 +14,8 @@ mod geometry;
 mod guesses;
 mod layout;
 mod memory;
+#[cfg(unix)]
+mod pipes;
 mod reconstruct;
 mod report;
 mod scoring;

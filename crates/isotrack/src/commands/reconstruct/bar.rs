@@ -27,7 +27,7 @@ impl Bar {
     }
 
     /// Shows that a turn is over.
-    pub fn advance(&self, Turn { ticket, events }: Turn, tally: &Tally) {
+    pub fn advance(&self, &Turn { ticket, events, .. }: &Turn, tally: &Tally) {
         if self.files > 1 || events > 1 {
             let (file, files, done, failures) = (ticket.file + 1, self.files, tally.events(), tally.failures);
             self.bar.set_message(format!("file {file} of {files}, {done} events, {failures} failed"));

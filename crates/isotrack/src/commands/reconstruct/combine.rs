@@ -128,7 +128,12 @@ impl Pending {
 }
 
 /// Merges the parts, the last events and any earlier results that stay, and gives the numbers of events that are there and that are gone.
-pub fn finish(plan: &Plan, run_id: RunId, last: Pending) -> Result<[usize; 2]> {
+pub fn finish(plan: &Plan, run_id: RunId, mut last: Pending) -> Result<[usize; 2]> {
+    // If that fails, `--resume` is to find the last events too.
+    merge(plan, run_id, &last).inspect_err(|_| _ = last.store(plan, run_id))
+}
+
+fn merge(plan: &Plan, run_id: RunId, last: &Pending) -> Result<[usize; 2]> {
     let (out, blanks, judge) = (&plan.arguments.out, blanks(plan)?, Judge::new(plan));
     let is_wanted =
         |entry: &Entry| entry.run_id == run_id.to_string() || judge.is_current(entry) != Some(false);
@@ -139,8 +144,8 @@ pub fn finish(plan: &Plan, run_id: RunId, last: Pending) -> Result<[usize; 2]> {
             sets.push(Combined::read(&path, &blanks)?);
         }
     }
-    sets.extend(last.0.map(|(events, _)| events));
-    let all = Combined::merge(&sets, &blanks, is_wanted)?;
+    let all =
+        Combined::merge(sets.iter().chain(last.0.as_ref().map(|(events, _)| events)), &blanks, is_wanted)?;
     drop(sets);
     let names: HashSet<_> = all.entries.iter().map(|entry| &entry.event).collect();
     let gone =

@@ -14,6 +14,8 @@ use super::ahead::{Ahead, Limit};
 use super::files::{Files, Held};
 use super::plan::Plan;
 use crate::input::Origin;
+use crate::input::pipes::is_pipe;
+use crate::log;
 use crate::sanity::Points;
 use crate::team::{Queue, Ticket};
 
@@ -51,15 +53,16 @@ impl Event<'_> {
 }
 
 /// A ticket, and how many events its file has.
-#[derive(Clone, Copy)]
 pub struct Turn {
     pub ticket: Ticket,
     pub events: usize,
+    /// From reading it, which wait for the verdicts before its own.
+    pub warnings: Vec<String>,
 }
 
 impl Turn {
     /// What a process that works alone takes next.
-    pub fn following(self) -> Ticket {
+    pub fn following(&self) -> Ticket {
         let Ticket { file, event } = self.ticket;
         if event + 1 < self.events {
             Ticket { file, event: event + 1 }
@@ -79,6 +82,9 @@ pub struct Feed<'s, 'a> {
     held: Option<Arc<Held<'a>>>,
     grouper: Arc<Grouper>,
     grouping: Ahead<'s, 'a, Prepared<'a>>,
+    /// The ticket of a pipe that has not been opened.
+    put_off: Option<Ticket>,
+    allows_pipe: bool,
 }
 
 impl<'s, 'a> Feed<'s, 'a> {
@@ -90,19 +96,33 @@ impl<'s, 'a> Feed<'s, 'a> {
         first: usize,
     ) -> Self {
         let (files, grouping) = (Files::new(plan, scope, first), Ahead::new(scope, GROUPING));
-        Self { plan, queue, files, held: None, grouper: Arc::default(), grouping }
+        let grouper = Arc::default();
+        Self { plan, queue, files, held: None, grouper, grouping, put_off: None, allows_pipe: false }
+    }
+
+    /// Whether the turns have only paused. A pipe may wait for the results before it, so those must come first.
+    pub fn is_before_pipe(&self) -> bool {
+        self.put_off.is_some()
+    }
+
+    /// To be called when every turn so far has its verdict.
+    pub fn allow_pipe(&mut self) {
+        self.allows_pipe = self.grouping.is_empty();
     }
 
     pub fn next(&mut self, devices: &Arc<[Device]>) -> Option<Prepared<'a>> {
         while (self.grouping.is_empty() || self.grouping.has_room_for(0))
-            && let Some((turn, held)) = self.take_turn()
+            && let Some((mut turn, held)) = self.take_turn()
         {
             let (plan, event) = (self.plan, turn.ticket.event);
             let clusters = held.iter().flatten().map(|held| held.file.count(event)).sum();
             let (grouper, devices) = (self.grouper.clone(), devices.clone());
             let prepare = move |held: Arc<Held>| prepare(plan, &held, event, &grouper, &devices);
-            self.grouping
-                .start(clusters, move || (turn, held.and_then(|held| held.map_or(Ok(None), prepare))));
+            self.grouping.start(clusters, move || {
+                let (event, warnings) = log::gather(|| held?.map_or(Ok(None), prepare));
+                turn.warnings.extend(warnings);
+                (turn, event)
+            });
         }
         self.grouping.take()
     }
@@ -110,19 +130,25 @@ impl<'s, 'a> Feed<'s, 'a> {
     /// The next turn, with its file unless that need not be read.
     fn take_turn(&mut self) -> Option<(Turn, Result<Option<Arc<Held<'a>>>>)> {
         let held = self.held.as_ref().map(|held| held.index);
-        let ticket = self.queue.take(held)?;
-        let mut opened = Ok(());
-        if held != Some(ticket.file) {
+        let ticket = self.put_off.take().or_else(|| self.queue.take(held))?;
+        let (is_new, allows_pipe) = (held != Some(ticket.file), std::mem::take(&mut self.allows_pipe));
+        if is_new && !allows_pipe && is_pipe(&self.plan.inputs[ticket.file].path) {
+            self.put_off = Some(ticket);
+            return None;
+        }
+        let (mut opened, mut warnings) = (Ok(()), Vec::new());
+        if is_new {
             self.held = None;
-            opened = self.files.take(ticket.file).map(|held| self.held = held.map(Arc::new));
+            (opened, warnings) =
+                log::gather(|| self.files.take(ticket.file).map(|held| self.held = held.map(Arc::new)));
         }
         let events = self.held.as_ref().map_or(1, |held| held.file.events());
-        if held != Some(ticket.file) {
+        if is_new {
             self.queue.announce(ticket.file, events);
         }
         // The thread that groups a file's last event then frees it.
         let held = if ticket.event + 1 < events { self.held.clone() } else { self.held.take() };
-        Some((Turn { ticket, events }, opened.map(|()| held)))
+        Some((Turn { ticket, events, warnings }, opened.map(|()| held)))
     }
 }
 

@@ -7,7 +7,8 @@ use rayon::Scope;
 
 use super::ahead::{Ahead, Limit};
 use super::plan::Plan;
-use crate::input::{ClusterFile, Origin, check_room, is_standard_input};
+use crate::input::pipes::is_pipe;
+use crate::input::{ClusterFile, Origin, check_room};
 
 /// The files that are read at once have at most this size on the disk.
 const MAX_BYTES: usize = 512 << 20;
@@ -61,8 +62,8 @@ impl<'s, 'a> Files<'s, 'a> {
     /// `None` for a pipe, which may be of any size and may keep its reader waiting.
     fn bytes(&self, index: usize) -> Option<usize> {
         let path = &self.plan.inputs.get(index)?.path;
-        let file = path.metadata().ok().filter(|it| it.is_file() && !is_standard_input(path))?;
-        file.len().try_into().ok()
+        // One that is missing has its error in its turn.
+        (!is_pipe(path)).then(|| path.metadata().map_or(0, |file| file.len() as usize))
     }
 
     fn start(&mut self, index: usize) {

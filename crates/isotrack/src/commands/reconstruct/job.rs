@@ -16,7 +16,7 @@ use super::plan::Plan;
 use super::report::{self, Tracked};
 use super::restart::Progress;
 use super::verdicts::Verdicts;
-use crate::input::{check_room, is_standard_input, standard_input};
+use crate::input::{check_room, is_standard_input, pipes, standard_input};
 use crate::output::Lock;
 use crate::sanity::Evidence;
 use crate::team::{Queue, Rank, Tally};
@@ -107,6 +107,11 @@ impl<'a, W: Write> Job<'_, 'a, W> {
         if self.has_more() {
             self.reconstruct(feed, usize::MAX, devices, config)?;
         }
+        while feed.is_before_pipe() {
+            self.verdicts.store()?;
+            self.plan.inputs[..self.verdicts.progress.next].iter().for_each(|done| pipes::forget(&done.path));
+            self.reconstruct(feed, usize::MAX, devices, config)?;
+        }
         Ok(())
     }
 
@@ -129,6 +134,7 @@ impl<'a, W: Write> Job<'_, 'a, W> {
         // Even if the field is left to the files, this refuses bad flags before one is read.
         let mut bz_kg = choices.bz.map_or(0.0, |bz| bz.kg);
         let mut runner = runner_for(bz_kg)?;
+        feed.allow_pipe();
         let mut turns = std::iter::from_fn(|| feed.next(devices)).take(turns).fuse().peekable();
 
         // Until there is an event to run, nothing is under way, and verdicts need not wait.
@@ -236,6 +242,7 @@ impl<'a, W: Write> Job<'_, 'a, W> {
         progress.recoveries.extend(recovery);
         let _ = out.flush();
         let reads_input = self.plan.inputs[progress.next..].iter().any(|it| is_standard_input(&it.path));
+        progress.pipes = pipes::copy_all()?;
         self.plan.locks().iter().for_each(Lock::hand_over);
         match progress.restart(reads_input.then(standard_input).transpose()?)? {}
     }

@@ -24,7 +24,13 @@ use self::combine::Pending;
 pub use self::names::inputs;
 use self::plan::Plan;
 use self::restart::Progress;
+use crate::input::pipes;
 use crate::team::{self, Dispatcher, RunId};
+
+/// Takes over the pipes that an earlier process has read. It comes before the arguments, which may name one.
+pub fn keep_pipes() -> Result<()> {
+    pipes::keep(Progress::inherited()?.unwrap_or_default().pipes)
+}
 
 pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     arguments.device.limit_file_threads()?;

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::input::pipes::Copies;
 use crate::team::{RunId, Tally, Ticket};
 
 const VARIABLE: &str = "ISOTRACK_RESTART";
@@ -26,6 +27,8 @@ pub struct Progress {
     pub tally: Tally,
     /// What has happened to that event: a line for each time that it spoiled the GPU.
     pub recoveries: Vec<String>,
+    #[serde(default)]
+    pub pipes: Copies,
 }
 
 impl Progress {

@@ -13,7 +13,7 @@ use super::feed::Turn;
 use super::plan::Plan;
 use super::report::{self, Tracked, Written};
 use super::restart::Progress;
-use crate::log::say;
+use crate::log::{say, say_line};
 use crate::team::Ticket;
 
 /// The weight is in clusters.
@@ -55,11 +55,14 @@ impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
     }
 
     /// Writes an event, or reports its failure. That ends the run only if it is the only event.
-    pub fn add(&mut self, turn: Turn, outcome: Result<Option<Tracked<'a>>>) -> Result<()> {
+    pub fn add(&mut self, mut turn: Turn, outcome: Result<Option<Tracked<'a>>>) -> Result<()> {
         let (plan, rank, run_id) = (self.plan, self.rank, self.progress.run_id());
         let clusters = outcome.iter().flatten().map(|it| it.event.clusters.len()).sum();
         let write = move |tracked| report::write_event(plan, run_id, rank, tracked);
-        self.writing.start(clusters, move || (turn, outcome.and_then(|it| it.map(write).transpose())));
+        self.writing.start(clusters, move || {
+            turn.warnings.drain(..).for_each(say_line);
+            (turn, outcome.and_then(|it| it.map(write).transpose()))
+        });
         while let Some(verdict) =
             if self.writing.has_room_for(0) { self.writing.take_if_done() } else { self.writing.take() }
         {
@@ -97,7 +100,7 @@ impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
                 self.progress.tally.failures += 1;
             }
         }
-        self.bar.advance(turn, &self.progress.tally);
+        self.bar.advance(&turn, &self.progress.tally);
         if self.pending.is_due(self.rank.is_none()) { self.store() } else { Ok(()) }
     }
 
