@@ -18,6 +18,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use by_kernel::ByKernel;
+pub(crate) use compiling::compilers_that_fit;
 pub use compiling::{compiling, last_compile};
 pub use host_memory::HostMemory;
 pub use info::{Abilities, DeviceInfo};

@@ -93,7 +93,8 @@ impl Context {
             let mut mine = std::iter::from_fn(|| kernels.get(next.fetch_add(1, Ordering::Relaxed)));
             mine.try_for_each(|kernel| self.backend.compile(kernel, self.tuning.usual_block(kernel)?))
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(kernels.len());
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = crate::backend::compilers_that_fit(cores.min(kernels.len()));
         std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
             let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
