@@ -88,9 +88,10 @@ impl<'a, W: Write> Job<'_, 'a, W> {
             let stored = self.verdicts.catch_up().and_then(|()| self.verdicts.store());
             outcome.and(stored)?;
         }
-        let Verdicts { rank, progress, bar, profile, pending, out, .. } = self.verdicts;
+        let Verdicts { rank, progress, bar, profile, mut pending, out, .. } = self.verdicts;
         drop(bar);
-        report::write_profile(self.plan, rank, &profile, &self.memory, out)?;
+        report::write_profile(self.plan, rank, &profile, &self.memory, out)
+            .inspect_err(|_| _ = pending.store(self.plan, progress.run_id()))?;
         Ok((progress.tally, pending))
     }
 

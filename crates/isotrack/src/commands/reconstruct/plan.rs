@@ -40,7 +40,7 @@ impl<'a> Plan<'a> {
 
     /// On `--out` and `--dump`. Of several ranks, the first holds them for all.
     pub fn locks(&self) -> MutexGuard<'_, Vec<Lock>> {
-        self.locks.lock().expect("no thread has panicked")
+        isokern::backend::lock(&self.locks)
     }
 
     /// A file as it is now.
