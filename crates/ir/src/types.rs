@@ -100,8 +100,12 @@ impl PartialEq for Record {
 impl Eq for Record {}
 
 impl Hash for Record {
+    /// The fields of most records follow from their identity, and can be a large tree.
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.identity, &self.variants).hash(state);
+        self.identity.hash(state);
+        if matches!(self.identity, Identity::Tuple | Identity::Captures) {
+            self.variants.hash(state);
+        }
     }
 }
 
