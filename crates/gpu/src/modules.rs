@@ -70,8 +70,9 @@ impl<D: Driver> Modules<D> {
     /// A kernel, loaded on first use. Different kernels compile at the same time.
     pub fn get(&self, driver: &D, kernel: &Entry, specialisation: Specialisation) -> Result<Arc<Module<D>>> {
         let mode = Mode { fast_maths: self.mode.fast_maths || kernel.has_fast_maths(), ..self.mode };
-        let any_warp = kernel.block_size().allows_any_warp();
-        let specialisation = Specialisation { mode, any_warp, ..specialisation };
+        let (any_warp, registers) =
+            (kernel.block_size().allows_any_warp(), kernel.block_size().register_limit());
+        let specialisation = Specialisation { mode, any_warp, registers, ..specialisation };
         let slot = lock(&self.slots).entry((kernel.id(), specialisation.clone())).or_default().clone();
         let load = || {
             let program = kernel.program()?;

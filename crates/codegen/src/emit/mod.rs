@@ -23,6 +23,8 @@ pub struct Specialisation {
     pub block: Option<[usize; 3]>,
     /// Whether warps are the hardware's own, whatever their width.
     pub any_warp: bool,
+    /// The most registers that a thread should use.
+    pub registers: Option<usize>,
     /// The parameters that are views of shared memory.
     pub shared: Vec<usize>,
     /// The parameters whose values are compiled in.
@@ -35,8 +37,9 @@ impl Specialisation {
     /// That of a launch with the kernel's preferred block, and no shared memory sized at the launch.
     pub fn preferred(kernel: &Entry) -> Self {
         let mode = Mode { fast_maths: kernel.has_fast_maths(), lines: false };
-        let any_warp = kernel.block_size().allows_any_warp();
-        Self { block: Some(kernel.block_size().preferred_dims()), any_warp, mode, ..Self::default() }
+        let size = kernel.block_size();
+        let (any_warp, registers) = (size.allows_any_warp(), size.register_limit());
+        Self { block: Some(size.preferred_dims()), any_warp, registers, mode, ..Self::default() }
     }
 
     /// The same with `#line` marks.
@@ -119,6 +122,12 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
         put!(source, "#define IK_{name} {value}u");
     }
     put!(source, "#define IK_WIDEST_WARP {}u", if specialisation.any_warp { 64 } else { WARP_SIZE });
+    if specialisation.mode.fast_maths {
+        put!(source, "#define IK_FAST_MATHS");
+    }
+    if let Some(registers) = specialisation.registers {
+        put!(source, "#define IK_MAX_REGISTERS {registers}u");
+    }
     put!(source, "{}", include_str!("../prelude/types.hpp"));
     put!(source, "{}", dialect.0);
     put!(source, "{}", include_str!("../prelude/common.hpp"));

@@ -145,6 +145,9 @@ impl Writer<'_> {
         let sign = op.sign();
         match op {
             Rem if ty.is_float() => format!("ik_remainder({a}, {b})"),
+            Div if ty == Scalar::F32 && is_literal(left, 1f32.to_bits().into()) => {
+                format!("ik_reciprocal({b})")
+            }
             Lt | Le | Gt | Ge if ty.is_float() || ty.bits() < 32 => format!("IK_COMPARED({a}) {sign} {b}"),
             Lt | Le | Gt | Ge if ty == Scalar::I32 && is_literal(right, 0) => {
                 format!("IK_COMPARED({a}) {sign} 0")

@@ -107,8 +107,13 @@ template <class T, class Float> IK_FUNCTION void ik_saturate(T& to, Float x) {
 #define IK_FLOAT(name, function) \
     IK_FUNCTION f32 name(f32 x) { return IK_F32(function)(x); } \
     IK_FUNCTION f64 name(f64 x) { return IK_F64(function)(x); }
-IK_FLOAT(ik_sqrt, sqrt) IK_FLOAT(ik_abs, fabs) IK_FLOAT(ik_floor, floor) IK_FLOAT(ik_ceil, ceil)
+IK_FLOAT(ik_abs, fabs) IK_FLOAT(ik_floor, floor) IK_FLOAT(ik_ceil, ceil)
 IK_FLOAT(ik_trunc, trunc) IK_FLOAT(ik_round, round) IK_FLOAT(ik_round_ties_even, rint)
+IK_FUNCTION f64 ik_sqrt(f64 x) { return IK_F64(sqrt)(x); }
+#ifndef IK_HAS_OWN_ROOT_AND_RECIPROCAL
+IK_FUNCTION f32 ik_sqrt(f32 x) { return IK_F32(sqrt)(x); }
+IK_FUNCTION f32 ik_reciprocal(f32 x) { return 1.0f / x; }
+#endif
 IK_FUNCTION f32 ik_mul_add(f32 a, f32 b, f32 c) { return IK_F32(fma)(a, b, c); }
 IK_FUNCTION f64 ik_mul_add(f64 a, f64 b, f64 c) { return IK_F64(fma)(a, b, c); }
 IK_FUNCTION f32 ik_remainder(f32 a, f32 b) { return IK_F32(fmod)(a, b); }

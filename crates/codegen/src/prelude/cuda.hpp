@@ -1,6 +1,13 @@
 #define IK_FUNCTION static __device__ __forceinline__
 #define IK_OUTLINED static __device__ __noinline__
+#ifdef IK_MAX_REGISTERS
+// Each quarter of a processor has 512 registers for each lane, and gives them to whole warps.
+#define IK_LEAST_BLOCKS(threads) (512 / IK_MAX_REGISTERS * 4 / (((threads) + 31) / 32))
+#define IK_KERNEL(threads) \
+    extern "C" __global__ void __launch_bounds__(threads, IK_LEAST_BLOCKS(threads) ? IK_LEAST_BLOCKS(threads) : 1)
+#else
 #define IK_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#endif
 #define IK_CONSTANT_PARAMETER const __grid_constant__
 #define IK_TABLE static __device__ const
 #define IK_SHARED static __shared__
@@ -123,6 +130,29 @@ IK_FUNCTION f32 ik_hidden(f32 x) { asm("" : "+f"(x)); return x; }
 IK_FUNCTION f64 ik_hidden(f64 x) { asm("" : "+d"(x)); return x; }
 IK_FUNCTION i32 ik_hidden(i32 x) { asm("" : "+r"(x)); return x; }
 #define IK_COMPARED ik_hidden
+
+// NVIDIA's assembler first tests whether an argument is extreme, and only then starts on the usual steps. These take the
+// same steps while the test is under way, and leave extreme arguments to it.
+#if !defined(IK_FAST_MATHS) && __CUDA_ARCH__ == 900
+#define IK_HAS_OWN_ROOT_AND_RECIPROCAL
+IK_FUNCTION f32 ik_sqrt(f32 x) {
+    f32 y;
+    asm("{ .reg .f32 r, s, e; .reg .u32 b; .reg .pred p;"
+        "rsqrt.approx.ftz.f32 r, %1; mul.rn.f32 s, %1, r; mul.rn.f32 r, r, 0f3F000000;"
+        "neg.f32 e, s; fma.rn.f32 e, e, s, %1; fma.rn.f32 s, e, r, s;"
+        "mov.b32 b, %1; sub.u32 b, b, 0x0D000000; setp.le.u32 p, b, 0x727FFFFF;"
+        "@p bra USUAL; sqrt.rn.f32 s, %1; USUAL: mov.f32 %0, s; }" : "=f"(y) : "f"(x));
+    return y;
+}
+IK_FUNCTION f32 ik_reciprocal(f32 x) {
+    f32 y;
+    asm("{ .reg .f32 r, e; .reg .u32 b; .reg .pred p;"
+        "rcp.approx.ftz.f32 r, %1; fma.rn.f32 e, %1, r, 0fBF800000; neg.f32 e, e; fma.rn.f32 r, r, e, r;"
+        "mov.b32 b, %1; mad.lo.u32 b, b, 2, 0xFF000000; setp.lt.u32 p, b, 0xFB000000;"
+        "@p bra USUAL; rcp.rn.f32 r, %1; USUAL: mov.f32 %0, r; }" : "=f"(y) : "f"(x));
+    return y;
+}
+#endif
 
 IK_FUNCTION u32 ik_count_ones(u32 x) { return __popc(x); }
 IK_FUNCTION u32 ik_count_ones(u64 x) { return __popcll(x); }

@@ -21,6 +21,7 @@ pub struct BlockSize {
     any_block: bool,
     any_warp: bool,
     any_grid: bool,
+    registers: Option<usize>,
 }
 
 /// The parts of a launch's shape that may differ between devices, because the kernel cannot tell or its author has
@@ -45,6 +46,7 @@ impl BlockSize {
         any_block: false,
         any_warp: false,
         any_grid: false,
+        registers: None,
     };
 
     /// The author's word that any size gives the same result, and so does any width of a warp and any automatic grid.
@@ -83,6 +85,18 @@ impl BlockSize {
     /// has as many as suit the device.
     pub const fn any_block_count(self) -> Self {
         Self { any_grid: true, ..self }
+    }
+
+    /// Asks NVIDIA's compiler to give each thread no more registers than this, so that more warps run at once. What does
+    /// not fit goes to memory, so measure both. It changes no result, and other backends ignore it.
+    pub const fn at_most_registers(self, registers: usize) -> Self {
+        assert!(registers >= 32 && registers <= 255, "the limit must be from 32 to 255 registers");
+        Self { registers: Some(registers), ..self }
+    }
+
+    /// What [`at_most_registers`](Self::at_most_registers) has asked for.
+    pub const fn register_limit(self) -> Option<usize> {
+        self.registers
     }
 
     /// Whether the kernel is correct with blocks of this shape.
