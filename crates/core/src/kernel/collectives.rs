@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{Data, Thread};
-use crate::backend::native::{Group, Position};
+use crate::backend::native::Group;
 use crate::device;
 use crate::library::intrinsics::{
     barrier_count, warp_ballot, warp_scratch, warp_shuffle, warp_size, warp_sync,
@@ -106,7 +106,8 @@ impl<'a, S> Thread<'a, S> {
 
 // Reductions and scans all follow one binary tree over the thread numbers, whose nodes are the aligned
 // ranges of 2, 4, 8, … threads. A warp is such a range, so its width only decides whether a node is
-// worked out with shuffles or in shared memory.
+// worked out with shuffles or in shared memory. On the CPU, where a barrier costs more than the tree, one
+// thread works it all out.
 #[device(crate = crate)]
 impl<'a, S> Thread<'a, S> {
     /// Combines the values of this lane and the lower ones, with an associative `combine(earlier, later)`.
@@ -140,12 +141,24 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let this = self.in_cheapest_warps();
-        let within_warp = this.warp_scan(value, &combine);
-        let nodes = this.combine_warps(within_warp, &combine);
-        let result = after_warps(nodes, this.thread_index() / this.warp_size(), within_warp, combine);
+        self.scan_together(value, combine)
+    }
+
+    #[track_caller]
+    #[on_gpu({
+        let within_warp = self.warp_scan(value, &combine);
+        let nodes = self.combine_warps(within_warp, &combine);
+        let result = after_warps(nodes, self.thread_index() / self.warp_size(), within_warp, combine);
         self.sync();
         result
+    })]
+    fn scan_together<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        self.at.gather(value, |nodes| {
+            sweep_up(nodes, &combine);
+            for last in (0..nodes.len()).rev() {
+                nodes[last].set(after_warps(nodes, last & (last + 1), nodes[last].get(), &combine));
+            }
+        })
     }
 
     /// Combines the values of the block. Every thread gets what [`block_scan`](Self::block_scan) gives the
@@ -155,13 +168,28 @@ impl<'a, S> Thread<'a, S> {
         if self.block_size() == 1 {
             return value;
         }
-        let this = self.in_cheapest_warps();
-        let (threads, lanes) = (this.block_size(), this.warp_size());
+        self.reduce_together(value, combine)
+    }
+
+    #[track_caller]
+    #[on_gpu(self.reduce_warps(value, combine))]
+    fn reduce_together<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        self.at.gather(value, |nodes| {
+            sweep_up(nodes, &combine);
+            let last = nodes.len() - 1;
+            let total = after_warps(nodes, last & (last + 1), nodes[last].get(), &combine);
+            nodes.iter().for_each(|node| node.set(total));
+        })
+    }
+
+    #[track_caller]
+    fn reduce_warps<T: Data>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let (threads, lanes) = (self.block_size(), self.warp_size());
         if threads.is_power_of_two() && lanes <= threads && threads <= lanes * lanes {
-            return this.reduce_whole_warps(value, combine);
+            return self.reduce_whole_warps(value, combine);
         }
-        let within_warp = this.warp_scan(value, &combine);
-        let nodes = this.combine_warps(within_warp, &combine);
+        let within_warp = self.warp_scan(value, &combine);
+        let nodes = self.combine_warps(within_warp, &combine);
         let warps = nodes.len();
         let result = after_warps(nodes, warps & (warps - 1), nodes[warps - 1].get(), combine);
         self.sync();
@@ -203,12 +231,6 @@ impl<'a, S> Thread<'a, S> {
         self.at.shuffle(value, lane)
     }
 
-    /// The same thread, in the warps that make a block's collectives cheapest. On the CPU those have one thread.
-    #[on_gpu(self)]
-    fn in_cheapest_warps(self) -> Self {
-        Thread { at: Position { warp_size: 1, ..self.at }, ..self }
-    }
-
     /// For each warp, the total of the largest node that ends with it.
     #[track_caller]
     fn combine_warps<T: Data>(self, within_warp: T, combine: impl Fn(T, T) -> T) -> &'a [Cell<T>] {
@@ -230,6 +252,18 @@ impl<'a, S> Thread<'a, S> {
         }
         self.sync();
         nodes
+    }
+}
+
+/// Replaces each value by the total of the largest node that ends with it.
+#[inline(always)]
+fn sweep_up<T: Data>(nodes: &[Cell<T>], combine: impl Fn(T, T) -> T) {
+    let mut half = 1;
+    while 2 * half <= nodes.len() {
+        for node in nodes.chunks_exact(2 * half) {
+            node[2 * half - 1].set(combine(node[half - 1].get(), node[2 * half - 1].get()));
+        }
+        half *= 2;
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where a thread is on the CPU, and how it meets the others of its warp or block.
 
+use std::cell::Cell;
 use std::panic::Location;
 
 use super::Worker;
@@ -26,7 +27,7 @@ pub struct Arrival {
 }
 
 /// Suspends a thread until its group has arrived. A block gets the number of threads whose condition held, and a
-/// warp a bit for each.
+/// warp a bit for each. The threads then go on one at a time, from the first, each as far as its next meeting.
 pub type Barrier<'a> = &'a dyn Fn(Arrival) -> u64;
 
 /// Where a thread is. The optimiser drops the fields that a kernel does not read.
@@ -88,6 +89,20 @@ impl<'a> Position<'a> {
     #[track_caller]
     pub fn meet_warp(self, condition: bool) -> u64 {
         if self.warp_size == 1 { condition.into() } else { self.meet(Group::Warp, condition) }
+    }
+
+    /// A barrier, at which the block's first thread turns the values of all into their results.
+    #[inline(always)]
+    #[track_caller]
+    pub fn gather<T: Data>(self, value: T, work_out: impl FnOnce(&[Cell<T>])) -> T {
+        let cells = self.worker.scratch::<T>(Group::Block);
+        cells[self.thread].set(value);
+        self.barrier(false);
+        // Before their next barrier, the threads that have gone on write only their own cells, or the first.
+        if self.thread == 0 {
+            work_out(cells);
+        }
+        cells[self.thread].get()
     }
 
     /// The value of a lane that exists.
