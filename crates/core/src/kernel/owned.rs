@@ -1,6 +1,7 @@
 //! What [`Thread::own`] shares out. Users cannot name these traits, which is what makes them safe.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::views::Elements;
 use super::{Data, Out, Stride, Thread};
@@ -134,17 +135,27 @@ impl<'t, S> Thread<'t, S> {
 }
 
 /// What a `for` over a method called `own` goes through on the CPU, as two loops. The inner one can then be vector code.
+///
+/// A run is numbers and a function that makes their items. From an `Option` of whole items, a light optimiser would not
+/// see that only the last index changes.
 pub struct InRuns<I>(pub Option<I>);
 
 impl<O: Owned<Index = [usize; D], Region = Window<D>>, const D: usize> InRuns<Owning<'_, O>> {
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __next_run(&mut self) -> Option<impl Iterator<Item = (O::Index, O::Item)>> {
+    #[allow(clippy::type_complexity)]
+    pub fn __next_run(&mut self) -> Option<(Range<usize>, impl Fn(usize) -> (O::Index, O::Item))> {
         let Owning { outputs, share, .. } = self.0.as_mut()?;
         let share: &mut Points<D> = share;
-        Some(share.next_run()?.map(
+        let (first, places) = share.next_run()?.split();
+        Some((
+            places,
             #[inline(always)]
-            |index| (index, outputs.item(index)),
+            move |place| {
+                let mut index = first;
+                index[D - 1] = place;
+                (index, outputs.item(index))
+            },
         ))
     }
 }
@@ -152,12 +163,12 @@ impl<O: Owned<Index = [usize; D], Region = Window<D>>, const D: usize> InRuns<Ow
 /// Tried second: anything else is one run.
 pub trait OneRun<I: IntoIterator> {
     #[doc(hidden)]
-    fn __next_run(&mut self) -> Option<I::IntoIter>;
+    fn __next_run(&mut self) -> Option<(I::IntoIter, impl Fn(I::Item) -> I::Item)>;
 }
 
 impl<I: IntoIterator> OneRun<I> for InRuns<I> {
     #[inline(always)]
-    fn __next_run(&mut self) -> Option<I::IntoIter> {
-        Some(self.0.take()?.into_iter())
+    fn __next_run(&mut self) -> Option<(I::IntoIter, impl Fn(I::Item) -> I::Item)> {
+        Some((self.0.take()?.into_iter(), std::convert::identity))
     }
 }

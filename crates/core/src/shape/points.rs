@@ -120,6 +120,14 @@ impl<const D: usize> Points<D> {
     }
 }
 
+impl<const D: usize> Run<D> {
+    /// Its first index, and the range of the last axis.
+    #[inline(always)]
+    pub fn split(self) -> ([usize; D], std::ops::Range<usize>) {
+        (self.index, self.index[D - 1]..self.end)
+    }
+}
+
 impl<const D: usize> Iterator for Run<D> {
     type Item = [usize; D];
 

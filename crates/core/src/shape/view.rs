@@ -1,6 +1,7 @@
 //! A buffer of several dimensions, as a kernel indexes it.
 
 use std::ops::{Index, Range};
+use std::ptr::NonNull;
 
 use isokern_ir::source::ParameterShape;
 
@@ -98,11 +99,39 @@ impl<'a, E, const D: usize> ViewN<'a, E, D> {
         }
     }
 
+    /// Fails if the index is outside. NVRTC unrolls a loop too late to drop the checks that the caller has made already.
+    #[track_caller]
+    fn check_each_axis(&self, index: [usize; D]) {
+        self.check(index, 0);
+        self.check(index, 1);
+        self.check(index, 2);
+        #[unroll]
+        for axis in 3..D {
+            self.check(index, axis);
+        }
+    }
+
+    /// The same. A loop along the last axis is left with one comparison, even by a light optimiser.
+    #[track_caller]
+    #[on_gpu(self.check_each_axis(index))]
+    fn check_all(&self, index: [usize; D]) {
+        let (shape, mut is_in_a_row) = (self.placement.shape, true);
+        let Some(last) = D.checked_sub(1) else { return };
+        for axis in 0..last {
+            is_in_a_row &= index[axis] < shape[axis];
+        }
+        if index[last] >= shape[last] & 0usize.wrapping_sub(is_in_a_row as usize) {
+            self.check_each_axis(index);
+            unreachable!("one axis has failed");
+        }
+    }
+
     /// The index must be inside.
     #[on_gpu(element(self.items, self.placement.offset(index)))]
     fn within(self, index: [usize; D]) -> &'a E {
-        // SAFETY: the offset of an index inside the placement is within the items.
-        unsafe { self.items.get_unchecked(self.placement.offset(index)) }
+        // SAFETY: the offset of an index inside the placement is within the items. A debug build would check any other
+        // way to it once more.
+        unsafe { NonNull::from_ref(self.items).cast::<E>().add(self.placement.offset(index)).as_ref() }
     }
 }
 
@@ -129,14 +158,7 @@ impl<E, const D: usize> Index<[usize; D]> for ViewN<'_, E, D> {
 
     #[track_caller]
     fn index(&self, index: [usize; D]) -> &E {
-        // NVRTC unrolls a loop too late to drop the checks that the caller has made already.
-        self.check(index, 0);
-        self.check(index, 1);
-        self.check(index, 2);
-        #[unroll]
-        for axis in 3..D {
-            self.check(index, axis);
-        }
+        self.check_all(index);
         self.within(index)
     }
 }

@@ -95,15 +95,16 @@ impl VisitMut for Rewriter<'_> {
 /// A `for` as a loop over runs, and one over the items of each. The user's `break` and `continue` mean the inner one.
 fn in_runs(private: &TokenStream, repeat: &syn::ExprForLoop) -> TokenStream {
     let syn::ExprForLoop { attrs, label, pat, expr, body, .. } = repeat;
-    let [runs, run, item, is_whole] = ["runs", "run", "item", "is_whole"].map(|name| crate::hidden(name, 0));
+    let [runs, run, make, item, is_whole] =
+        ["runs", "run", "make", "item", "is_whole"].map(|name| crate::hidden(name, 0));
     let some = quote!(::core::option::Option::Some);
     quote_spanned! {repeat.for_token.span=> (
         match #private::InRuns(#some(#expr)) {
-            mut #runs => while let #some(mut #run) = #runs.__next_run() {
+            mut #runs => while let #some((mut #run, #make)) = #runs.__next_run() {
                 let mut #is_whole = false;
                 #(#attrs)* #label loop {
                     let #some(#item) = ::core::iter::Iterator::next(&mut #run) else { #is_whole = true; break };
-                    let (#pat) = #item;
+                    let (#pat) = #make(#item);
                     let () = #body;
                 }
                 if !#is_whole { break }
