@@ -9,7 +9,7 @@ pub(super) const DIGIT_BITS: usize = 8;
 pub(super) const DIGITS: usize = 1 << DIGIT_BITS;
 /// The most earlier tiles whose entries are loaded together. Hundreds of tiles are under way at once on a GPU, so the
 /// nearest that knows its place is some way back.
-pub(super) const LOOK_BACK: usize = 6;
+pub(super) const LOOK_BACK: usize = 2;
 
 /// Where a launch reads and writes. Without values, both of their views are empty.
 #[derive(Args)]

@@ -14,7 +14,7 @@ use super::key::BitField;
 use super::pass::{DIGIT_BITS, DIGITS, LOOK_BACK, Moving, MovingArgs, PassArgs};
 use super::together::{RadixSortTogether, Tiling};
 use crate::Scratch;
-use crate::block::{for_each_loaded, tally};
+use crate::block::{SLOTS, for_each_loaded, is_alone, tally};
 use crate::call::{Call, limited, require_countable};
 
 const MOST_PASSES: usize = 64 / DIGIT_BITS;
@@ -36,8 +36,8 @@ pub(super) fn sort<K: Key, V: Data, const VALUES: bool>(
         return Ok(());
     }
     // Keys can be too large for shared memory.
-    let is_alone = call.prefers_lone_threads() || Tiling::<K, V, VALUES>::KEYS == 0;
-    let tiles = keys.len().div_ceil(if is_alone { alone::TILE } else { Tiling::<K, V, VALUES>::KEYS });
+    let are_alone = call.prefers_lone_threads() || Tiling::<K, V, VALUES>::KEYS == 0;
+    let tiles = keys.len().div_ceil(if are_alone { alone::TILE } else { Tiling::<K, V, VALUES>::KEYS });
     let (grid, count_grid) = (Grid::blocks(tiles), call.tile_grid(keys.len().div_ceil(COUNTED_TILE)));
     let mut counters =
         scratch.counters.take::<u64>(stream, passes + (passes + LOOK_BACK + tiles) * DIGITS)?;
@@ -66,7 +66,7 @@ pub(super) fn sort<K: Key, V: Data, const VALUES: bool>(
             progress: progress.view(),
         };
         let moving = self::moving(&from, &mut to);
-        if is_alone {
+        if are_alone {
             launch!(stream, RadixSortAlone::<K, V>, grid, (moving, limit, pass))?;
         } else {
             let (keys, values) =
@@ -107,7 +107,7 @@ impl<K: Key, V: Data> Kernel for RadixSortCount<K, V> {
         copy: bool,
         totals: &[Atomic<u64>],
     ) {
-        let counts = t.shared();
+        let (counts, passes) = (t.shared(), totals.len() / DIGITS);
         for slot in t.block_stride(totals.len()) {
             counts[slot].set(0);
         }
@@ -116,15 +116,27 @@ impl<K: Key, V: Data> Kernel for RadixSortCount<K, V> {
         for tile in t.block_items(len.div_ceil(COUNTED_TILE)) {
             let start = tile * COUNTED_TILE;
             let keys = &moving.keys[start..len.min(start + COUNTED_TILE)];
-            let count = |_, key| {
-                let bits = field.of(key);
-                for pass in 0..MOST_PASSES {
-                    if pass < totals.len() / DIGITS {
-                        tally(t, &counts[pass * DIGITS + (bits >> (pass * DIGIT_BITS)) as usize % DIGITS]);
-                    }
-                }
+            let count = |pass: usize, bits: u64| {
+                tally(t, &counts[pass * DIGITS + (bits >> (pass * DIGIT_BITS)) as usize % DIGITS]);
             };
-            for_each_loaded(t, keys.len(), |i| keys[i], count);
+            if keys.len() == COUNTED_TILE && !is_alone(t) {
+                for slot in t.block_stride(SLOTS) {
+                    let held: [u64; COUNTED_TILE / SLOTS] =
+                        core::array::from_fn(|k| field.of(keys[slot + k * SLOTS]));
+                    for_each_pass::<K>(passes, |pass| {
+                        for k in 0..COUNTED_TILE / SLOTS {
+                            count(pass, held[k]);
+                        }
+                    });
+                }
+            } else {
+                for_each_loaded(
+                    t,
+                    keys.len(),
+                    |i| field.of(keys[i]),
+                    |_, bits| for_each_pass::<K>(passes, |pass| count(pass, bits)),
+                );
+            }
             if copy {
                 let load = |i: usize| (keys[i], moving.value(start + i));
                 for_each_loaded(t, keys.len(), load, |i, (key, value)| moving.put(start + i, key, value));
@@ -135,6 +147,16 @@ impl<K: Key, V: Data> Kernel for RadixSortCount<K, V> {
             if counts[slot].get() != 0 {
                 totals[slot].add(counts[slot].get() as u64);
             }
+        }
+    }
+}
+
+/// A loop of constant length, which is unrolled.
+#[device]
+fn for_each_pass<K: Key>(passes: usize, work: impl Fn(usize)) {
+    for pass in 0..(K::KEY_BITS as usize).div_ceil(DIGIT_BITS).min(MOST_PASSES) {
+        if pass < passes {
+            work(pass);
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) struct RadixSortTogether<K, V, const VALUES: bool>(PhantomData<(K, V)
 #[kernel]
 impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VALUES> {
     type Shared = Ranking;
-    const BLOCK: BlockSize = BlockSize::exactly(THREADS).any_warp_size();
+    const BLOCK: BlockSize = BlockSize::exactly(THREADS).any_warp_size().at_most_registers(80);
 
     fn thread(
         t: Thread<Self::Shared>,
@@ -87,6 +87,8 @@ impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VAL
             let mut ranks = [0u32; MOST_HELD];
             for k in 0..held {
                 ranks[k] = ranking.take(t, digit(k));
+            }
+            for k in 0..held {
                 staged_keys[ranks[k] as usize].set(keys[k]);
             }
 
@@ -192,16 +194,15 @@ impl Ranking {
             let signed = (digit as i32) << (31 - bit);
             peers &= !(t.warp_ballot(signed < 0) ^ (signed >> 31) as u64);
         }
-        // The last lane with a digit takes the ranks for all of them. The shuffle waits for its result, so the next
-        // round cannot overtake it.
         let earlier = peers & ((1 << t.lane()) - 1);
-        let (leader, before) = if t.warp_size() <= 32 {
-            (31 - (peers as u32).leading_zeros(), (earlier as u32).count_ones())
-        } else {
-            (63 - peers.leading_zeros(), earlier.count_ones())
-        };
+        let count =
+            |lanes: u64| if t.warp_size() <= 32 { (lanes as u32).count_ones() } else { lanes.count_ones() };
+        // All lanes with a digit store the same value, which needs no branch.
         let next = &self.next[warp(t)][digit];
-        let first = if leader == t.lane() as u32 { next.add(before + 1) } else { 0 };
-        t.warp_shuffle(first, leader as usize % t.warp_size()) + before
+        let first = next.get();
+        t.warp_sync();
+        next.set(first + count(peers));
+        t.warp_sync();
+        first + count(earlier)
     }
 }
