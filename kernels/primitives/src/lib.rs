@@ -39,6 +39,7 @@ mod compact;
 mod components;
 mod fill;
 mod histogram;
+pub mod kernels;
 mod operator;
 mod scan;
 mod scratch;

@@ -113,6 +113,15 @@ impl Entry {
         (self.id)()
     }
 
+    /// Does now the part of its first launch that needs no device, so that another thread can open one meanwhile.
+    /// It fails if the kernel is beyond the language, as that launch will.
+    pub fn prepare(&self) -> Result<()> {
+        // The program keeps the analysis behind these answers.
+        let program = self.program()?;
+        let _ = (self.block.leeway(&program), program.can_tell_pairing(), program.needs_sized_grid());
+        Ok(())
+    }
+
     /// Its IR, for a backend. That is lowered once in a process, and takes no lock after a thread's first call.
     pub fn program(&self) -> Result<Arc<Program>> {
         thread_local!(static SEEN: RefCell<ByKernel<Arc<Program>>> = RefCell::default());

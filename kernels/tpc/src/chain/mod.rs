@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 use isokern::Entry;
 use isokern_chain::{Chain, LaunchSizes, Result, Run, Size, Step};
+use isokern_primitives::{Sum, kernels};
+use rayon::prelude::*;
 
 use self::batch::Batch;
 use self::data::{Found, Merged};
@@ -83,6 +85,18 @@ impl Tracker {
     pub fn calibrated(self, calibration: &Calibration) -> crate::Result<Self> {
         calibration.check(&self.geometry)?;
         Ok(Self { response: Arc::new(Response::new(&self.geometry, calibration)), ..self })
+    }
+
+    /// [Prepares](Entry::prepare) its kernels on all threads, which can go on while a device opens. A runner reports any failure.
+    pub fn prepare(&self) {
+        let of_primitives = [
+            kernels::scan::<u32, Sum>(),
+            kernels::scan::<u64, Sum>(),
+            kernels::fill::<u32>(),
+            kernels::fill::<i64>(),
+        ];
+        let all = [&self.kernels()[..], &of_primitives, &kernels::sort_by_key::<u32, u32>()].concat();
+        all.par_iter().for_each(|kernel| _ = kernel.prepare());
     }
 
     /// A time frame with more clusters than this is cut into pieces, under a runner's memory limit or none.
