@@ -138,6 +138,10 @@ impl Sector {
         if self.bits & SIDE_BIT == 0 { 1.0 } else { -1.0 }
     }
 
+    pub fn shares_side_with(self, other: Sector) -> bool {
+        (self.bits ^ other.bits) & SIDE_BIT == 0
+    }
+
     /// The sector that faces this one across the central electrode.
     pub fn opposite(self) -> Sector {
         Sector { bits: self.bits ^ SIDE_BIT }

@@ -75,7 +75,7 @@ impl Prediction {
 
     /// The same for the hits of a sector that may be across the electrode.
     pub fn facing(&self, grids: &Grids, sector: Sector) -> Prediction {
-        if grids.shift_values.is_empty() || sector.side() == self.sector.side() {
+        if grids.shift_values.is_empty() | sector.shares_side_with(self.sector) {
             return *self;
         }
         Prediction { shift: grids.shifts().at(sector, self.row, self.y, self.z), ..*self }

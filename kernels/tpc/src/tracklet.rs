@@ -96,6 +96,12 @@ pub fn by_row<T>(table: &[T], tracklet: usize) -> &[T] {
     &table[tracklet * MAX_ROWS..][..MAX_ROWS]
 }
 
+/// One entry of that part, for one check of bounds.
+#[device]
+pub fn at_row<T>(table: &[T], tracklet: usize, row: usize) -> &T {
+    &table[tracklet * MAX_ROWS + row]
+}
+
 /// Prefetches a tracklet's path.
 #[device]
 pub fn prefetch_rows(paths: &[Scatter<u32>], tracklet: usize) {

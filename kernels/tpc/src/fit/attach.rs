@@ -13,7 +13,7 @@ use crate::position::Position;
 use crate::search::Match;
 use crate::settings::LabelSettings;
 use crate::tracklet::by_row;
-use crate::walk::{Route, Start, Step, follow};
+use crate::walk::{self, Route, Start, Step, follow};
 
 /// How a cluster belongs to a track, in the top two bits of a claim.
 pub const ON_ARC: u64 = 1;
@@ -35,7 +35,7 @@ pub struct AttachClusters;
 
 #[kernel]
 impl Kernel for AttachClusters {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::BLOCK;
 
     /// `count[0]` is the number of `tracks`, and `overlap` that of the loopers' settings. `claims` starts as zeros.
     fn thread(

@@ -13,8 +13,8 @@ use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
 use crate::search::Match;
 use crate::settings::TrackSettings;
-use crate::tracklet::{Tracklet, by_row, prefetch_rows};
-use crate::walk::{Route, Start, Step, Tally, follow};
+use crate::tracklet::{Tracklet, at_row, prefetch_rows};
+use crate::walk::{self, Route, Start, Step, Tally, follow};
 
 /// A track's fit.
 #[derive(Clone, Copy, Debug, Data)]
@@ -61,7 +61,7 @@ pub struct FitTracks;
 
 #[kernel]
 impl Kernel for FitTracks {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::BLOCK;
 
     /// `fits` and `sizes` have an entry for each item of `live`; the size of a dropped track is zero.
     fn thread(
@@ -134,11 +134,13 @@ struct Candidate {
 #[device]
 impl Candidates<'_> {
     fn load(&self, tracklet: usize, row: usize, grids: &Grids) -> Candidate {
-        let index = by_row(self.paths, tracklet)[row].get();
+        let index = at_row(self.paths, tracklet, row).get();
         // A CPU would wait for the loads below, unless they had been asked for a row earlier still.
-        let later = by_row(self.paths, tracklet)[row.saturating_sub(1)].get() as usize;
-        prefetch(grids.hits, later);
-        prefetch(self.runner_up, later);
+        if lanes() > 1 {
+            let later = at_row(self.paths, tracklet, row.saturating_sub(1)).get() as usize;
+            prefetch(grids.hits, later);
+            prefetch(self.runner_up, later);
+        }
         if index == NONE {
             return Candidate {
                 hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0, 1)),
@@ -147,7 +149,7 @@ impl Candidates<'_> {
                 runner_up: 0,
             };
         }
-        let (at, misfit) = (index as usize, by_row(self.misfits, tracklet)[row] as u32);
+        let (at, misfit) = (index as usize, *at_row(self.misfits, tracklet, row) as u32);
         prefetch(self.ways, at);
         Candidate { hit: grids.hits[at], index, misfit, runner_up: self.runner_up[at] }
     }
@@ -165,7 +167,7 @@ impl Candidates<'_> {
         let is_contested = misfit + margin >= runner_up;
         let found = step.prediction.confirm_loaded(grids, index, &hit, f32::MAX);
         if is_contested | !found.is_hit() {
-            by_row(self.paths, own.index)[step.row()].set(NONE);
+            at_row(self.paths, own.index, step.row()).set(NONE);
             return none;
         }
         if misfit > own.worst as u32 {

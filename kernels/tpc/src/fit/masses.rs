@@ -13,8 +13,8 @@ use crate::model::{Hypothesis, KAON_GEV, PION_GEV, PROTON_GEV, TrackState};
 use crate::search::Match;
 use crate::sector::thread_run;
 use crate::settings::MassSettings;
-use crate::tracklet::by_row;
-use crate::walk::{Route, Start, Step, follow};
+use crate::tracklet::at_row;
+use crate::walk::{self, Route, Start, Step, follow};
 
 /// A truncated mean goes with β to about minus twice this power, below the minimum.
 const POWER: f32 = 0.85;
@@ -118,7 +118,7 @@ pub struct Refit;
 
 #[kernel]
 impl Kernel for Refit {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::LIGHT_BLOCK;
 
     /// `count[0]` is the number of tracks. A fit that fails leaves its track as it was.
     fn thread(
@@ -150,7 +150,7 @@ impl Kernel for Refit {
                 hypothesis,
                 hit: grids.hits[0],
                 next: NONE,
-                later: by_row(paths, tracklet)[row],
+                later: *at_row(paths, tracklet, row),
             };
             own.look_ahead(row + 1, paths, &grids);
             Some((own, Start { position, route }))
@@ -197,6 +197,6 @@ impl Retry {
         if self.next != NONE {
             self.hit = grids.hits[self.next as usize];
         }
-        self.later = if row >= self.first_row + 2 { by_row(paths, self.tracklet)[row - 2] } else { NONE };
+        self.later = if row >= self.first_row + 2 { *at_row(paths, self.tracklet, row - 2) } else { NONE };
     }
 }

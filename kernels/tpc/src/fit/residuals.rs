@@ -13,7 +13,7 @@ use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::search::Match;
 use crate::tracklet::by_row;
-use crate::walk::{Route, Start, Step, follow};
+use crate::walk::{self, Route, Start, Step, follow};
 
 /// What the passes have found along one axis.
 #[derive(Clone, Copy, Debug, Data)]
@@ -51,7 +51,7 @@ pub struct FindResiduals;
 
 #[kernel]
 impl Kernel for FindResiduals {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::BLOCK;
 
     /// `ends` is the inclusive scan of the tracks' sizes. `residuals` gets y and z for each packed cluster.
     fn thread(

@@ -14,7 +14,7 @@ use crate::model::TrackState;
 use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
-use crate::walk::{Route, Start, Step, follow};
+use crate::walk::{self, Route, Start, Step, follow};
 
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
@@ -35,7 +35,7 @@ pub struct LinkTracklets;
 
 #[kernel]
 impl Kernel for LinkTracklets {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::LIGHT_BLOCK;
 
     /// `offers` has two entries for each tracklet, and starts as zeros.
     fn thread(

@@ -10,8 +10,8 @@ use super::list::Live;
 use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::search::Match;
-use crate::tracklet::{Tracklet, by_row, prefetch_rows};
-use crate::walk::{Route, Start, Step, follow};
+use crate::tracklet::{Tracklet, at_row, prefetch_rows};
+use crate::walk::{self, Route, Start, Step, follow};
 
 /// A hit's χ² is stored in a byte, in steps of one over this.
 pub const CHI2_STEPS: f32 = 8.0;
@@ -20,7 +20,7 @@ pub struct RefineTracks;
 
 #[kernel]
 impl Kernel for RefineTracks {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::BLOCK;
 
     /// Takes the tracklets that are `due`, whose paths hold in every row. `misfits` receives the χ² of each hit of `paths`.
     fn thread(
@@ -40,10 +40,10 @@ impl Kernel for RefineTracks {
             due[index].then(|| (index, outward_start(&tracklets[index].get(), &grids, conditions)))
         };
         let choose = |&mut index: &mut usize, step: &mut Step| {
-            let (place, prediction) = (&by_row(paths, index)[step.row()], step.prediction);
+            let (place, prediction) = (at_row(paths, index, step.row()), step.prediction);
             let (known, mut found) = (place.get(), Match::none(prediction.sector));
             let is_adrift = step.is_adrift(cuts);
-            if (step.is_outward() | is_adrift) && known != NONE {
+            if (step.is_outward() | is_adrift) & (known != NONE) {
                 let max_chi2 = if is_adrift { cuts.max_chi2 } else { conditions.variances.tail_chi2 };
                 found = prediction.confirm(&grids, known, max_chi2);
             }
@@ -53,7 +53,7 @@ impl Kernel for RefineTracks {
             }
             step.expects_hit = !step.is_outward() & (known != NONE);
             place.set(found.hit);
-            by_row(misfits, index)[step.row()].set(((found.chi2 * CHI2_STEPS) as u32).min(255) as u8);
+            at_row(misfits, index, step.row()).set(((found.chi2 * CHI2_STEPS) as u32).min(255) as u8);
             found
         };
         follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |&mut index, end| {

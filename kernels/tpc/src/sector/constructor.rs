@@ -13,8 +13,8 @@ use crate::hits::{Grids, NONE};
 use crate::model::TrackState;
 use crate::position::Position;
 use crate::search::Match;
-use crate::tracklet::{Tracklet, by_row};
-use crate::walk::{End, Route, Start, Step, Tally, follow};
+use crate::tracklet::{Tracklet, at_row};
+use crate::walk::{self, End, Route, Start, Step, Tally, follow};
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -27,7 +27,7 @@ pub struct TrackletConstructor;
 
 #[kernel]
 impl Kernel for TrackletConstructor {
-    const BLOCK: BlockSize = BlockSize::preferred(32);
+    const BLOCK: BlockSize = walk::BLOCK;
 
     /// `passes` has an entry for each seed, or is empty.
     fn thread(
@@ -46,9 +46,8 @@ impl Kernel for TrackletConstructor {
         let start = |offset: usize| {
             Some(Growth::new(first + offset, seeds[first + offset], up, &round, &grids, conditions))
         };
-        let choose = |own: &mut Growth, step: &mut Step| {
-            own.choose(step, by_row(paths, own.index as usize), up, &round, &grids, conditions)
-        };
+        let choose =
+            |own: &mut Growth, step: &mut Step| own.choose(step, paths, up, &round, &grids, conditions);
         follow(t.thin_stride(end - first), &grids, conditions, start, choose, |own, end| {
             if end.is_outward {
                 return Some(own.turn(end, conditions));
@@ -123,18 +122,18 @@ impl Growth {
         (growth, Start { position, route: route(true, last_linked_row, conditions) })
     }
 
-    /// Writes the hit to `path`. On the way out, the rows between the chain's hits are passed over, as the track is not
+    /// Writes the hit to its path. On the way out, the rows between the chain's hits are passed over, as the track is not
     /// yet known well enough to search them.
     fn choose(
         &mut self,
         step: &mut Step,
-        path: &[Scatter<u32>],
+        paths: &[Scatter<u32>],
         up: &[u32],
         round: &Round,
         grids: &Grids,
         conditions: &Conditions,
     ) -> Match {
-        if step.is_outward() & (self.hits == 0) && step.best().tally.hits >= conditions.seeding.turn_hits {
+        if step.is_outward() & (self.hits == 0) & (step.best().tally.hits >= conditions.seeding.turn_hits) {
             let End { position, tally: Tally { hits, score, .. }, .. } = step.best();
             (self.other, self.hits, self.score) = (position, hits, score);
         }
@@ -145,12 +144,12 @@ impl Growth {
             (self.linked_hit, self.linked_row) =
                 (up[self.linked_hit as usize], self.linked_row + round.cuts.row_step);
             for row in step.prediction.row + 1..self.linked_row.min(self.last_linked_row) {
-                path[row as usize].set(NONE);
+                at_row(paths, self.index as usize, row as usize).set(NONE);
                 step.skip_row();
             }
         }
         let found = step.prediction.best_in(grids, sector, run, max_chi2, |hit| hit.is_free());
-        path[step.row()].set(found.hit);
+        at_row(paths, self.index as usize, step.row()).set(found.hit);
         found
     }
 

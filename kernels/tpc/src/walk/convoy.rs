@@ -29,8 +29,6 @@ pub struct Convoy {
     shifts: Lanes<Shift>,
     /// The grid of the row that a search is moving to. It is loaded before the move, which hides the wait.
     rows: Lanes<RowGrid>,
-    /// Likewise, for a thread with one lane, a later row and its plane.
-    ahead: (u32, RowPlane),
 }
 
 #[device]
@@ -44,22 +42,24 @@ impl Convoy {
     /// With the same walk in every lane, so that an idle one has sound numbers to work on.
     pub fn new(start: &Start, grids: &Grids, conditions: &Conditions) -> Convoy {
         let (found, row) = (Match::none(start.position.sector), start.position.row);
-        let plane = grids.planes[row as usize];
         Convoy {
             filters: Columns::splat(Filter::new(&start.position)),
-            planes: Columns::splat(plane),
+            planes: Columns::splat(grids.planes[row as usize]),
             fields: Columns::splat(LocalField::uniform(conditions.bend)),
-            media: Columns::splat(medium(&start.position.state, &Course::new(start, grids), conditions)),
+            media: Columns::splat(medium(
+                &start.position.state,
+                &Course::new(start, grids, conditions),
+                conditions,
+            )),
             widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
             choices: Columns::splat(Choice { found, row: 0, is_expected: 0, trims: 1 }),
             shifts: Lanes::splat(Shift::NONE),
             rows: Lanes::splat(RowGrid::empty(0, 0)),
-            ahead: (row, plane),
         }
     }
 
     pub fn begin(&mut self, lane: usize, start: &Start, grids: &Grids, conditions: &Conditions) -> Course {
-        let course = Course::new(start, grids);
+        let course = Course::new(start, grids, conditions);
         self.filters.set(lane, Filter::new(&start.position));
         self.media.set(lane, medium(&start.position.state, &course, conditions));
         course
@@ -85,11 +85,8 @@ impl Convoy {
         let row_before = course.row;
         course.row = course.next_row;
         course.skip_row();
-        let plane = self.look_up_plane(course, grids);
-        self.aim(lane, plane, course, grids, conditions.bend);
-        if course.has_jumps && grids.has_gap_between(row_before, course.row) {
-            self.jump(lane, grids.jump(course.sector));
-        }
+        let plane = grids.planes[course.row as usize];
+        self.planes.set(lane, plane);
         if course.route.searches {
             let row = grids.row(course.sector, course.row as usize);
             self.rows.set(lane, row);
@@ -97,7 +94,13 @@ impl Convoy {
             let z = arrival.dz_dx.mul_add(plane.x - state.x, state.z);
             prefetch(grids.bins, row.bin(z + course.sector.z_shift(course.delay)));
         }
-        self.look_up_field(lane, course, conditions);
+        if !course.is_plain {
+            self.aim(lane, plane, course, grids, conditions.bend);
+            if course.has_jumps && grids.has_gap_between(row_before, course.row) {
+                self.jump(lane, grids.jump(course.sector));
+            }
+            self.look_up_field(lane, course, conditions);
+        }
         if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
             self.widenings.set(lane, grids.widening(&course.position(self.filters.get(lane).state)));
         }
@@ -105,16 +108,6 @@ impl Convoy {
             self.media.set(lane, medium(&self.filters.get(lane).state, course, conditions));
         }
         course.steps += 1;
-    }
-
-    fn look_up_plane(&mut self, course: &Course, grids: &Grids) -> RowPlane {
-        if lanes() > 1 {
-            return grids.planes[course.row as usize];
-        }
-        let plane = if self.ahead.0 == course.row { self.ahead.1 } else { grids.planes[course.row as usize] };
-        let next = course.next_row.min(grids.planes.len() as u32 - 1);
-        self.ahead = (next, grids.planes[next as usize]);
-        plane
     }
 
     /// Sends a walk to where the electrons that reach a row come from.
@@ -179,14 +172,31 @@ impl Convoy {
         grids: &Grids,
         conditions: &Conditions,
     ) -> bool {
-        let (Filter { state, arrival, .. }, cuts) = (self.filters.get(lane), &conditions.following);
-        let (is_optional, mut goes_on) = (course.is_optional(course.row), arrival.reaches != 0);
-        let shift = self.look_up_shift(lane, course, grids);
+        let Filter { state, arrival, .. } = self.filters.get(lane);
+        let mut goes_on = arrival.reaches != 0;
+        if !course.is_plain | (state.y.abs() > state.x * grids.shape.tan_half) {
+            goes_on &= self.find_pads(lane, course, grids, conditions);
+        }
+        let (state, most_cm) = (self.filters.get(lane).state, conditions.following.max_uncertainty_cm);
+        let is_known = (state.yy < most_cm * most_cm) & (state.zz < most_cm * most_cm);
+        goes_on & (!course.is_optional(course.row) | is_known)
+    }
+
+    /// The rest of an arrival that may not be over the flat row of its own sector. Says whether the walk goes on.
+    fn find_pads(
+        &mut self,
+        lane: usize,
+        course: &mut Course,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> bool {
+        let (state, shift) = (self.filters.get(lane).state, self.look_up_shift(lane, course, grids));
+        let mut goes_on = true;
         if (state.y + shift.y).abs() > (state.x + shift.x) * grids.shape.tan_half {
-            goes_on &= if course.route.leaves_sector {
+            goes_on = if course.route.leaves_sector {
                 self.enter_neighbour(lane, course, grids, conditions)
             } else {
-                !is_optional
+                !course.is_optional(course.row)
             };
         }
         if grids.shape.is_curved {
@@ -194,8 +204,7 @@ impl Convoy {
             filter.meet_cylinder(&self.planes.get(lane), self.widenings.get(lane), &conditions.variances);
             self.filters.set(lane, filter);
         }
-        let (state, most) = (self.filters.get(lane).state, cuts.max_uncertainty_cm * cuts.max_uncertainty_cm);
-        goes_on & (!is_optional | (state.yy < most) & (state.zz < most))
+        goes_on
     }
 
     fn enter_neighbour(

@@ -84,13 +84,17 @@ pub struct Course {
     pub is_timed: bool,
     /// Whether its event's stacks are out of line. That is never known to a walk that keeps to its sector.
     pub has_jumps: bool,
+    /// Whether it has neither those, nor a calibration, curved rows or a field map, to allow for. A GPU pays for each branch
+    /// of a step, so all of that is behind this one.
+    pub is_plain: bool,
     pub is_over: bool,
 }
 
 #[device]
 impl Course {
-    pub fn new(&Start { position, route }: &Start, grids: &Grids) -> Course {
+    pub fn new(&Start { position, route }: &Start, grids: &Grids, conditions: &Conditions) -> Course {
         let Position { sector, row, delay, is_timed, .. } = position;
+        let has_jumps = route.leaves_sector && grids.has_jumps(sector);
         let mut course = Course {
             route,
             sector,
@@ -100,7 +104,9 @@ impl Course {
             silent_rows: 0,
             delay,
             is_timed,
-            has_jumps: route.leaves_sector && grids.has_jumps(sector),
+            has_jumps,
+            is_plain: !(has_jumps | grids.shape.is_curved | conditions.field.map)
+                & grids.shift_values.is_empty(),
             is_over: false,
         };
         if route.skips_start {

@@ -58,7 +58,7 @@ pub struct Arrival {
 pub struct Choice {
     pub found: Match,
     pub row: u32,
-    /// Not zero if the track is known to have a hit here.
+    /// One if the track is known to have a hit here, and otherwise zero.
     pub is_expected: u32,
     /// Zero if the walk ends at its last hit, whatever the score.
     pub trims: u32,
@@ -155,16 +155,14 @@ impl Filter {
             tally.score -= if counts { rules.miss_penalty } else { 0.0 };
             self.missed += self.arrival.over_pads;
         }
-        if choice.is_expected != 0 {
-            self.watch_for_kink(found, rules);
-        }
+        self.watch_for_kink(choice, rules);
     }
 
     /// If several of a track's hits in a run fit badly, it has a kink, and must forget some of what lies behind it.
-    fn watch_for_kink(&mut self, found: &Match, rules: &Rules) {
-        self.misfits =
-            if found.is_hit() & (found.chi2 < rules.variances.tail_chi2) { 0 } else { self.misfits + 1 };
-        if self.misfits >= rules.kink_hits {
+    fn watch_for_kink(&mut self, Choice { found, is_expected, .. }: &Choice, rules: &Rules) {
+        let fits = found.is_hit() & (found.chi2 < rules.variances.tail_chi2);
+        self.misfits = if (*is_expected != 0) & fits { 0 } else { self.misfits + is_expected };
+        if (*is_expected != 0) & (self.misfits >= rules.kink_hits) {
             self.state.scale_covariance(rules.kink_variance_factor);
             self.misfits = 0;
         }

@@ -23,6 +23,12 @@ use crate::position::Position;
 use crate::search::{Match, Prediction};
 use crate::settings::FollowSettings;
 
+/// That of each kernel that follows tracks. With more registers, a third fewer warps would run at once.
+pub const BLOCK: BlockSize = BlockSize::preferred(32).at_most_registers(168);
+
+/// That of one whose walks are short or few. It gains more from further warps than it loses by fewer registers.
+pub const LIGHT_BLOCK: BlockSize = BLOCK.at_most_registers(128);
+
 /// The best end of a walk.
 #[derive(Clone, Copy, Data)]
 pub struct End {
@@ -69,7 +75,7 @@ impl Step<'_> {
     pub fn search(&self, grids: &Grids, cuts: &FollowSettings, allowed: impl Fn(&Hit) -> bool) -> Match {
         let (at, max_chi2) = (&self.prediction, cuts.max_chi2);
         let found = at.best_in(grids, at.sector, self.window, max_chi2, |hit| allowed(hit));
-        if !found.is_hit() && self.course.is_timed & (at.z * at.sector.side() < cuts.electrode_cm) {
+        if !found.is_hit() & self.course.is_timed & (at.z * at.sector.side() < cuts.electrode_cm) {
             let other = at.sector.opposite();
             let mut at = at.facing(grids, other);
             if self.course.has_jumps {
@@ -92,7 +98,7 @@ impl Step<'_> {
     /// Whether a jump or silent rows have left the track so uncertain that the nearest hit may well be another's.
     pub fn is_adrift(&self, cuts: &FollowSettings) -> bool {
         (self.course.has_jumps | (self.course.silent_rows > 0))
-            && self.state().yy + self.state().zz > cuts.adrift_cm * cuts.adrift_cm
+            & (self.state().yy + self.state().zz > cuts.adrift_cm * cuts.adrift_cm)
     }
 
     /// Whether the walk has passed the row that it had to reach.
@@ -150,8 +156,12 @@ pub fn follow<Own: Data>(
 ) {
     let Some((own, first)) = next_item(&mut items, &start) else { return };
     let (mut convoy, rules) = (Convoy::new(&first, grids, conditions), Rules::new(conditions));
-    let mut walkers =
-        Lanes::splat(Walker { own, course: Course::new(&first, grids), window: (0, 0), has_item: false });
+    let mut walkers = Lanes::splat(Walker {
+        own,
+        course: Course::new(&first, grids, conditions),
+        window: (0, 0),
+        has_item: false,
+    });
     walkers.get_mut(0).has_item = true;
     for lane in 1..lanes() {
         if let Some((own, first)) = next_item(&mut items, &start) {
@@ -179,6 +189,7 @@ pub fn follow<Own: Data>(
                 }
                 match next {
                     Some(next) => *course = convoy.begin(lane, &next, grids, conditions),
+                    None if lanes() == 1 => return,
                     None => *has_item = false,
                 }
             }
@@ -210,7 +221,7 @@ pub fn follow<Own: Data>(
                 found = choose(own, &mut step);
                 is_expected = step.expects_hit;
                 if found.is_hit() {
-                    if course.has_jumps && found.sector.side() != course.sector.side() {
+                    if course.has_jumps & !found.sector.shares_side_with(course.sector) {
                         convoy.jump(lane, grids.jump_between(course.sector, found.sector));
                     }
                     (course.sector, course.silent_rows) = (found.sector, 0);
