@@ -45,6 +45,7 @@ impl Cluster {
     }
 
     /// Checks that the cluster can have come from this detector.
+    #[inline]
     pub fn check(&self, geometry: &Geometry) -> Result<(), ClusterFault> {
         if self.sector as usize >= geometry.sectors() {
             return Err(ClusterFault::NoSuchSector { sector: self.sector, last: geometry.sectors() - 1 });
@@ -70,6 +71,7 @@ impl Cluster {
     }
 }
 
+#[inline]
 fn check_range(axis: &'static str, value: f32, min: f32, max: f32) -> Result<(), ClusterFault> {
     if (min..=max).contains(&value) {
         Ok(())

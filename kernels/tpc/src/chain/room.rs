@@ -17,8 +17,8 @@ const SHARE_BYTES: usize = 1 << 17;
 const CLUSTERS_PER_TRACK: usize = 100;
 
 pub struct Room {
-    pub tracks: List<Track>,
-    pub hit_ids: List<u32>,
+    tracks: List<Track>,
+    hit_ids: List<u32>,
 }
 
 impl Room {
@@ -30,9 +30,23 @@ impl Room {
             hit_ids: List::new(clusters, after_gpu),
         }
     }
+
+    /// The lists of one event.
+    pub fn fill(
+        &mut self,
+        tracks: Range<usize>,
+        track: impl Fn(usize) -> Track + Send + Sync,
+        hit_ids: &[u32],
+    ) -> (Vec<Track>, Vec<u32>) {
+        let is_shared = self.hit_ids.spare.is_some();
+        let tracks = || self.tracks.fill(tracks, track);
+        let mut hit_ids = || self.hit_ids.fill(0..hit_ids.len(), |index| hit_ids[index]);
+        // Waking the cores takes about as long as the work, so that is done once for both.
+        if is_shared { rayon::join(tracks, hit_ids) } else { (tracks(), hit_ids()) }
+    }
 }
 
-pub struct List<T> {
+struct List<T> {
     /// Empty, with touched pages, if the list is expected to be worth sharing out.
     spare: Option<Vec<T>>,
 }
@@ -51,7 +65,7 @@ impl<T: Send> List<T> {
     }
 
     /// The list of one event.
-    pub fn fill(&mut self, range: Range<usize>, make: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    fn fill(&mut self, range: Range<usize>, make: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
         let Some(mut list) = self.spare.take() else { return range.map(make).collect() };
         range.into_par_iter().with_min_len(Self::SHARE).map(make).collect_into_vec(&mut list);
         // Shrinking every list would make the allocator hand its pages back each time.

@@ -109,7 +109,7 @@ fn share_out(
 ) -> Vec<Output> {
     let start_of = |event| fitted.partition_point(|it| it.position.sector.event() < event);
     let of_event = |event| {
-        let (own, own_ids) = (start_of(event)..start_of(event + 1), hit_ids);
+        let own = start_of(event)..start_of(event + 1);
         let track = |index: usize| {
             let (leg, first) = (
                 Leg { first: legs[index].first - own.start as u32, ..legs[index] },
@@ -117,16 +117,16 @@ fn share_out(
             );
             Track::new(&fitted[index], leg, first, batch.geometry, &batch.conditions, batch.usual_us)
         };
-        let tracks = room.tracks.fill(own.clone(), track);
-        let hits = fitted[own.clone()].iter().map(|track| track.clusters as usize).sum();
-        hit_ids = &hit_ids[hits..];
+        let is_last = own.end == fitted.len();
+        let hits = if is_last {
+            hit_ids.len()
+        } else {
+            fitted[own.clone()].iter().map(|it| it.clusters as usize).sum()
+        };
+        let own_ids = hit_ids.split_off(..hits).expect("the tracks have these clusters");
+        let (tracks, hit_ids) = room.fill(own.clone(), track, own_ids);
         Output {
-            tracks: Tracks {
-                tracks,
-                hit_ids: room.hit_ids.fill(0..hits, |index| own_ids[index]),
-                is_frame: batch.conditions.is_continuous,
-                ..Tracks::default()
-            },
+            tracks: Tracks { tracks, hit_ids, is_frame: batch.conditions.is_continuous, ..Tracks::default() },
             ..Output::default()
         }
     };

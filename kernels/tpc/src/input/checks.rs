@@ -30,20 +30,30 @@ impl Survey {
         ids_ascend: true,
     };
 
-    #[inline]
-    pub fn of(cluster: &Cluster, geometry: &Geometry) -> Self {
+    pub fn of(clusters: &[Cluster], geometry: &Geometry) -> Self {
+        let (mut is_sound, mut has_charges, mut ids_ascend) = (true, false, true);
+        let (mut timed, mut earliest, mut latest, mut last_id) = (0, f64::INFINITY, f64::NEG_INFINITY, -1);
+        for cluster in clusters {
+            is_sound &= cluster.check(geometry).is_ok();
+            has_charges |= cluster.charge.is_some();
+            ids_ascend &= std::mem::replace(&mut last_id, cluster.hit_id.into()) < i64::from(cluster.hit_id);
+            if let Some(time) = cluster.time {
+                timed += 1;
+                earliest = if time < earliest { time } else { earliest };
+                latest = if time > latest { time } else { latest };
+            }
+        }
         Self {
-            is_sound: cluster.check(geometry).is_ok(),
-            times_us: cluster.time.map(|time| [time; 2]),
-            has_untimed: cluster.time.is_none(),
-            has_charges: cluster.charge.is_some(),
-            ids: Some([cluster.hit_id; 2]),
-            ids_ascend: true,
+            is_sound,
+            times_us: (timed > 0).then_some([earliest, latest]),
+            has_untimed: timed < clusters.len(),
+            has_charges,
+            ids: clusters.first().zip(clusters.last()).map(|(first, last)| [first.hit_id, last.hit_id]),
+            ids_ascend,
         }
     }
 
     /// With that of the clusters that follow.
-    #[inline]
     pub fn then(self, next: Self) -> Self {
         let (times, ids) = (self.times_us.zip(next.times_us), self.ids.zip(next.ids));
         Self {

@@ -2,6 +2,7 @@
 
 mod checks;
 mod grouper;
+mod room;
 
 use isokern::Device;
 use isokern_chain::Pooled;
