@@ -63,7 +63,10 @@ impl Driver for Cuda {
         Ok(blocks as usize)
     }
 
-    fn pin(&self, bytes: usize, _: bool) -> Result<Box<dyn Memory>> {
+    fn pin(&self, bytes: usize, coherent: bool) -> Result<Box<dyn Memory>> {
+        if !coherent && let Some(memory) = crate::pinned::in_huge_pages(&self.context, bytes) {
+            return Ok(memory);
+        }
         // Not write-combined, which would be slow for the host to read.
         let flags = CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_PORTABLE;
         // SAFETY: the call gives this many bytes of the host's memory.

@@ -5,6 +5,7 @@ mod driver;
 mod ffi;
 mod guest;
 mod nvrtc;
+mod pinned;
 #[cfg(feature = "cudarc")]
 mod sharing;
 mod status;

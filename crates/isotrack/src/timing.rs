@@ -1,6 +1,7 @@
 //! Runs the tracker against the clock.
 
 use std::num::NonZeroUsize;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -35,16 +36,27 @@ impl Timing {
     ) -> Result<Self> {
         let (start, mut warm_ms) = (Instant::now(), Vec::new());
         first.profile = Profile::default();
-        for (_, again) in runner.run_all(std::iter::repeat_n(clusters, times.get())) {
-            let again = again?;
+        // Comparing and freeing a large event's tracks takes half as long as finding them, so another thread does that.
+        let (to_compare, outputs) = mpsc::sync_channel::<Tracks>(1);
+        let Finished { output: expected, profile, recoveries, .. } = &mut *first;
+        std::thread::scope(|scope| {
+            let compare = || outputs.into_iter().filter(|output| output != expected).count();
+            let differing = std::thread::Builder::new().spawn_scoped(scope, compare)?;
+            let to_compare = to_compare;
+            for (_, again) in runner.run_all(std::iter::repeat_n(clusters, times.get())) {
+                let again = again?;
+                warm_ms.push(milliseconds(again.elapsed));
+                profile.merge(again.profile);
+                recoveries.extend(again.recoveries);
+                to_compare.send(again.output)?;
+            }
+            drop(to_compare);
             ensure!(
-                again.output == first.output,
+                matches!(differing.join(), Ok(0)),
                 "two runs on the same clusters gave different tracks: this is a bug"
             );
-            warm_ms.push(milliseconds(again.elapsed));
-            first.profile.merge(again.profile);
-            first.recoveries.extend(again.recoveries);
-        }
+            Ok(())
+        })?;
         let events_per_second = Some(warm_ms.len() as f64 / start.elapsed().as_secs_f64());
         Ok(Self { median_ms: median(&warm_ms), warm_ms, events_per_second, ..Self::of(first) })
     }

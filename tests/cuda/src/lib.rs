@@ -92,6 +92,8 @@ calls! {
 
     fn cuMemAlloc_v2(address: &mut usize, bytes: usize) { *address = calloc(bytes, 1) }
     fn cuMemHostAlloc(address: &mut usize, bytes: usize) { *address = calloc(bytes, 1) }
+    fn cuMemHostRegister_v2() {}
+    fn cuMemHostUnregister() {}
     fn cuMemFree_v2(address: usize) { free(address) }
     fn cuMemFreeHost(address: usize) { free(address) }
     fn cuMemsetD8Async(to: *mut u8, value: u8, bytes: usize) { to.write_bytes(value, bytes) }

@@ -73,6 +73,7 @@ constants! {
 
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
+pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 pub const NVRTC_SUCCESS: c_uint = 0;
 
 isokern_gpu::calls! {
@@ -96,6 +97,8 @@ isokern_gpu::calls! {
     fn cuMemFree_v2(address: CUdeviceptr) -> CUresult;
     fn cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> CUresult;
     fn cuMemFreeHost(address: *mut c_void) -> CUresult;
+    fn cuMemHostRegister_v2(address: *mut c_void, bytes: usize, flags: c_uint) -> CUresult;
+    fn cuMemHostUnregister(address: *mut c_void) -> CUresult;
     fn cuMemsetD8Async(to: CUdeviceptr, value: u8, bytes: usize, stream: CUstream) -> CUresult;
     fn cuMemsetD32Async(to: CUdeviceptr, value: c_uint, words: usize, stream: CUstream) -> CUresult;
     fn cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, bytes: usize, stream: CUstream) -> CUresult;

@@ -23,13 +23,31 @@ impl HostMemory {
         let layout = layout.map_err(|_| Error::out_of_memory(bytes))?;
         // SAFETY: the size is not zero.
         let block = unsafe { std::alloc::alloc_zeroed(layout) };
-        if block.is_null() { Err(Error::out_of_memory(bytes)) } else { Ok(Self { block, layout }) }
+        if block.is_null() {
+            return Err(Error::out_of_memory(bytes));
+        }
+        advise_huge_pages(block, layout.size());
+        Ok(Self { block, layout })
     }
 
     /// The first byte.
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.block.map_addr(|address| address.next_multiple_of(ALIGNMENT))
+    }
+}
+
+/// Asks Linux for huge pages under a block, if that is large. They are faulted in twice as fast, and spare most searches
+/// of the page tables.
+pub fn advise_huge_pages(block: *const u8, bytes: usize) {
+    const MIN_BYTES: usize = 4 << 20;
+    if bytes >= MIN_BYTES && !block.is_null() {
+        #[cfg(all(target_os = "linux", not(miri)))]
+        // SAFETY: this advice changes no byte of any page. It is refused for those that are not mapped.
+        unsafe {
+            let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(block.wrapping_sub(before).cast_mut().cast(), before + bytes, libc::MADV_HUGEPAGE);
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 pub use by_kernel::ByKernel;
 pub(crate) use compiling::compilers_that_fit;
 pub use compiling::{compiling, last_compile};
-pub use host_memory::HostMemory;
+pub use host_memory::{HostMemory, advise_huge_pages};
 pub use info::{Abilities, DeviceInfo};
 pub use process::Process;
 pub use transcript::{MAX_PRINTS, Printing, Transcript};

@@ -42,7 +42,7 @@ pub fn read_distortions(path: &Path, geometry: &Geometry) -> Result<Distortions>
         ))
     };
     let (columns, scales): (Vec<_>, Vec<_>) = names.into_iter().map(find).collect::<Result<_>>()?;
-    let parts = table.fold(&columns, |nodes: &mut Vec<_>, row| {
+    let parts = table.fold(&columns, None, |nodes: &mut Vec<_>, row| {
         let value = |at: usize| row.real(columns[at]).map(|value| value / scales[at]);
         let (position, displacement) = ([value(0)?, value(1)?, value(2)?], [value(3)?, value(4)?, value(5)?]);
         nodes.push(DistortionNode { position, displacement });

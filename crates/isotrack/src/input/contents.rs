@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::text::{self, Stream};
+use super::text::{self, Decoded, Stream};
 use crate::format::Format;
 
 const FOREIGN: [(&[u8], &str); 8] = [
@@ -22,7 +22,7 @@ const FOREIGN: [(&[u8], &str); 8] = [
 ];
 
 pub enum Contents {
-    Text(String),
+    Text(Decoded),
     Parquet(OnDisk),
     Root(OnDisk),
 }

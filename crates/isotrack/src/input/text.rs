@@ -1,16 +1,19 @@
 //! Turns a file, plain or gzip, into text.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, ErrorKind, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Error, Result, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use positioned_io::ReadAt;
+use rayon::prelude::*;
 
 use super::pipes;
-use super::table::OutOfMemory;
+use super::table::{OutOfMemory, check_room};
 use crate::memory::Kept;
 
 /// About a hundred million clusters. The text is held in memory while it is parsed.
@@ -20,6 +23,8 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Enough to tell a format.
 const START_BYTES: u64 = 8;
 const BUFFER_BYTES: usize = 1 << 16;
+/// Each thread reads this much of a file at a time.
+const SHARE_BYTES: usize = 8 << 20;
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -27,7 +32,33 @@ pub fn is_standard_input(path: &Path) -> bool {
 
 /// The text of a file, or of standard input if the path is `-`.
 pub fn read(path: &Path) -> Result<String> {
-    Stream::open(path)?.into_text()
+    Ok(Stream::open(path)?.into_text()?.to_owned())
+}
+
+type Letters<'a> = Cow<'a, str>;
+
+self_cell::self_cell!(
+    /// Bytes and their text, which takes no copy of them if they are sound UTF-8.
+    pub struct Decoded {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Letters,
+    }
+);
+
+impl Decoded {
+    pub fn of(bytes: Vec<u8>) -> Result<Self> {
+        check_room(bytes.len().saturating_mul(2))?;
+        Ok(Self::new(bytes, |bytes| encoding_rs::UTF_8.decode(bytes).0))
+    }
+}
+
+impl Deref for Decoded {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.borrow_dependent()
+    }
 }
 
 /// The bytes of a file or of standard input, unpacked if they are gzip.
@@ -35,49 +66,40 @@ pub struct Stream {
     /// The first few, which `bytes` gives too.
     pub start: Vec<u8>,
     bytes: Box<dyn Read>,
-    /// 0 if it is not known.
-    length: u64,
+    /// A file that has them as they are, if it is worth several threads.
+    large_file: Option<File>,
 }
 
 impl Stream {
     pub fn open(path: &Path) -> Result<Self> {
         let stored = if is_standard_input(path) {
-            let bytes = standard_input()?;
-            Self::new(bytes, bytes.len() as u64)?
+            Self::new(standard_input()?, None)?
         } else if let Some(bytes) = pipes::kept(path, || read_all(File::open(path)?))? {
-            let length = bytes.len() as u64;
-            Self::new(Cursor::new(bytes), length)?
+            Self::new(Cursor::new(bytes), None)?
         } else {
             let file = File::open(path)?;
             let length = file.metadata()?.len();
             check_size(length)?;
-            Self::new(file, length)?
+            let large_file = (length > SHARE_BYTES as u64).then(|| file.try_clone()).transpose()?;
+            Self::new(file, large_file)?
         };
         if !stored.start.starts_with(&GZIP_MAGIC) {
             return Ok(stored);
         }
-        Self::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, stored.bytes)), 0)
+        Self::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, stored.bytes)), None)
     }
 
-    fn new(mut source: impl Read + 'static, length: u64) -> Result<Self> {
+    fn new(mut source: impl Read + 'static, large_file: Option<File>) -> Result<Self> {
         let mut start = Vec::new();
         source.by_ref().take(START_BYTES).read_to_end(&mut start).map_err(|error| explain(error, None))?;
-        Ok(Self { bytes: Box::new(Cursor::new(start.clone()).chain(source)), start, length })
+        Ok(Self { bytes: Box::new(Cursor::new(start.clone()).chain(source)), start, large_file })
     }
 
-    pub fn into_text(self) -> Result<String> {
-        let mut text = String::new();
-        text.try_reserve_exact(self.length.try_into()?).map_err(|_| OutOfMemory)?;
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-        let mut source =
-            decoder.build_with_buffer(Kept::new(self.bytes), vec![0; BUFFER_BYTES])?.take(MAX_BYTES + 1);
-        let read = source.read_to_string(&mut text);
-        // This comes first, as the limit may cut a letter in two.
-        check_size(MAX_BYTES + 1 - source.limit())?;
-        read.map_err(|error| explain(error, Some(&text)))?;
-        text.shrink_to_fit();
-        Ok(text)
+    pub fn into_text(self) -> Result<Decoded> {
+        Decoded::of(match self.large_file {
+            Some(file) => read_in_shares(&file)?,
+            None => read_all(self.bytes)?,
+        })
     }
 
     pub fn copy_to(self, file: &mut impl Write) -> Result<()> {
@@ -94,18 +116,31 @@ pub fn standard_input() -> Result<&'static [u8]> {
 
 fn read_all(source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    Kept::new(source).take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| explain(error, None))?;
+    let read = Kept::new(source).take(MAX_BYTES + 1).read_to_end(&mut bytes);
+    read.map_err(|error| explain(error, Some(&bytes)))?;
     check_size(bytes.len() as u64)?;
+    bytes.shrink_to_fit();
     Ok(bytes)
 }
 
-/// `text` is what came before the error.
-fn explain(error: io::Error, text: Option<&str>) -> Error {
+fn read_in_shares(file: &File) -> Result<Vec<u8>> {
+    let length = file.metadata()?.len();
+    check_size(length)?;
+    let length = usize::try_from(length).map_err(|_| OutOfMemory)?;
+    check_room(length)?;
+    let mut bytes = vec![0; length];
+    let shares = bytes.par_chunks_mut(SHARE_BYTES).enumerate();
+    shares.try_for_each(|(number, share)| file.read_exact_at((number * SHARE_BYTES) as u64, share))?;
+    Ok(bytes)
+}
+
+/// `before` is what came before the error.
+fn explain(error: io::Error, before: Option<&[u8]>) -> Error {
     match error.kind() {
         ErrorKind::OutOfMemory => OutOfMemory.into(),
         _ if error.raw_os_error().is_some() => error.into(),
         ErrorKind::UnexpectedEof => {
-            let line = text.map(|text| format!(" in line {}", last_line(text.as_bytes())));
+            let line = before.map(|before| format!(" in line {}", last_line(before)));
             anyhow!("the file is truncated: its gzip data break off{}", line.unwrap_or_default())
         }
         _ => anyhow!("the gzip data are damaged: {error}"),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -57,11 +56,12 @@ pub fn refuse_combined(folder: &Path) -> Result<()> {
 }
 
 impl Combined {
-    /// `blanks` are the tables with no rows.
-    pub fn new(blanks: &[Table]) -> Self {
-        Self { entries: Vec::new(), tables: blanks.to_vec() }
+    pub fn of_event(mut entry: Entry, tables: Vec<Table>) -> Self {
+        entry.rows.extend(tables.iter().map(|table| (table.name.into(), table.rows())));
+        Self { entries: vec![entry], tables }
     }
 
+    /// `blanks` are the tables with no rows.
     pub fn read(folder: &Path, blanks: &[Table]) -> Result<Self> {
         let entries = read_entries(folder)?;
         let read = |blank: &Table| {
@@ -82,23 +82,6 @@ impl Combined {
     /// Of its longest table.
     pub fn rows(&self) -> usize {
         self.tables.iter().map(Table::rows).max().unwrap_or(0)
-    }
-
-    /// Adds an event, whose rows are these in each of `tables`.
-    pub fn push(&mut self, mut entry: Entry, tables: &[Table], rows: &[Range<usize>]) -> Result<()> {
-        for (own, rows) in self.tables.iter().zip(rows) {
-            ensure!(
-                (own.rows() + rows.len()) as u64 <= MAX_ROWS,
-                "the table {} would have over {MAX_ROWS} rows, which is the limit: combine fewer events",
-                own.name
-            );
-        }
-        for ((own, table), rows) in self.tables.iter_mut().zip(tables).zip(rows) {
-            own.append(table, rows.clone());
-            entry.rows.insert(own.name.into(), rows.len());
-        }
-        self.entries.push(entry);
-        Ok(())
     }
 
     /// The `wanted` events of several sets, in order of their names. Of two with one name, the later counts.
@@ -122,10 +105,20 @@ impl Combined {
                 }
             }
         }
-        let mut all = Self::new(blanks);
-        chosen
-            .into_values()
-            .try_for_each(|(entry, set, rows)| all.push(entry.clone(), &set.tables, &rows))?;
+        let entries = chosen.values().map(|&(entry, ..)| entry.clone()).collect();
+        let mut all = Self { entries, tables: blanks.to_vec() };
+        all.tables.par_iter_mut().enumerate().try_for_each(|(index, table)| {
+            let runs = Vec::from_iter(
+                chosen.values().map(|(_, set, rows)| (&set.tables[index], rows[index].clone())),
+            );
+            ensure!(
+                runs.iter().map(|(_, rows)| rows.len() as u64).sum::<u64>() <= MAX_ROWS,
+                "the table {} would have over {MAX_ROWS} rows, which is the limit: combine fewer events",
+                table.name
+            );
+            table.append_all(&runs);
+            Ok(())
+        })?;
         Ok(all)
     }
 
@@ -137,13 +130,10 @@ impl Combined {
         let names = Vec::from_iter(entries.iter().map(|entry| &*entry.event.clone().leak()));
         folder.replace(about, |draft| {
             tables.into_par_iter().try_for_each(|mut table| {
-                let of_rows = entries
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(at, it)| std::iter::repeat_n(at, it.rows[table.name]));
-                let events: Data = match &numbers {
-                    Some(numbers) => of_rows.map(|at| numbers[at]).collect(),
-                    None => of_rows.map(|at| names[at]).collect(),
+                let counts = entries.iter().map(|entry| entry.rows.get(table.name).copied().unwrap_or(0));
+                let events = match &numbers {
+                    Some(numbers) => Data::Unsigned(repeated(numbers, counts)),
+                    None => Data::Text(repeated(&names, counts)),
                 };
                 table.columns.insert(0, ("event", events));
                 draft.write_table(table, format)
@@ -151,6 +141,12 @@ impl Combined {
             Ok(fs::write(draft.path().join(EVENTS_FILE), serde_json::to_string_pretty(&entries)? + "\n")?)
         })
     }
+}
+
+fn repeated<T: Copy>(values: &[T], counts: impl Iterator<Item = usize>) -> Vec<T> {
+    let mut all = Vec::new();
+    values.iter().zip(counts).for_each(|(&value, count)| all.resize(all.len() + count, value));
+    all
 }
 
 fn as_number(name: &str) -> Option<u32> {

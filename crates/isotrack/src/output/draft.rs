@@ -89,8 +89,10 @@ impl Draft {
             let mut listing = Listing::default();
             for entry in fs::read_dir(&self.path)?.collect::<Result<Vec<_>, _>>()? {
                 let file = File::options().read(true).write(true).open(entry.path())?;
-                file.sync_all()?;
-                listing.add(entry.file_name().to_string_lossy().into(), file)?;
+                let name = entry.file_name().to_string_lossy().into();
+                let (synced, listed) = rayon::join(|| file.sync_all(), || listing.add(name, &file));
+                synced?;
+                listed?;
             }
             let text = serde_json::to_string_pretty(&Listed { listing: &listing, about })?;
             let mut file = File::create_new(self.path.join(NEW_RECORD))?;

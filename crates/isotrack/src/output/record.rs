@@ -99,7 +99,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn add(&mut self, name: String, file: File) -> Result<()> {
+    pub fn add(&mut self, name: String, file: &File) -> Result<()> {
         self.files.insert(name.clone(), file.metadata()?.len());
         self.checksums.insert(name, checksum_of(file)?);
         Ok(())

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
 
-use rayon::Scope;
-
+use super::helpers::Helper;
 use crate::log;
 
 /// When no more is to be started.
@@ -23,15 +22,15 @@ struct Task<T> {
 /// It must not be used on a thread of rayon's, which it blocks.
 pub struct Ahead<'s, 'a, T> {
     /// Without one, each task runs at once, and is taken before the next.
-    scope: Option<&'s Scope<'a>>,
+    helper: Option<&'s dyn Helper<'a>>,
     limit: Limit,
     tasks: VecDeque<Task<T>>,
     weight: usize,
 }
 
 impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
-    pub fn new(scope: Option<&'s Scope<'a>>, limit: Limit) -> Self {
-        Self { scope, limit, tasks: VecDeque::new(), weight: 0 }
+    pub fn new(helper: Option<&'s dyn Helper<'a>>, limit: Limit) -> Self {
+        Self { helper, limit, tasks: VecDeque::new(), weight: 0 }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -45,7 +44,7 @@ impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
 
     /// Whether a task of this weight may run beside the others.
     pub fn has_room_for(&self, weight: usize) -> bool {
-        self.scope.is_some()
+        self.helper.is_some()
             && self.tasks.len() < self.limit.tasks
             && self.weight.saturating_add(weight) <= self.limit.weight
     }
@@ -54,8 +53,8 @@ impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
         let (sender, result) = mpsc::sync_channel(1);
         // Nobody listens any more if the run has ended in an error.
         let run = move || _ = sender.send(log::gather(work));
-        match self.scope {
-            Some(scope) => scope.spawn(|_| run()),
+        match self.helper {
+            Some(helper) => helper.give(Box::new(run)),
             None => run(),
         }
         self.weight += weight;

@@ -101,26 +101,32 @@ pub fn entry(plan: &Plan, run_id: RunId, event: &Event) -> Entry {
 
 /// The events that one process has not stored yet.
 #[derive(Default)]
-pub struct Pending(Option<(Combined, Instant)>);
+pub struct Pending {
+    events: Vec<Combined>,
+    /// At least those that their longest table would have.
+    rows: usize,
+    since: Option<Instant>,
+}
 
 impl Pending {
-    pub fn add(&mut self, plan: &Plan, entry: Entry, tables: &[Table]) -> Result<()> {
-        let (events, _) = match &mut self.0 {
-            Some(pending) => pending,
-            none => none.insert((Combined::new(&blanks(plan)?), Instant::now())),
-        };
-        events.push(entry, tables, &Vec::from_iter(tables.iter().map(|table| 0..table.rows())))
+    pub fn add(&mut self, entry: Entry, tables: Vec<Table>) {
+        let event = Combined::of_event(entry, tables);
+        self.rows += event.rows();
+        self.since.get_or_insert_with(Instant::now);
+        self.events.push(event);
     }
 
     pub fn is_due(&self, is_alone: bool) -> bool {
         let most_rows = if is_alone { MAX_ROWS as usize / 2 } else { PART_ROWS };
-        self.0
-            .as_ref()
-            .is_some_and(|(events, since)| since.elapsed() > PART_TIME || events.rows() > most_rows)
+        self.since.is_some_and(|since| since.elapsed() > PART_TIME) || self.rows > most_rows
     }
 
     pub fn store(&mut self, plan: &Plan, run_id: RunId) -> Result<()> {
-        let Some((events, _)) = self.0.take() else { return Ok(()) };
+        let Self { events, .. } = std::mem::take(self);
+        if events.is_empty() {
+            return Ok(());
+        }
+        let events = Combined::merge(events.iter(), &blanks(plan)?, |_| true)?;
         let path = plan.arguments.out.join(PARTS).join(RunId::random().to_string());
         fs::create_dir_all(&path)?;
         write(plan, run_id, events, &path, Format::Parquet)
@@ -130,7 +136,10 @@ impl Pending {
 /// Merges the parts, the last events and any earlier results that stay, and gives the numbers of events that are there and that are gone.
 pub fn finish(plan: &Plan, run_id: RunId, mut last: Pending) -> Result<[usize; 2]> {
     // If that fails, `--resume` is to find the last events too.
-    merge(plan, run_id, &last).inspect_err(|_| _ = last.store(plan, run_id))
+    let events = merge(plan, run_id, &last).inspect_err(|_| _ = last.store(plan, run_id))?;
+    // Nothing needs to wait while each event's columns are freed.
+    rayon::spawn(|| drop(last));
+    Ok(events)
 }
 
 fn merge(plan: &Plan, run_id: RunId, last: &Pending) -> Result<[usize; 2]> {
@@ -144,8 +153,7 @@ fn merge(plan: &Plan, run_id: RunId, last: &Pending) -> Result<[usize; 2]> {
             sets.push(Combined::read(&path, &blanks)?);
         }
     }
-    let all =
-        Combined::merge(sets.iter().chain(last.0.as_ref().map(|(events, _)| events)), &blanks, is_wanted)?;
+    let all = Combined::merge(sets.iter().chain(&last.events), &blanks, is_wanted)?;
     drop(sets);
     let names: HashSet<_> = all.entries.iter().map(|entry| &entry.event).collect();
     let gone =

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Error, Result, ensure};
 use isokern::Device;
 use isokern_tpc::{Clusters, Grouper};
-use rayon::Scope;
 
 use super::ahead::{Ahead, Limit};
 use super::files::{Files, Held};
+use super::helpers::Helpers;
 use super::plan::Plan;
 use crate::input::Origin;
 use crate::input::pipes::is_pipe;
@@ -88,14 +88,15 @@ pub struct Feed<'s, 'a> {
 }
 
 impl<'s, 'a> Feed<'s, 'a> {
-    /// With a scope it works ahead, and the queue must give all files in order, from `first`.
+    /// With helpers it works ahead, and the queue must give all files in order, from `first`.
     pub fn new(
         plan: &'a Plan<'a>,
         queue: &'s mut dyn Queue,
-        scope: Option<&'s Scope<'a>>,
+        helpers: Option<Helpers<'s, 'a>>,
         first: usize,
     ) -> Self {
-        let (files, grouping) = (Files::new(plan, scope, first), Ahead::new(scope, GROUPING));
+        let files = Files::new(plan, helpers.map(|it| it.reading), first);
+        let grouping = Ahead::new(helpers.map(|it| it.brief), GROUPING);
         let grouper = Arc::default();
         Self { plan, queue, files, held: None, grouper, grouping, put_off: None, allows_pipe: false }
     }

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::Scope;
 
 use super::ahead::{Ahead, Limit};
+use super::helpers::Helper;
 use super::plan::Plan;
 use crate::input::pipes::is_pipe;
 use crate::input::{ClusterFile, Origin, check_room};
@@ -35,11 +35,11 @@ pub struct Files<'s, 'a> {
 }
 
 impl<'s, 'a> Files<'s, 'a> {
-    /// With a scope, the files must be taken in order from `first`, and reading begins at once.
-    pub fn new(plan: &'a Plan<'a>, scope: Option<&'s Scope<'a>>, first: usize) -> Self {
+    /// With a helper, the files must be taken in order from `first`, and reading begins at once.
+    pub fn new(plan: &'a Plan<'a>, helper: Option<&'s dyn Helper<'a>>, first: usize) -> Self {
         let limit = Limit { tasks: FILES_PER_THREAD * rayon::current_num_threads(), weight: MAX_BYTES };
-        let mut files = Self { plan, reading: Ahead::new(scope, limit), next: first };
-        if scope.is_some() && files.bytes(first).is_some() {
+        let mut files = Self { plan, reading: Ahead::new(helper, limit), next: first };
+        if helper.is_some() && files.bytes(first).is_some() {
             files.start(first);
         }
         files
@@ -49,10 +49,16 @@ impl<'s, 'a> Files<'s, 'a> {
         if self.reading.is_empty() {
             self.start(index);
         }
+        self.read_ahead();
+        let opened = self.reading.take().expect("it has been started");
+        self.read_ahead();
+        opened
+    }
+
+    fn read_ahead(&mut self) {
         while self.bytes(self.next).is_some_and(|bytes| self.has_room_for(bytes)) {
             self.start(self.next);
         }
-        self.reading.take().expect("it has been started")
     }
 
     fn has_room_for(&self, bytes: usize) -> bool {

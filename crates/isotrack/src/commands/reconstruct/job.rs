@@ -12,6 +12,7 @@ use isokern_tpc::Tracker;
 
 use super::combine::Pending;
 use super::feed::{Feed, Prepared, Turn};
+use super::helpers::with_helpers;
 use super::plan::Plan;
 use super::report::{self, Tracked};
 use super::restart::Progress;
@@ -39,10 +40,12 @@ pub fn work(
         bail!("several ranks cannot share standard input: name a file");
     }
     let may_fall_back = arguments.faults.cpu_fallback.unwrap_or(arguments.device.is_automatic());
-    rayon::in_place_scope(|scope| {
-        let scope = may_overlap(rank).then_some(scope);
-        // The first file is read while the device opens.
-        let mut feed = Feed::new(plan, queue, scope, progress.next);
+    with_helpers(may_overlap(rank), |helpers| {
+        // The first file is read, and the kernels are prepared, while the device opens.
+        let mut feed = Feed::new(plan, queue, helpers, progress.next);
+        if let (Some(helpers), Ok(tracker)) = (helpers, plan.choices.tracker(&plan.geometry, 0.0)) {
+            helpers.brief.give(Box::new(move || tracker.prepare()));
+        }
         let (devices, config) = match rank {
             Some(rank) => (arguments.device.open_for_rank(rank.local)?, config.cpu_fallback(may_fall_back)),
             None => arguments.device.open().map(|devices| {
@@ -50,12 +53,14 @@ pub fn work(
                 (devices, config)
             })?,
         };
-        let verdicts = Verdicts::new(plan, scope, rank.map(|rank| rank.global), progress, out);
-        Job { plan, may_fall_back, verdicts, memory: Vec::new(), evidence: Evidence::default() }.run(
-            &mut feed,
-            &devices.into(),
-            &config,
-        )
+        let verdicts =
+            Verdicts::new(plan, helpers.map(|it| it.writing), rank.map(|rank| rank.global), progress, out);
+        let mut job =
+            Job { plan, may_fall_back, verdicts, memory: Vec::new(), evidence: Evidence::default() };
+        let outcome = job.take_all(&mut feed, &devices.into(), &config);
+        // The devices close while the last events are written.
+        drop(feed);
+        job.finish(outcome)
     })
 }
 
@@ -77,13 +82,8 @@ fn is_spoiled(error: &Error) -> bool {
 }
 
 impl<'a, W: Write> Job<'_, 'a, W> {
-    fn run(
-        mut self,
-        feed: &mut Feed<'_, 'a>,
-        devices: &Arc<[Device]>,
-        config: &Config,
-    ) -> Result<(Tally, Pending)> {
-        let outcome = self.take_all(feed, devices, config);
+    fn finish(mut self, outcome: Result<()>) -> Result<(Tally, Pending)> {
+        let outcome = outcome.and_then(|()| self.verdicts.catch_up());
         if outcome.is_err() || self.verdicts.rank.is_some() {
             let stored = self.verdicts.catch_up().and_then(|()| self.verdicts.store());
             outcome.and(stored)?;
@@ -105,10 +105,12 @@ impl<'a, W: Write> Job<'_, 'a, W> {
                 self.reconstruct(feed, 1, &cpu, &config.clone().gpu_steps([""; 0]))?
             }
         }
+        self.verdicts.catch_up()?;
         if self.has_more() {
             self.reconstruct(feed, usize::MAX, devices, config)?;
         }
         while feed.is_before_pipe() {
+            self.verdicts.catch_up()?;
             self.verdicts.store()?;
             self.plan.inputs[..self.verdicts.progress.next].iter().for_each(|done| pipes::forget(&done.path));
             self.reconstruct(feed, usize::MAX, devices, config)?;
@@ -120,7 +122,7 @@ impl<'a, W: Write> Job<'_, 'a, W> {
         self.verdicts.progress.next < self.plan.inputs.len()
     }
 
-    /// Takes up to this many turns, and gives their verdicts in order.
+    /// Takes up to this many turns, whose last verdicts may still be to come.
     fn reconstruct(
         &mut self,
         feed: &mut Feed<'_, 'a>,
@@ -167,7 +169,7 @@ impl<'a, W: Write> Job<'_, 'a, W> {
             }
         }
         self.memory = runner.memory();
-        self.verdicts.catch_up()
+        Ok(())
     }
 
     /// The runner reads ahead, so the verdict of a turn without an event waits for those before it.

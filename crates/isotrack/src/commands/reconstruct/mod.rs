@@ -7,6 +7,7 @@ mod combine;
 mod destination;
 mod feed;
 mod files;
+mod helpers;
 mod job;
 mod kept;
 mod names;

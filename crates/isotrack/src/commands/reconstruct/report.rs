@@ -46,9 +46,12 @@ pub struct Written {
 }
 
 pub fn write_event(plan: &Plan, run_id: RunId, rank: Option<usize>, tracked: Tracked) -> Result<Written> {
-    let Tracked { event, timing, finished } = &tracked;
+    let Tracked { event, timing, finished } = tracked;
     let Plan { arguments, choices, .. } = plan;
-    let clusters = event.clusters.len();
+    let (clusters, is_frame) = (event.clusters.len(), event.clusters.is_frame());
+    let entry = arguments.combine.then(|| combine::entry(plan, run_id, &event));
+    // Their memory can serve another event meanwhile, and no longer keeps the device open.
+    drop(event.clusters);
     let device = &finished.device;
     let pieces = finished.output.pieces();
     let tracks = arguments.includes_fit().then_some(finished.output.len());
@@ -67,20 +70,20 @@ pub fn write_event(plan: &Plan, run_id: RunId, rank: Option<usize>, tracked: Tra
         processors: device.processors,
         clusters,
         tracks,
-        is_frame: event.clusters.is_frame(),
+        is_frame,
         pieces,
         bz_from_file: choices.bz.is_none(),
         batch: finished.batch,
         reruns: finished.reruns,
         recoveries: &finished.recoveries,
         steps: finished.profile.steps().into_iter().map(|(step, time)| (step, milliseconds(time))).collect(),
-        timing,
+        timing: &timing,
     };
     let made = tracks.map(|_| tables(&plan.geometry, event.bz_kg, &choices.settings, &finished.output));
     let made = made.transpose()?.unwrap_or_default();
     let place = Place { set: Set::Tracks, root: &arguments.out, within: event.folder.clone() };
-    let (fate, to_combine) = if arguments.combine {
-        (format!("as event {}", event.name), Some((combine::entry(plan, run_id, event), made)))
+    let (fate, to_combine) = if let Some(entry) = entry {
+        (format!("as event {}", event.name), Some((entry, made)))
     } else {
         let _lock = place.lock()?;
         write_reconstruction(&place.folder(plan), made, &summary())?;
@@ -109,7 +112,7 @@ pub fn write_event(plan: &Plan, run_id: RunId, rank: Option<usize>, tracked: Tra
         "{found} {clusters} clusters{cut} in {:.2} ms{batch}, with {detector}, {fate}",
         timing.median_ms
     );
-    Ok(Written { line, profile: tracked.finished.profile, to_combine })
+    Ok(Written { line, profile: finished.profile, to_combine })
 }
 
 pub fn write_profile(

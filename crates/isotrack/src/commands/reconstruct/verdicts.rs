@@ -4,12 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use isokern_chain::Profile;
-use rayon::Scope;
 
 use super::ahead::{Ahead, Limit};
 use super::bar::Bar;
 use super::combine::Pending;
 use super::feed::Turn;
+use super::helpers::Helper;
 use super::plan::Plan;
 use super::report::{self, Tracked, Written};
 use super::restart::Progress;
@@ -17,7 +17,7 @@ use crate::log::{say, say_line};
 use crate::team::Ticket;
 
 /// The weight is in clusters.
-const WRITING: Limit = Limit { tasks: 512, weight: 1 << 24 };
+const WRITING: Limit = Limit { tasks: 512, weight: 1 << 25 };
 
 /// `None` if the event was complete already.
 type Verdict = (Turn, Result<Option<Written>>);
@@ -37,7 +37,7 @@ pub struct Verdicts<'s, 'a, W> {
 impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
     pub fn new(
         plan: &'a Plan<'a>,
-        scope: Option<&'s Scope<'a>>,
+        helper: Option<&'s dyn Helper<'a>>,
         rank: Option<usize>,
         progress: Progress,
         out: &'s mut W,
@@ -45,7 +45,7 @@ impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
         Self {
             plan,
             rank,
-            writing: Ahead::new(scope, WRITING),
+            writing: Ahead::new(helper, WRITING),
             progress,
             bar: Bar::new(plan.inputs.len(), rank.is_none()),
             profile: Profile::default(),
@@ -106,7 +106,7 @@ impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
 
     fn keep(&mut self, Written { line, profile, to_combine }: Written) -> Result<String> {
         if let Some((entry, tables)) = to_combine {
-            self.pending.add(self.plan, entry, &tables)?;
+            self.pending.add(entry, tables);
         }
         if self.plan.arguments.shows_profile() {
             self.profile.merge(profile);

@@ -6,7 +6,7 @@ use isokern_tpc::{Cluster, Geometry};
 use super::alice::Alice;
 use super::events::EventColumns;
 use super::layout::{Layout, ROLES, Unit};
-use crate::input::table::{Column, Row, Table};
+use crate::input::table::{Block, Column, Row, Table};
 use crate::log::say;
 
 const ADVICE: &str = "must have x, y, and z or time: name others with --column, as in --column x=pos_x";
@@ -157,18 +157,53 @@ impl Columns {
             Some(Some((sector, pad_row))) => (Some(row.place.index()), Some(sector), Some(pad_row)),
             None => (whole(self.hit_id)?, whole(self.sector)?, whole(self.row)?),
         };
-        let real = |(column, per_standard)| row.real(column).map(|value| value / per_standard);
-        let [x, y, depth] = [real(self.position[0])?, real(self.position[1])?, real(self.position[2])?];
+        let [x, y, depth] = self.position.map(|(column, _)| column);
+        let position = [row.real(x)?, row.real(y)?, row.real(depth)?];
+        let charge = self.charge.map(|column| row.optional_real(column)).transpose()?.flatten();
+        Ok(Some(self.assemble([hit_id, sector, pad_row], position, charge, geometry)))
+    }
+
+    /// The columns of counts and of reals that [`clusters`](Self::clusters) needs. ALICE's trees go row by row.
+    pub fn of_blocks(&self) -> Option<[Vec<Column>; 2]> {
+        let counts = [self.hit_id, self.sector, self.row].into_iter().flatten();
+        let counts = counts.chain(self.events.keys.iter().chain(&self.events.doubtful).copied());
+        let reals = self.position.iter().map(|&(column, _)| column).chain(self.charge).chain(self.bz_kg);
+        self.alice.is_none().then(|| [counts.collect(), reals.collect()])
+    }
+
+    /// The cluster of each of a block's rows, unless a count is too large.
+    pub fn clusters(&self, block: &Block, geometry: &Geometry) -> Option<impl Fn(usize) -> Cluster> {
+        let address = [self.hit_id, self.sector, self.row].map(|column| column.map(|it| block.counts(it)));
+        let bits = address.iter().flatten().flat_map(|counts| *counts).fold(0, |bits, count| bits | count);
+        u32::try_from(bits).ok()?;
+        let [x, y, depth] = self.position.map(|(column, _)| block.reals(column));
+        let charges = self.charge.map(|column| block.reals(column));
+        Some(move |row: usize| {
+            let count = |counts: Option<&[u64]>| counts.map(|counts| counts[row] as u32);
+            let address = [count(address[0]), count(address[1]), count(address[2])];
+            self.assemble(address, [x[row], y[row], depth[row]], charges.map(|it| it[row]), geometry)
+        })
+    }
+
+    /// From a `hit_id`, a sector and a pad row, and a position in the table's units.
+    #[inline(always)]
+    fn assemble(
+        &self,
+        [hit_id, sector, pad_row]: [Option<u32>; 3],
+        position: [f64; 3],
+        charge: Option<f64>,
+        geometry: &Geometry,
+    ) -> Cluster {
+        let standard = |axis: usize| position[axis] / self.position[axis].1;
+        let [x, y, depth] = [standard(0), standard(1), standard(2)];
         let sector = sector.unwrap_or_else(|| geometry.sector_at([x, y, depth]));
-        let [x, y] =
-            if self.is_global { geometry.to_sector(sector, [x, y]) } else { [x, y] }.map(|it| it as f32);
+        let [x, y] = if self.is_global { geometry.to_sector(sector, [x, y]) } else { [x, y] };
         let (hit_id, pad_row) = (hit_id.unwrap_or(0), pad_row.unwrap_or(0));
         let cluster = match self.is_timed {
-            true => Cluster::at_time(hit_id, sector, pad_row, [x, y], depth),
-            false => Cluster::new(hit_id, sector, pad_row, [x, y, depth as f32]),
+            true => Cluster::at_time(hit_id, sector, pad_row, [x as f32, y as f32], depth),
+            false => Cluster::new(hit_id, sector, pad_row, [x as f32, y as f32, depth as f32]),
         };
-        let charge = self.charge.map(|column| row.optional_real(column)).transpose()?.flatten();
-        Ok(Some(charge.map_or(cluster, |charge| cluster.with_charge(charge as f32))))
+        charge.map_or(cluster, |charge| cluster.with_charge(charge as f32))
     }
 }
 

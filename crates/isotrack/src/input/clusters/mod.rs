@@ -25,7 +25,7 @@ use self::columns::Columns;
 use self::events::EventId;
 pub use self::layout::{Layout, LengthUnit, Unit};
 use self::part::{Part, Piece};
-use super::table::{LentTable, Place, Table, check_room};
+use super::table::{Block, LentTable, Place, Row, Shortcut, Table, check_room};
 use crate::field::{self, Bz};
 use crate::log::say;
 
@@ -59,7 +59,11 @@ impl<'a> ClusterFile<'a> {
 
     fn of_table(table: Table, geometry: &'a Geometry, layout: &Layout) -> Result<Self> {
         let columns = Columns::find(&table, layout)?;
-        let parts = table.fold(&columns.all(), |part: &mut Part, row| part.add(row, &columns, geometry))?;
+        let convert = |block: &Block| Part::of_block(block, &columns, geometry);
+        let shortcut =
+            columns.of_blocks().map(|[counts, reals]| Shortcut { counts, reals, convert: &convert });
+        let add = |part: &mut Part, row: Row| part.add(row, &columns, geometry);
+        let parts = table.fold(&columns.all(), shortcut.as_ref(), add)?;
         let pieces: usize = parts.iter().map(Part::events).sum();
         check_room(pieces * LISTING_BYTES).with_context(|| table.name().to_owned())?;
         let mut events = BTreeMap::<_, Vec<_>>::new();

@@ -1,14 +1,14 @@
 //! What is gathered from one run of a table's rows.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
 use isokern_tpc::{Cluster, Geometry};
 
 use super::columns::Columns;
-use super::events::EventId;
-use crate::input::table::{Place, Row};
+use super::events::{EventId, Mark};
+use crate::input::table::{Block, Column, Place, Row};
 
 /// The clusters that an event has in one run of rows.
 #[derive(Default)]
@@ -17,10 +17,26 @@ pub struct Piece {
     pub places: Vec<Place>,
     /// The first two values that the column of the field has, with their rows.
     pub fields_kg: Vec<(Option<f32>, Place)>,
-    /// For each cluster, a hash of its cell in each column that may tell events apart.
+    /// For each cluster, its cell, as a count or a hash, in each column that may tell events apart.
     pub doubtful: Vec<u64>,
     /// The clusters whose charge was negative, and has been left out.
     pub negative_charges: usize,
+}
+
+impl Piece {
+    /// Subtracting a baseline can leave a small signal below zero.
+    fn settle_charge(mut cluster: Cluster, negative_charges: &mut usize) -> Cluster {
+        *negative_charges += usize::from(cluster.charge.take_if(|charge| *charge < 0.0).is_some());
+        cluster
+    }
+
+    #[inline]
+    fn note_field(&mut self, kg: Option<f64>, place: Place) {
+        let kg = kg.map(|kg| kg as f32);
+        if self.fields_kg.len() < 2 && self.fields_kg.first().is_none_or(|&(first, _)| first != kg) {
+            self.fields_kg.push((kg, place));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -55,23 +71,47 @@ impl Part {
 
     pub fn add(&mut self, row: Row, columns: &Columns, geometry: &Geometry) -> Result<()> {
         columns.events.read_id(row, &mut self.id)?;
-        let Some(mut cluster) = columns.cluster(row, geometry)? else { return Ok(()) };
+        let Some(cluster) = columns.cluster(row, geometry)? else { return Ok(()) };
         let piece = self.piece();
-        // Subtracting a baseline can leave a small signal below zero.
-        piece.negative_charges += usize::from(cluster.charge.take_if(|charge| *charge < 0.0).is_some());
-        piece.clusters.push(cluster);
+        piece.clusters.push(Piece::settle_charge(cluster, &mut piece.negative_charges));
         piece.places.push(row.place);
         if let Some(column) = columns.bz_kg {
-            let kg = row.optional_real(column)?.map(|kg| kg as f32);
-            if piece.fields_kg.len() < 2 && piece.fields_kg.first().is_none_or(|&(first, _)| first != kg) {
-                piece.fields_kg.push((kg, row.place));
-            }
+            piece.note_field(row.optional_real(column)?, row.place);
         }
-        for &column in &columns.events.doubtful {
-            let mut hasher = DefaultHasher::new();
-            row.name(column).ok().hash(&mut hasher);
-            piece.doubtful.push(hasher.finish());
-        }
+        piece.doubtful.extend(columns.events.doubtful.iter().map(|&column| fingerprint(row, column)));
         Ok(())
     }
+
+    /// What [`add`](Self::add) would make of a block's rows.
+    pub fn of_block(block: &Block, columns: &Columns, geometry: &Geometry) -> Option<Self> {
+        let cluster = columns.clusters(block, geometry)?;
+        let keys = Vec::from_iter(columns.events.keys.iter().map(|&column| block.counts(column)));
+        let (mut part, mut start) = (Self::default(), 0);
+        while start < block.places.len() {
+            let is_same_event = |&row: &usize| keys.iter().all(|key| key[row] == key[start]);
+            let rows = start..start + (start..block.places.len()).take_while(is_same_event).count();
+            part.id.clear();
+            part.id.extend(keys.iter().map(|key| Mark::Number(key[start], None)));
+            start = rows.end;
+
+            let piece = part.piece();
+            let settled = |row| Piece::settle_charge(cluster(row), &mut piece.negative_charges);
+            piece.clusters.extend(rows.clone().map(settled));
+            piece.places.extend(&block.places[rows.clone()]);
+            if let Some(fields_kg) = columns.bz_kg.map(|column| block.reals(column)) {
+                rows.clone().for_each(|row| piece.note_field(Some(fields_kg[row]), block.places[row]));
+            }
+            for row in rows {
+                piece
+                    .doubtful
+                    .extend(columns.events.doubtful.iter().map(|&column| block.counts(column)[row]));
+            }
+        }
+        Some(part)
+    }
+}
+
+fn fingerprint(row: Row, column: Column) -> u64 {
+    let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(row.name(column).ok());
+    row.plain_count(column).unwrap_or_else(hash)
 }

@@ -7,7 +7,7 @@ use csv::StringRecord;
 use super::{Heading, number};
 
 pub const SEPARATORS: [u8; 5] = *b",;\t| ";
-const SPACE: u8 = b' ';
+pub const SPACE: u8 = b' ';
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -19,6 +19,10 @@ pub struct Dialect {
 impl Dialect {
     pub fn of_header(line: &str, separator: u8) -> Self {
         Self { separator, is_aligned: separator == SPACE && line.trim().contains("  ") }
+    }
+
+    pub fn separator(self) -> u8 {
+        self.separator
     }
 
     /// Those that rows may have under a header in another. NumPy writes whatever header it is given.

@@ -68,5 +68,5 @@ pub fn load(table: &dyn LentTable, columns: &[Column]) -> Result<Loaded> {
         check_rows(cells.count() as u64)?;
         Ok(Stored { values: Data::Lent(cells).into(), lengths })
     };
-    Loaded::join(columns, columns.iter().map(load).collect::<Result<_>>()?, table.records())
+    Loaded::join(columns, columns.iter().map(load).collect::<Result<_>>()?, 0..table.records())
 }

@@ -1,5 +1,6 @@
 //! A table in any format, whose columns are found by name.
 
+mod block;
 mod dialect;
 mod header;
 mod heading;
@@ -8,6 +9,7 @@ mod members;
 mod memory;
 mod number;
 mod parquet;
+mod plain;
 mod root;
 mod row;
 mod text;
@@ -20,6 +22,7 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow};
 
+pub use self::block::{Block, Shortcut};
 pub use self::heading::Heading;
 pub use self::lent::{Cells, LentColumn, LentTable, Numbers};
 pub use self::memory::{OutOfMemory, check_room};
@@ -90,7 +93,7 @@ impl Table {
                 .ok_or_else(|| table.lacks(column.name, &format!("must have {}", names.join(","))))?;
         }
         let parts =
-            table.fold(&columns, |part: &mut Vec<T>, row| parse(row, columns).map(|it| part.push(it)));
+            table.fold(&columns, None, |part: &mut Vec<T>, row| parse(row, columns).map(|it| part.push(it)));
         Ok(parts?.into_iter().flatten())
     }
 
@@ -143,17 +146,20 @@ impl Table {
     }
 
     /// Visits the rows on all threads. Each run of rows gives a part, and the parts come in the file's order.
-    /// The first error gets the file and line. `visit` may look only at `columns`.
+    /// The first error gets the file and line. `visit` may look only at `columns`, and so may a shortcut, which takes
+    /// its place where it can.
     pub fn fold<P: Default + Send>(
         &self,
         columns: &[Column],
+        shortcut: Option<&Shortcut<P>>,
         visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
     ) -> Result<Vec<P>> {
+        let fold = |table, first| values::fold(table, first, shortcut, &visit);
         let parts = match &self.body {
-            Body::Text(text) => text.fold(visit),
-            Body::Parquet(file) => values::fold(file.load(columns), 0, visit),
-            Body::Root(file) => file.fold(columns, visit),
-            Body::Lent(table) => values::fold(lent::load(&**table, columns), 0, visit),
+            Body::Text(text) => text.fold(shortcut, &visit),
+            Body::Parquet(file) => file.fold(columns, fold),
+            Body::Root(file) => file.fold(columns, fold),
+            Body::Lent(table) => fold(lent::load(&**table, columns), Place(0)),
         };
         parts.map_err(|(place, cause)| match place {
             Some(place) => self.error_at(place, cause),

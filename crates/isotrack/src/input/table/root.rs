@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::memory::{OutOfMemory, check_room, collect, rows_with_room, with_capacity};
 use super::row::Cell;
-use super::values::{self, Data, Loaded, MAX_ROWS, Stored, Values, check_rows};
-use super::{Column, Heading, Place, Refusal, Row, trees};
+use super::values::{Data, Loaded, MAX_ROWS, Stored, Values, check_rows};
+use super::{Column, Heading, Place, Refusal, trees};
 use crate::input::contents::OnDisk;
 
 /// The elements of an array up to this size, such as `position[3]`, are columns too.
@@ -66,10 +66,10 @@ impl Root {
     }
 
     /// A column beyond the last branch names the directories, and counts the entries that hold lists.
-    pub fn fold<P: Default + Send>(
+    pub fn fold<P: Send>(
         &self,
         columns: &[Column],
-        visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
+        fold: impl Fn(Result<Loaded>, Place) -> Result<Vec<P>, Refusal> + Sync,
     ) -> Result<Vec<P>, Refusal> {
         let ambiguous = self.ambiguous_event(columns).map_err(|cause| (None, cause))?;
         let all_rows = AtomicU64::new(0);
@@ -79,7 +79,7 @@ impl Root {
             check_rows(all_rows.fetch_add(table.rows as u64, Ordering::Relaxed) + table.rows as u64)?;
             Ok(table)
         };
-        let fold_tree = |(number, path): (usize, &String)| values::fold(load(path), number, &visit);
+        let fold_tree = |(number, path): (usize, &String)| fold(load(path), Place::new(number, 0));
         let trees: Vec<_> = self.paths.par_iter().enumerate().map(fold_tree).collect();
         Ok(trees.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
@@ -144,7 +144,7 @@ impl Root {
             }
         };
         let stored: Vec<_> = columns.par_iter().map(load).collect();
-        Loaded::join(columns, stored.into_iter().collect::<Result<_>>()?, entries)
+        Loaded::join(columns, stored.into_iter().collect::<Result<_>>()?, 0..entries)
     }
 }
 

@@ -11,16 +11,18 @@ use super::dialect::{Dialect, is_comment};
 use super::header::Header;
 use super::memory::check_room_for_piece;
 use super::values::MAX_ROWS;
-use super::{Heading, Place, Refusal, Row};
-use crate::input::text::last_line;
+use super::{Heading, Place, Refusal, Row, Shortcut, plain};
+use crate::input::text::{Decoded, last_line};
 
 const PIECE_BYTES: usize = 1 << 19;
+/// Asking how much memory is left is slow, so a shortcut does that once in this many pieces.
+const CHECKED_PIECES: usize = 4;
 const MAX_LINE_MIB: usize = 1;
 const MAX_LINE_BYTES: usize = MAX_LINE_MIB << 20;
 const OPEN_QUOTE: &str = "a quote is never closed";
 
 pub struct Text {
-    text: String,
+    text: Decoded,
     header: Range<usize>,
     dialect: Dialect,
     /// Up to the last column that has a name.
@@ -28,8 +30,13 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn open(text: String, wanted: &[&str]) -> Result<(Self, Vec<Heading>)> {
-        let has_too_many = text.len() as u64 > MAX_ROWS && last_line(text.as_bytes()) as u64 > MAX_ROWS;
+    pub fn open(text: Decoded, wanted: &[&str]) -> Result<(Self, Vec<Heading>)> {
+        let bytes = text.as_bytes();
+        let count_breaks =
+            |piece| memchr::memchr_iter(b'\n', piece).count() + memchr::memchr_iter(b'\r', piece).count();
+        let has_too_many = bytes.len() as u64 > MAX_ROWS
+            && bytes.par_chunks(PIECE_BYTES).map(count_breaks).sum::<usize>() as u64 >= MAX_ROWS
+            && last_line(bytes) as u64 > MAX_ROWS;
         ensure!(!has_too_many, "the file has more than {MAX_ROWS} lines, which is the limit");
         let Header { start, end, dialect, mut headings } = Header::find(&text, wanted)?;
         let width = headings.iter().rposition(|it| !it.text.is_empty()).map_or(0, |last| last + 1);
@@ -39,15 +46,28 @@ impl Text {
 
     pub fn fold<P: Default + Send>(
         &self,
+        shortcut: Option<&Shortcut<P>>,
         visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
     ) -> Result<Vec<P>, Refusal> {
-        let parts: Vec<_> = self.pieces().into_par_iter().map(|piece| self.parse(piece, &visit)).collect();
+        let fold_piece = |(number, piece): (usize, Range<usize>)| {
+            check_room_for_piece(number % CHECKED_PIECES == 1)?;
+            match shortcut.and_then(|shortcut| self.take_shortcut(piece.clone(), shortcut)) {
+                Some(part) => Ok(vec![part]),
+                None => self.parse(piece, &visit),
+            }
+        };
+        let parts: Vec<_> = self.pieces().into_par_iter().enumerate().map(fold_piece).collect();
         let body = self.header.end..self.text.len();
         match parts.into_iter().collect::<Result<Vec<_>, _>>() {
             // A piece that ends within quotes fails, though the whole may be sound.
             Err((Some(_), _)) if self.text[body.clone()].contains('"') => self.parse(body, &visit),
             parts => Ok(parts?.into_iter().flatten().collect()),
         }
+    }
+
+    fn take_shortcut<P>(&self, piece: Range<usize>, shortcut: &Shortcut<P>) -> Option<P> {
+        let text = self.text.as_bytes().get(piece.clone()).filter(|text| text.len() < MAX_LINE_BYTES)?;
+        (shortcut.convert)(&plain::block(text, piece.start, self.dialect, self.width, shortcut)?)
     }
 
     /// The data, cut after line breaks.
@@ -138,7 +158,10 @@ impl Text {
     /// The lines below the header that start with `#`, perhaps after padding or a quote.
     pub fn comments(&self) -> impl Iterator<Item = (Place, &str)> {
         let body = &self.text[self.header.end..];
-        memchr::memchr_iter(b'#', body.as_bytes()).filter_map(|at| {
+        let has_one = |piece: &[u8]| memchr::memchr(b'#', piece).is_some();
+        let first_piece = body.as_bytes().par_chunks(PIECE_BYTES).position_first(has_one);
+        let from = first_piece.map_or(body.len(), |piece| piece * PIECE_BYTES);
+        memchr::memchr_iter(b'#', &body.as_bytes()[from..]).map(move |at| from + at).filter_map(|at| {
             let before = body[..at].trim_end_matches([' ', '\t', '"']);
             let is_first = before.is_empty() || before.ends_with(['\n', '\r']);
             let line = is_first.then(|| body[at..].split(['\n', '\r']).next())??;
@@ -184,10 +207,10 @@ mod tests {
     const ROWS: u32 = 100_000;
 
     fn ids(text: String) -> Result<Vec<u32>, (usize, String)> {
-        let (table, _) = Text::open(text, &["id"]).unwrap();
+        let (table, _) = Text::open(Decoded::of(text.into()).unwrap(), &["id"]).unwrap();
         assert!(table.pieces().len() > 1);
         let id = Column { index: 0, name: "id" };
-        let parts = table.fold(|part: &mut Vec<u32>, row| row.whole(id).map(|id| part.push(id)));
+        let parts = table.fold(None, |part: &mut Vec<u32>, row| row.whole(id).map(|id| part.push(id)));
         parts
             .map(|parts| parts.concat())
             .map_err(|(place, cause)| (table.line_at(place.unwrap()), cause.to_string()))

@@ -15,7 +15,7 @@ pub fn read_like(path: &Path, blank: &output::Table) -> Result<output::Table> {
         table.column(name, name)?.ok_or_else(|| table.lacks(name, "must be as it was written"))
     };
     let columns = names.iter().map(find).collect::<Result<Vec<_>>>()?;
-    let parts = table.fold(&columns, |part: &mut Option<output::Table>, row| {
+    let parts = table.fold(&columns, None, |part: &mut Option<output::Table>, row| {
         let own = &mut part.get_or_insert_with(|| blank.clone()).columns;
         own.iter_mut().zip(&columns).try_for_each(|((_, data), &column)| push(data, row, column))
     })?;

@@ -1,5 +1,6 @@
 //! The columns of a binary table, once they are in memory.
 
+use std::borrow::Cow;
 use std::iter::repeat_n;
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Numbers;
+use super::block::{Block, Shortcut};
 use super::memory::{check_room_for_piece, collect};
 use super::row::Cell;
 use super::{Cells, Column, Place, Refusal, Row};
@@ -72,6 +74,41 @@ impl Values {
         self.indices.as_ref().map_or(row as u32, |indices| indices[row])
     }
 
+    /// Some rows of what `data` holds, unless one is null.
+    fn dense<'a, T: Copy>(&self, data: &'a [T], rows: Range<usize>) -> Option<Cow<'a, [T]>> {
+        match &self.indices {
+            None => data.get(rows).map(Cow::Borrowed),
+            Some(indices) => indices[rows].iter().map(|&index| data.get(index as usize).copied()).collect(),
+        }
+    }
+
+    fn counts(&self, rows: Range<usize>) -> Option<Vec<u64>> {
+        match &self.data {
+            Data::Unsigned(values) => self.dense(values, rows).map(Cow::into_owned),
+            Data::Signed(values) => {
+                let values = self.dense(values, rows)?;
+                let signs = values.iter().fold(0, |signs, value| signs | value);
+                (signs >= 0).then(|| values.iter().map(|&value| value as u64).collect())
+            }
+            _ => None,
+        }
+    }
+
+    fn reals(&self, rows: Range<usize>) -> Option<Cow<'_, [f64]>> {
+        match &self.data {
+            Data::Signed(values) => {
+                Some(self.dense(values, rows)?.iter().map(|&value| value as f64).collect())
+            }
+            Data::Unsigned(values) => {
+                Some(self.dense(values, rows)?.iter().map(|&value| value as f64).collect())
+            }
+            Data::Real(values) => self
+                .dense(values, rows)
+                .filter(|values| values.iter().fold(true, |all, it| all & it.is_finite())),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         let index = self.index(row) as usize;
@@ -106,7 +143,8 @@ pub struct Loaded {
 
 impl Loaded {
     /// If there are lists, each of their items is a row, and a single value holds for all rows of its entry.
-    pub fn join(columns: &[Column], stored: Vec<Stored>, entries: usize) -> Result<Self> {
+    pub fn join(columns: &[Column], stored: Vec<Stored>, entries: Range<usize>) -> Result<Self> {
+        let (first_entry, entries) = (entries.start, entries.len());
         let (values, lengths): (Vec<_>, Vec<_>) =
             stored.into_iter().map(|it| (it.values, it.lengths)).unzip();
         let lists = Vec::from_iter(
@@ -120,7 +158,7 @@ impl Loaded {
         }
         for pair in lists.windows(2) {
             let [(first, expected), (name, own)] = [pair[0], pair[1]];
-            let entry = own.iter().zip(expected).take_while(|(a, b)| a == b).count();
+            let entry = first_entry + own.iter().zip(expected).take_while(|(a, b)| a == b).count();
             ensure!(own == expected, "in entry {entry}, the lists of {name} and {first} differ in length");
         }
         let shared = lists.first().map(|&(_, lengths)| lengths);
@@ -146,19 +184,46 @@ impl Loaded {
     }
 }
 
-/// `tree` is the table's number in its file.
+/// Some rows of a tree as a block. Each column comes with the row at which it starts.
+fn block<'a, P>(
+    columns: &[(&'a Values, usize)],
+    tree: usize,
+    rows: Range<usize>,
+    shortcut: &Shortcut<P>,
+) -> Option<Block<'a>> {
+    let mut block = shortcut.empty_block();
+    let own = |first: usize| rows.start - first..rows.end - first;
+    for column in &shortcut.counts {
+        let (values, first) = columns[column.index];
+        block.counts[column.index] = values.counts(own(first))?;
+    }
+    for column in &shortcut.reals {
+        let (values, first) = columns[column.index];
+        block.reals[column.index] = values.reals(own(first))?;
+    }
+    block.places = rows.map(|index| Place::new(tree, index)).collect();
+    Some(block)
+}
+
+/// `first` is the place of the table's first row in its file.
 pub fn fold<P: Default + Send>(
     table: Result<Loaded>,
-    tree: usize,
+    first: Place,
+    shortcut: Option<&Shortcut<P>>,
     visit: impl Fn(&mut P, Row) -> Result<()> + Sync,
 ) -> Result<Vec<P>, Refusal> {
     let Loaded { rows, columns } = table.map_err(|cause| (None, cause))?;
+    let (tree, offset) = (first.tree(), first.index() as usize);
     let fold_piece = |start: usize| {
-        let range = start..rows.min(start + PIECE_ROWS);
-        let copies = Vec::from_iter(columns.iter().map(|column| column.copy_if_lent(range.clone())));
-        let window = |(copy, whole)| Option::as_ref(copy).map_or((whole, 0), |copy| (copy, start));
+        let own = start..rows.min(start + PIECE_ROWS);
+        let copies = Vec::from_iter(columns.iter().map(|column| column.copy_if_lent(own.clone())));
+        let range = offset + own.start..offset + own.end;
+        let window = |(copy, whole)| Option::as_ref(copy).map_or((whole, offset), |copy| (copy, range.start));
         let columns = Vec::from_iter(copies.iter().zip(&columns).map(window));
-        check_room_for_piece((start > 0 || tree > 0) && start.is_multiple_of(CHECKED_ROWS))?;
+        check_room_for_piece((range.start > 0 || tree > 0) && start.is_multiple_of(CHECKED_ROWS))?;
+        if let Some(part) = shortcut.and_then(|it| (it.convert)(&block(&columns, tree, range.clone(), it)?)) {
+            return Ok(part);
+        }
         let mut part = P::default();
         for place in range.map(|index| Place::new(tree, index)) {
             visit(&mut part, Row::of_values(&columns, place)).map_err(|cause| (Some(place), cause))?;

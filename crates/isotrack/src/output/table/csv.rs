@@ -1,47 +1,51 @@
 //! Writes a table as CSV. Floats get the fewest digits that read back exactly.
 
 use std::io::Write;
+use std::ops::Range;
 
 use anyhow::Result;
+use csv::ByteRecord;
 use rayon::prelude::*;
-use serde::{Serialize, Serializer};
 
 use super::{Data, Table};
 
-/// Each thread formats this many rows at a time.
-const PIECE_ROWS: usize = 4096;
+/// Each thread formats about this many fields at a time.
+const PIECE_FIELDS: usize = 1 << 14;
+/// This many pieces are written while the next are formatted.
+const WAVE_PIECES: usize = 128;
 
-pub fn write(table: &Table, file: &mut impl Write) -> Result<()> {
+pub fn write(table: &Table, file: &mut (impl Write + Send)) -> Result<()> {
     let header = Vec::from_iter(table.columns.iter().map(|&(name, _)| name)).join(",") + "\n";
-    let format = |start: usize| -> Result<Vec<u8>> {
-        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        for row in start..table.rows().min(start + PIECE_ROWS) {
-            writer.serialize(Row(table, row))?;
-        }
-        Ok(writer.into_inner()?)
-    };
-    let pieces: Result<Vec<_>> = (0..table.rows()).into_par_iter().step_by(PIECE_ROWS).map(format).collect();
-    Ok([header.into_bytes()].iter().chain(&pieces?).try_for_each(|piece| file.write_all(piece))?)
+    let (rows, piece_rows) = (table.rows(), PIECE_FIELDS / table.columns.len().max(1));
+    let starts = Vec::from_iter((0..rows).step_by(piece_rows));
+    let piece = |&start: &usize| format(table, start..rows.min(start + piece_rows));
+    let mut put = |pieces: &[Vec<u8>]| pieces.iter().try_for_each(|piece| file.write_all(piece));
+    let mut ready = vec![header.into_bytes()];
+    for wave in starts.chunks(WAVE_PIECES) {
+        let (written, next) =
+            rayon::join(|| put(&ready), || wave.par_iter().map(piece).collect::<Result<_>>());
+        written?;
+        ready = next?;
+    }
+    Ok(put(&ready)?)
 }
 
-struct Row<'a>(&'a Table, usize);
-
-struct Field<'a>(&'a Data, usize);
-
-impl Serialize for Row<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.columns.iter().map(|(_, data)| Field(data, self.1)))
-    }
-}
-
-impl Serialize for Field<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Data::Unsigned(values) => values[self.1].serialize(serializer),
-            Data::Signed(values) => values[self.1].serialize(serializer),
-            Data::Single(values) => values[self.1].serialize(serializer),
-            Data::Double(values) => values[self.1].serialize(serializer),
-            Data::Text(values) => values[self.1].serialize(serializer),
+fn format(table: &Table, rows: Range<usize>) -> Result<Vec<u8>> {
+    let (mut writer, mut record) = (csv::Writer::from_writer(Vec::new()), ByteRecord::new());
+    let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
+    for row in rows {
+        record.clear();
+        for (_, data) in &table.columns {
+            let field = match data {
+                Data::Unsigned(values) => whole.format(values[row]),
+                Data::Signed(values) => whole.format(values[row]),
+                Data::Single(values) => values[row].map_or("", |value| real.format(value)),
+                Data::Double(values) => values[row].map_or("", |value| real.format(value)),
+                Data::Text(values) => values[row],
+            };
+            record.push_field(field.as_bytes());
         }
+        writer.write_byte_record(&record)?;
     }
+    Ok(writer.into_inner()?)
 }

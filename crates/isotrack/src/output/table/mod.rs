@@ -8,6 +8,7 @@ use std::fs::File;
 use std::ops::Range;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::format::Format;
 
@@ -49,6 +50,19 @@ collect_into_data!(
     &'static str => Text
 );
 
+impl Data {
+    fn append(&mut self, other: &Self, rows: Range<usize>) {
+        match (self, other) {
+            (Self::Unsigned(own), Self::Unsigned(other)) => own.extend(&other[rows]),
+            (Self::Signed(own), Self::Signed(other)) => own.extend(&other[rows]),
+            (Self::Single(own), Self::Single(other)) => own.extend(&other[rows]),
+            (Self::Double(own), Self::Double(other)) => own.extend(&other[rows]),
+            (Self::Text(own), Self::Text(other)) => own.extend(&other[rows]),
+            _ => unreachable!("the tables have the same columns"),
+        }
+    }
+}
+
 impl Table {
     /// The columns must have one length.
     pub(crate) fn new(name: &'static str, columns: impl IntoIterator<Item = (&'static str, Data)>) -> Self {
@@ -57,16 +71,15 @@ impl Table {
 
     /// Adds some rows of a table with the same columns.
     pub(crate) fn append(&mut self, other: &Self, rows: Range<usize>) {
-        for ((_, own), (_, other)) in self.columns.iter_mut().zip(&other.columns) {
-            match (own, other) {
-                (Data::Unsigned(own), Data::Unsigned(other)) => own.extend(&other[rows.clone()]),
-                (Data::Signed(own), Data::Signed(other)) => own.extend(&other[rows.clone()]),
-                (Data::Single(own), Data::Single(other)) => own.extend(&other[rows.clone()]),
-                (Data::Double(own), Data::Double(other)) => own.extend(&other[rows.clone()]),
-                (Data::Text(own), Data::Text(other)) => own.extend(&other[rows.clone()]),
-                _ => unreachable!("the tables have the same columns"),
-            }
-        }
+        let columns = self.columns.iter_mut().zip(&other.columns);
+        columns.for_each(|((_, own), (_, other))| own.append(other, rows.clone()));
+    }
+
+    /// The same for many tables, on all threads.
+    pub(crate) fn append_all(&mut self, others: &[(&Self, Range<usize>)]) {
+        self.columns.par_iter_mut().enumerate().for_each(|(column, (_, own))| {
+            others.iter().for_each(|(other, rows)| own.append(&other.columns[column].1, rows.clone()));
+        });
     }
 
     pub(crate) fn rows(&self) -> usize {

@@ -13,6 +13,9 @@ use parquet::schema::parser::parse_message_type;
 
 use super::{Data, FORMAT_VERSION, Table};
 
+/// So many values are converted at a time.
+const BATCH_ROWS: usize = 1 << 14;
+
 pub fn write(table: &Table, file: &mut File) -> Result<()> {
     let fields = String::from_iter(table.columns.iter().map(|(name, data)| match data {
         Data::Unsigned(_) | Data::Signed(_) => format!("required int64 {name};"),
@@ -31,11 +34,11 @@ pub fn write(table: &Table, file: &mut File) -> Result<()> {
     for (_, data) in &table.columns {
         let column = group.next_column()?.context("the schema lacks a column")?;
         match data {
-            Data::Unsigned(values) => put::<Int64Type>(column, values.iter().map(|&it| Some(it.into()))),
-            Data::Signed(values) => put::<Int64Type>(column, values.iter().map(|&it| Some(it.into()))),
-            Data::Single(values) => put::<FloatType>(column, values.iter().copied()),
-            Data::Double(values) => put::<DoubleType>(column, values.iter().copied()),
-            Data::Text(values) => put::<ByteArrayType>(column, values.iter().map(|&it| Some(it.into()))),
+            Data::Unsigned(values) => put::<Int64Type, _>(column, values, |it| Some(it.into())),
+            Data::Signed(values) => put::<Int64Type, _>(column, values, |it| Some(it.into())),
+            Data::Single(values) => put::<FloatType, _>(column, values, |it| it),
+            Data::Double(values) => put::<DoubleType, _>(column, values, |it| it),
+            Data::Text(values) => put::<ByteArrayType, _>(column, values, |it| Some(it.into())),
         }?;
     }
     group.close()?;
@@ -43,11 +46,18 @@ pub fn write(table: &Table, file: &mut File) -> Result<()> {
     Ok(())
 }
 
-fn put<T: DataType>(
+fn put<T: DataType, V: Copy>(
     mut column: SerializedColumnWriter,
-    values: impl Iterator<Item = Option<T::T>> + Clone,
+    values: &[V],
+    convert: impl Fn(V) -> Option<T::T>,
 ) -> Result<()> {
-    let levels = Vec::from_iter(values.clone().map(|value| i16::from(value.is_some())));
-    column.typed::<T>().write_batch(&Vec::from_iter(values.flatten()), Some(&levels), None)?;
+    let (mut levels, mut present) = (Vec::new(), Vec::new());
+    for batch in values.chunks(BATCH_ROWS) {
+        levels.clear();
+        levels.extend(batch.iter().map(|&value| i16::from(convert(value).is_some())));
+        present.clear();
+        present.extend(batch.iter().filter_map(|&value| convert(value)));
+        column.typed::<T>().write_batch(&present, Some(&levels), None)?;
+    }
     Ok(column.close()?)
 }

@@ -6,6 +6,7 @@ mod schema;
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -13,13 +14,16 @@ use rayon::prelude::*;
 
 use self::pandas::RangeIndex;
 use self::schema::Leaf;
-use super::memory::{check_room, collect};
+use super::memory::check_room;
 use super::values::{Data, Loaded, Stored, check_rows};
-use super::{Column, Heading};
+use super::{Column, Heading, Place, Refusal};
 use crate::guard::guarded;
 use crate::input::contents::OnDisk;
 
 const DAMAGED: &str = "the Parquet data are damaged";
+
+/// So many records are in memory at a time, which lets the same pages serve for all.
+const STEP_RECORDS: usize = 1 << 17;
 
 pub struct Parquet {
     file: OnDisk,
@@ -30,6 +34,8 @@ pub struct Parquet {
 }
 
 type Reader = SerializedFileReader<File>;
+/// Gives a column's values for one range of records after another.
+type Cursor<'a> = Box<dyn FnMut(Range<usize>) -> Result<Stored> + Send + 'a>;
 
 impl Parquet {
     pub fn open(file: OnDisk) -> Result<(Self, Vec<Heading>)> {
@@ -56,19 +62,43 @@ impl Parquet {
     }
 
     /// A column beyond the last heading counts the records.
-    pub fn load(&self, columns: &[Column]) -> Result<Loaded> {
-        check_room(self.records * columns.len() * size_of::<f64>())?;
-        let load = |&column: &Column| -> Result<Stored> {
-            match (self.leaves.get(column.index), &self.index) {
-                (Some(leaf), _) => column::load(&open_reader(&self.file)?, column, leaf),
-                (None, Some(index)) if column.index == self.leaves.len() => {
-                    Ok(index.values(self.records)?.into())
-                }
-                (None, _) => Ok(Data::Unsigned(collect(self.records, 0..self.records as u64)?).into()),
+    fn cursor(&self, column: Column) -> Result<Cursor<'_>> {
+        Ok(match (self.leaves.get(column.index), &self.index) {
+            (Some(leaf), _) => column::open(open_reader(&self.file)?, column, leaf)?,
+            (None, Some(index)) if column.index == self.leaves.len() => {
+                index.check_length(self.records)?;
+                Box::new(|records| Ok(index.values(records).into()))
             }
+            (None, _) => Box::new(|records| Ok(Data::Unsigned(records.map(|it| it as u64).collect()).into())),
+        })
+    }
+
+    /// Folds each step of records while the next is read.
+    pub fn fold<P: Send>(
+        &self,
+        columns: &[Column],
+        fold: impl Fn(Result<Loaded>, Place) -> Result<Vec<P>, Refusal> + Sync,
+    ) -> Result<Vec<P>, Refusal> {
+        let open = || -> Result<Vec<_>> {
+            check_room(self.records * columns.len() * size_of::<f64>())?;
+            columns.iter().map(|&column| self.cursor(column)).collect()
         };
-        let stored: Vec<_> = columns.par_iter().map(load).collect();
-        Loaded::join(columns, stored.into_iter().collect::<Result<_>>()?, self.records)
+        let mut cursors = open().map_err(|cause| (None, cause))?;
+        let load = |first: usize| {
+            let records = first..self.records.min(first + STEP_RECORDS);
+            let stored: Vec<_> = cursors.par_iter_mut().map(|cursor| cursor(records.clone())).collect();
+            Loaded::join(columns, stored.into_iter().collect::<Result<_>>()?, records)
+        };
+        let mut steps = (0..self.records.max(1)).step_by(STEP_RECORDS).map(load);
+        let (mut parts, mut rows, mut next) = (Vec::new(), 0, steps.next());
+        while let Some(step) = next {
+            let step = step.map_err(|cause| (None, cause))?;
+            let (first, folded);
+            (first, rows) = (Place::new(0, rows), rows + step.rows);
+            (next, folded) = rayon::join(|| steps.next(), || fold(Ok(step), first));
+            parts.extend(folded?);
+        }
+        Ok(parts)
     }
 }
 

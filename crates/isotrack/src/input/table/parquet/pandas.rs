@@ -1,11 +1,12 @@
 //! An index of evenly spaced numbers, which pandas does not write as a column but only describes.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 use parquet::file::metadata::FileMetaData;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::super::memory::collect;
 use super::super::values::Data;
 
 #[derive(Deserialize)]
@@ -24,7 +25,7 @@ impl RangeIndex {
         Self::deserialize(description.get("index_columns")?.get(0)?).ok()
     }
 
-    pub fn values(&self, rows: usize) -> Result<Data> {
+    pub fn check_length(&self, rows: usize) -> Result<()> {
         let [start, stop, step] = [self.start, self.stop, self.step].map(i128::from);
         let length = (stop - start + step - step.signum()).checked_div(step).map(|length| length.max(0));
         ensure!(
@@ -32,6 +33,11 @@ impl RangeIndex {
             "pandas stored {} as a range that does not fit the file's {rows} rows: write it as a column, with index=True",
             self.name
         );
-        Ok(Data::Signed(collect(rows, (0..rows as i128).map(|row| (start + row * step) as i64))?))
+        Ok(())
+    }
+
+    pub fn values(&self, rows: Range<usize>) -> Data {
+        let value = |row| (i128::from(self.start) + row as i128 * i128::from(self.step)) as i64;
+        Data::Signed(rows.map(value).collect())
     }
 }
