@@ -99,6 +99,23 @@ class Interop(unittest.TestCase):
             pq.write_table(table, "hits.parquet", store_decimal_as_integer=as_integer)
             self.assert_same_tracks("hits.parquet")
 
+    def test_a_long_file_is_read_whole(self):
+        events = 270_000 // len(self.hits) + 1
+        table = pd.concat(self.hits.assign(event=event) for event in range(events))
+        last = len(table) - 1
+        table.to_csv("long.csv", index=False)
+        self.assertGreater(Path("long.csv").stat().st_size, 8 << 20)
+        Path("wide.csv").write_text(Path("long.csv").read_text(), encoding="utf-16")
+        table.to_parquet("long.parquet", row_group_size=50_001)
+        lists = pa.table({name: pa.ListArray.from_arrays(range(last + 2), table[name]) for name in table})
+        pq.write_table(lists, "lists.parquet", row_group_size=200_000)
+        for hits in "long.csv", "wide.csv", "long.parquet", "lists.parquet --column event=event":
+            self.assert_same_tracks(hits, f"event-{events - 1}")
+            for event in range(events):
+                self.assertTrue(Path(f"out/event-{event}/tracks.csv").read_text() == Path("plain/tracks.csv").read_text())
+        table.assign(y=table.y.mask(np.arange(last + 1) == last)).to_parquet("gap.parquet", row_group_size=50_001)
+        self.assert_refused("gap.parquet", f"index {last}: y is empty")
+
     def test_an_index_keeps_its_ids(self):
         rows = len(self.hits)
         for ids in range(7, 7 + 3 * rows, 3), range(2 * rows, 0, -2), np.arange(rows) * 7 % rows + rows:

@@ -8,6 +8,7 @@ mod language;
 mod maths;
 mod numerics;
 mod primitives;
+mod roots;
 mod runtime;
 mod tracker;
 

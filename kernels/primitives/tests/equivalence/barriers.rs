@@ -52,9 +52,9 @@ fn of_the_scan() {
 fn of_the_sorts() {
     let keys: Vec<_> = (0..5000u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
     let (few, offsets) = (&keys[..400], [0, 100, 400]);
-    // The barrier before the ranking orders only atomics, and eight ballots follow it. `check` keeps warps too nearly
-    // in step for one to be that far ahead.
-    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 9, 1, |device| {
+    // The barriers before the ranking and after each of its rounds order only atomics, and eight ballots follow them. `check`
+    // keeps warps too nearly in step for one to be that far ahead, and its ballots order memory, which a GPU's need not.
+    assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 9, 2, |device| {
         Ok(sorted(device, few, Some(&offsets))? == sorted_in_rust(few, &offsets)
             && sorted(device, &keys, None)? == sorted_in_rust(&keys, &[0, keys.len() as u32]))
     });

@@ -25,6 +25,7 @@ macro_rules! refused {
             let Err(error @ Error::Compile { .. }) = launched else { panic!("it gave {launched:?}") };
             let message = error.to_string();
             assert!(message.contains($words) && message.contains("limits.rs:"), "{message}");
+            assert_eq!(entry!(Store).prepare().unwrap_err().to_string(), message);
         }
     };
 }

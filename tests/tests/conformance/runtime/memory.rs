@@ -77,6 +77,22 @@ fn pinned_memory_waits_for_the_copies_that_use_it() -> Result<()> {
 }
 
 #[test]
+fn large_pinned_memory_starts_as_zeros_and_is_copied_whole() -> Result<()> {
+    let stream = stream();
+    for len in [(1 << 20) - 1, 1 << 20, (3 << 20) + 1] {
+        let (mut source, mut result) = (device().pinned::<u32>(len)?, device().pinned::<u32>(len)?);
+        assert!(source.read()?.iter().all(|&value| value == 0));
+        source.write()?.iter_mut().zip(1..).for_each(|(value, number)| *value = number);
+        let mut on_device = zeros(len);
+        stream.copy(&source, &mut on_device)?;
+        drop(source);
+        stream.copy(&on_device, &mut result)?;
+        assert!(result.read()?.iter().copied().eq(1..=len as u32));
+    }
+    Ok(())
+}
+
+#[test]
 fn offsets_past_2_gib_are_right() -> Result<()> {
     const FAR: usize = (1 << 31) + 5;
 

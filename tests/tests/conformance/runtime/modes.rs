@@ -1,4 +1,4 @@
-//! Fast maths, and the marks that lead from generated code to the Rust.
+//! Fast maths, a cap on registers, and the marks that lead from generated code to the Rust.
 
 use isokern::prelude::*;
 use isokern::{Error, Language, Options, Result};
@@ -84,4 +84,45 @@ fn a_selector_names_its_arithmetic() {
     assert!(
         Device::open("cpu:maths=loose").unwrap_err().to_string().contains("maths must be strict or fast")
     );
+}
+
+/// Needs far more than 32 registers.
+#[device]
+fn churn(seed: u64) -> u64 {
+    let mut state: [u64; 40] = std::array::from_fn(|at| seed + at as u64);
+    for _ in 0..seed % 5 {
+        state = std::array::from_fn(|at| state[at].wrapping_mul(state[(at + 7) % 40] | 1).rotate_left(9));
+    }
+    state.into_iter().fold(0, |all, own| all ^ own)
+}
+
+struct Capped<const REGISTERS: usize>;
+
+#[kernel]
+impl<const REGISTERS: usize> Kernel for Capped<REGISTERS> {
+    const BLOCK: BlockSize = BlockSize::preferred(64).at_most_registers(REGISTERS);
+
+    fn thread(t: Thread, results: Out<u64>) {
+        for (i, result) in t.own(results) {
+            *result = churn(i as u64);
+        }
+    }
+}
+
+fn check_cap<const REGISTERS: usize>() -> Result<()> {
+    let kernel = entry!(Capped<REGISTERS>);
+    kernel.prepare()?;
+    let source = isokern::source(&kernel, Language::Cuda)?;
+    assert!(source.contains(&format!("#define IK_MAX_REGISTERS {REGISTERS}u\n")));
+    for threads in [1, 33, 64, 1024] {
+        let (stream, mut results) = (device().stream()?, device().zeros(300)?);
+        launch!(stream, Capped<REGISTERS>, Grid::auto().with_block(threads), (&mut results))?;
+        assert_eq!(stream.download(&results)?, Vec::from_iter((0..300).map(churn)), "{threads} threads");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_cap_on_registers_changes_no_result_in_any_block() -> Result<()> {
+    check_cap::<32>().and(check_cap::<255>())
 }

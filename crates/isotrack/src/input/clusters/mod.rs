@@ -9,6 +9,8 @@ mod layout;
 mod part;
 mod plausibility;
 mod rows;
+#[cfg(test)]
+mod shortcut_tests;
 mod sides;
 
 use std::collections::BTreeMap;
