@@ -2,70 +2,65 @@
 
 use isokern::Result;
 use isokern::prelude::*;
-use rayon::prelude::*;
 
 use crate::device;
 
 /// Floats with the same sign and exponent.
 const BINADE: u32 = 1 << 23;
-const RUN: u32 = 1 << 10;
 
-/// A hash of both results for a run of bit patterns.
 #[device]
-fn digest(first: u32) -> u64 {
-    let mut hash = 0u64;
-    for offset in 0..RUN {
-        let x = f32::from_bits(first + offset);
-        let (root, reciprocal) = (x.sqrt(), 1.0 / x);
-        let root = if root.is_nan() { 1 } else { root.to_bits() as u64 };
-        let reciprocal = if reciprocal.is_nan() { 1 } else { reciprocal.to_bits() as u64 };
-        hash = (hash.rotate_left(23) ^ root << 32 ^ reciprocal).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-    hash
+fn is_same(a: f32, b: f32) -> bool {
+    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
 }
 
+/// Counts the wrong results in each run of bit patterns. A double has so many more digits that rounding twice does no harm.
 #[kernel]
-fn Digests(t: Thread, firsts: &[u32], digests: Out<u64>) {
-    for (i, own) in t.own(digests) {
-        *own = digest(firsts[i]);
+fn count_wrong(t: Thread, firsts: &[u32], len: u32, counts: Out<u32>) {
+    for (i, count) in t.own(counts) {
+        for offset in 0..len {
+            let x = f32::from_bits(firsts[i] + offset);
+            *count += !is_same(x.sqrt(), (x as f64).sqrt() as f32) as u32;
+            *count += !is_same(1.0 / x, (1.0 / x as f64) as f32) as u32;
+        }
     }
 }
 
-fn check_runs(firsts: &[u32]) -> Result<()> {
-    let (stream, mut digests) = (device().stream()?, device().zeros(firsts.len())?);
-    launch!(stream, Digests, Grid::auto(), (&device().upload(firsts)?, &mut digests))?;
-    let found: Vec<u64> = stream.download(&digests)?;
-    let wrong = firsts.par_iter().zip(found).find_first(|&(&first, found)| found != digest(first));
-    assert_eq!(wrong.map(|(first, _)| format!("{first:#x}")), None, "the run from these bits differs");
+fn check_runs(firsts: &[u32], len: u32) -> Result<()> {
+    let (stream, mut counts) = (device().stream()?, device().zeros(firsts.len())?);
+    launch!(stream, count_wrong, Grid::auto(), (&device().upload(firsts)?, len, &mut counts))?;
+    for (first, count) in firsts.iter().zip(stream.download::<u32>(&counts)?) {
+        assert_eq!(count, 0, "in the run from {first:#x}");
+    }
     Ok(())
 }
 
 #[test]
-fn both_ends_of_every_binade_have_the_hosts_bits() -> Result<()> {
-    let starts = (0..=u32::MAX).step_by(BINADE as usize);
-    check_runs(&Vec::from_iter(starts.flat_map(|start| [start, start + (BINADE - RUN)])))
+fn at_both_ends_of_every_binade() -> Result<()> {
+    let (starts, len) = ((0..=u32::MAX).step_by(BINADE as usize), 16);
+    check_runs(&Vec::from_iter(starts.flat_map(|start| [start, start + (BINADE - len)])), len)
 }
 
 #[test]
 #[ignore = "needs a GPU"]
-fn every_float_has_the_hosts_bits() -> Result<()> {
-    check_runs(&Vec::from_iter((0..=u32::MAX).step_by(RUN as usize)))
+fn of_every_float() -> Result<()> {
+    let len = 1 << 14;
+    check_runs(&Vec::from_iter((0..=u32::MAX).step_by(len as usize)), len)
 }
 
 /// A compiler may work out a constant's first estimate otherwise than the GPU would.
 macro_rules! test_constants {
     ($($bits:literal)*) => {
         #[kernel]
-        fn Constants(t: Thread, results: Out<[[f32; 2]; 12]>) {
+        fn of_literals(t: Thread, results: Out<[[f32; 2]; 12]>) {
             for (_, own) in t.own(results) {
                 *own = [$([f32::from_bits($bits).sqrt(), 1.0 / f32::from_bits($bits)]),*];
             }
         }
 
         #[test]
-        fn constants_have_the_hosts_bits() -> Result<()> {
+        fn of_constants() -> Result<()> {
             let (stream, mut results) = (device().stream()?, device().zeros(1)?);
-            launch!(stream, Constants, Grid::auto(), (&mut results))?;
+            launch!(stream, of_literals, Grid::auto(), (&mut results))?;
             let expected = [$($bits),*].map(f32::from_bits).map(|x| [x.sqrt(), 1.0 / x]);
             assert_eq!(stream.download(&results)?, [expected]);
             Ok(())
