@@ -78,7 +78,10 @@ impl<D: Driver> Backend for Gpu<D> {
     }
 
     fn compile(&self, kernel: &Entry, block: [usize; 3]) -> Result<()> {
-        let specialisation = Specialisation { block: Some(block), ..Specialisation::default() };
+        let program = kernel.program()?;
+        let is_shared = |&leaf: &usize| program.parameters[leaf].passing == isokern_ir::Passing::Shared;
+        let shared = (0..program.parameters.len()).filter(is_shared).collect();
+        let specialisation = Specialisation { block: Some(block), shared, ..Specialisation::default() };
         self.0.modules.get(&self.0.driver, kernel, specialisation).map(drop)
     }
 }

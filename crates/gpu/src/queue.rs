@@ -70,7 +70,7 @@ impl<D: Driver> Call<'_, D> {
         for (leaf, parameter) in self.module.program.parameters.iter().enumerate() {
             let bytes = self.arguments.address(leaf).cast_mut();
             parameters.push(bytes.cast());
-            if matches!(parameter.passing, Passing::ReadOnly | Passing::Writable) {
+            if matches!(parameter.passing, Passing::ReadOnly | Passing::Writable | Passing::Shared) {
                 parameters.push(bytes.wrapping_add(size_of::<usize>()).cast());
             }
         }

@@ -86,6 +86,15 @@ pub enum Passing {
     ReadOnly,
     /// As a slice that threads may write.
     Writable,
+    /// The same, but always in the block's shared memory.
+    Shared,
+}
+
+impl Passing {
+    /// Whether threads may write through it.
+    pub fn is_writable(self) -> bool {
+        matches!(self, Self::Writable | Self::Shared)
+    }
 }
 
 impl Parameter {
@@ -94,7 +103,7 @@ impl Parameter {
         match self.passing {
             Passing::Value => self.ty.clone(),
             Passing::Constant => self.ty.clone().pointer(),
-            Passing::ReadOnly | Passing::Writable => self.ty.clone().slice(),
+            Passing::ReadOnly | Passing::Writable | Passing::Shared => self.ty.clone().slice(),
         }
     }
 }
@@ -105,7 +114,7 @@ impl Parameter<Type> {
         match self.passing {
             Passing::Value => self.ty.clone(),
             Passing::Constant => self.ty.clone().pointer(),
-            Passing::ReadOnly | Passing::Writable => self.ty.clone().slice(),
+            Passing::ReadOnly | Passing::Writable | Passing::Shared => self.ty.clone().slice(),
         }
     }
 }

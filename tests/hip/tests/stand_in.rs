@@ -148,6 +148,25 @@ fn a_kernel_is_compiled_once_for_each_architecture() -> Result<()> {
 
 #[test]
 #[ignore = "needs the stand-in for ROCm"]
+fn a_launch_with_shared_memory_finds_what_was_compiled_ahead() -> Result<()> {
+    #[kernel]
+    fn stage(t: Thread, first: u32, cells: &[Cell<u32>]) {
+        cells[t.thread_index()].set(first);
+    }
+
+    let _turn = alone();
+    let (device, sources) = (Device::open("hip:0")?, folder("ISOKERN_TEST_STAND_IN").join("sources"));
+    device.compile(&[entry!(stage)])?;
+    std::fs::remove_dir_all(&sources).unwrap();
+    let stream = device.stream()?;
+    launch!(stream, stage, Grid::blocks(1), (7, shared(1024)))?;
+    stream.wait()?;
+    assert!(!sources.exists());
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs the stand-in for ROCm"]
 fn a_barrier_notices_any_missing_lane_or_wave() -> Result<()> {
     struct Leave;
     #[kernel]

@@ -116,7 +116,7 @@ impl World {
                 continue;
             }
             let (area, start) = self.find(address).expect("the host has checked the view's device");
-            let (end, is_writable) = (start + len * element.size, parameter.passing == Passing::Writable);
+            let (end, is_writable) = (start + len * element.size, parameter.passing.is_writable());
             self.areas(area).for_each(|area| area.holds(element));
             if self.pinned.contains(&area) {
                 self.agree(area, start..end);

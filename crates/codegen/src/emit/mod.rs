@@ -148,12 +148,13 @@ fn parameters(program: &Program, specialisation: &Specialisation) -> (String, St
         let view = |start: String| format!("{{({ty}*){start}, {name}_len}}");
         let is_folded = specialisation.folded.iter().any(|(folded, _)| *folded == index);
         let value = if is_folded { format!("folded{index}") } else { name.clone() };
+        let in_shared_memory =
+            || (format!("u64 {name}, u64 {name}_len"), view(format!("(ik_sized_at_launch + {name})")));
         let (declaration, argument) = match parameter.passing {
             Passing::Value => (format!("{ty} {name}"), value),
             Passing::Constant => (format!("IK_CONSTANT_PARAMETER {ty} {name}"), format!("({ty}*)&{value}")),
-            _ if specialisation.shared.contains(&index) => {
-                (format!("u64 {name}, u64 {name}_len"), view(format!("(ik_sized_at_launch + {name})")))
-            }
+            Passing::Shared => in_shared_memory(),
+            _ if specialisation.shared.contains(&index) => in_shared_memory(),
             Passing::ReadOnly => {
                 (format!("const {ty}* __restrict__ {name}, u64 {name}_len"), view(name.clone()))
             }

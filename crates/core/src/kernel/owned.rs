@@ -163,6 +163,7 @@ impl<O: Owned<Index = [usize; D], Region = Window<D>>, const D: usize> InRuns<Ow
 /// Tried second: anything else is one run.
 pub trait OneRun<I: IntoIterator> {
     #[doc(hidden)]
+    #[allow(clippy::type_complexity)]
     fn __next_run(&mut self) -> Option<(I::IntoIter, impl Fn(I::Item) -> I::Item)>;
 }
 

@@ -176,7 +176,7 @@ slices! {
     Scatter<T>: Data, Writable;
     Atomic<T>: AtomicInteger, Writable;
     FastAtomic<T>: Float, Writable;
-    Cell<T>: Data, Writable;
+    Cell<T>: Data, Shared;
 }
 
 macro_rules! tuple {

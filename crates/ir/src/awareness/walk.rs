@@ -42,7 +42,7 @@ pub(super) fn walk(module: &Module) -> (Sightings, Dealing) {
     let mut values = Values::default();
     let first = values.add_frame(function.locals.len());
     for (index, parameter) in module.parameters.iter().enumerate() {
-        let is_writable = parameter.passing == Passing::Writable;
+        let is_writable = parameter.passing.is_writable();
         let facts = if is_writable { Facts::in_memory(Memory::Buffer(index)) } else { Facts::opaque() };
         values.write(first + index, &[], &facts);
     }
