@@ -48,6 +48,11 @@ pub trait Chain {
         Vec::new()
     }
 
+    /// Those of libraries, such as the primitives. They are compiled with the others on a GPU, but not tuned.
+    fn library_kernels(&self) -> Vec<Entry> {
+        Vec::new()
+    }
+
     /// The launch sizes that suit each architecture. Those of the [`Config`](crate::Config) beat them.
     fn launch_sizes(&self) -> Result<LaunchSizes> {
         Ok(LaunchSizes::default())

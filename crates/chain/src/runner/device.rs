@@ -76,7 +76,11 @@ impl DeviceState {
         let config = &plan.config;
         let context = tuned(chain, device, config)?;
         if plan.uses(Place::Device) {
-            context.compile(&chain.kernels())?;
+            let mut kernels = chain.kernels();
+            if device.info().is_gpu {
+                kernels.extend(chain.library_kernels());
+            }
+            context.compile(&kernels)?;
         }
         Ok(Self {
             device: device.clone(),

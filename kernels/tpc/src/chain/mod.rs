@@ -89,13 +89,7 @@ impl Tracker {
 
     /// [Prepares](Entry::prepare) its kernels on all threads, which can go on while a device opens. A runner reports any failure.
     pub fn prepare(&self) {
-        let of_primitives = [
-            kernels::scan::<u32, Sum>(),
-            kernels::scan::<u64, Sum>(),
-            kernels::fill::<u32>(),
-            kernels::fill::<i64>(),
-        ];
-        let all = [&self.kernels()[..], &of_primitives, &kernels::sort_by_key::<u32, u32>()].concat();
+        let all = [self.kernels(), self.library_kernels()].concat();
         all.par_iter().for_each(|kernel| _ = kernel.prepare());
     }
 
@@ -254,6 +248,12 @@ impl Chain for Tracker {
         }
         let items = event.len() + event.row_starts.len();
         (items as f64 / BATCH_ITEMS as f64).max(self.geometry.slots() as f64 / MAX_SECTORS as f64)
+    }
+
+    fn library_kernels(&self) -> Vec<Entry> {
+        let scans = [kernels::scan::<u32, Sum>(), kernels::scan::<u64, Sum>()];
+        let fills = [kernels::fill::<u32>(), kernels::fill::<i64>()];
+        [&kernels::sort_by_key::<u32, u32>()[..], &scans, &fills].concat()
     }
 
     fn kernels(&self) -> Vec<Entry> {
