@@ -15,6 +15,9 @@ use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
 use crate::{Clusters, Geometry};
 
+/// Events with fewer clusters than this are gathered on the host, which is quicker than queuing a copy for each.
+const FEW_CLUSTERS: usize = 1 << 12;
+
 pub struct Batch<'a> {
     /// There is at least one. A piece of a frame is alone.
     events: &'a [Piece<'a>],
@@ -138,12 +141,28 @@ impl<'a> Batch<'a> {
         column: fn(&Clusters) -> Option<&Pooled<T>>,
         missing: T,
     ) -> Result<()> {
+        let parts = self.parts(sectors.clone()).map(|(event, rows)| {
+            let own = event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize;
+            (event, rows, column(event.clusters), own)
+        });
+        let len = self.clusters(sectors).len();
+        if self.events() > 1 && self.event_starts[self.events()] < self.events() * FEW_CLUSTERS {
+            let read = |(_, _, from, own): (_, _, Option<&'a Pooled<T>>, _)| {
+                Ok((from.map(|from| from.read()).transpose()?, own))
+            };
+            let parts = parts.map(read).collect::<Result<Vec<(_, Range<usize>)>>>()?;
+            return lane.send(to.slice_mut(..len)?, |mut values| {
+                for (from, own) in parts {
+                    let values = values.split_off_mut(..own.len()).expect("it has their length");
+                    match from {
+                        Some(from) => values.copy_from_slice(&from[own]),
+                        None => values.fill(missing),
+                    }
+                }
+            });
+        }
         let mut filled = 0;
-        for (event, rows) in self.parts(sectors.clone()) {
-            let (from, own) = (
-                column(event.clusters),
-                event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize,
-            );
+        for (event, rows, from, own) in parts {
             let to = to.view_mut().slice_mut(filled..filled + own.len())?;
             filled += own.len();
             let Some(from) = from else {

@@ -50,6 +50,21 @@ fn streams_lanes_batches_and_pipelines_change_nothing() {
     assert_same_tracks(&device(), &mixed_events(), arrangements().step_by(3).chain(lanes));
 }
 
+/// Small events are gathered on the host, and large ones copied one by one.
+#[test]
+fn events_of_any_size_share_a_batch_with_or_without_charges() {
+    let uncharged = |mut event: Vec<Cluster>| {
+        event.iter_mut().for_each(|cluster| cluster.charge = None);
+        event
+    };
+    let few = |seed| Vec::from_iter(small_event(seed).into_iter().take(4000));
+    let mut large = Vec::from_iter((1..).flat_map(small_event).take(9000));
+    large.iter_mut().zip(0..).for_each(|(cluster, id)| cluster.hit_id = id);
+    assert!(large[0].charge.is_some());
+    let events = [few(1), uncharged(few(2)), uncharged(few(3)), large];
+    assert_same_tracks(&device(), &events, [Config::new().batch(2).streams(3)]);
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn every_combination_on_the_gpu_changes_nothing() {
