@@ -7,12 +7,15 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::record::Listing;
-use super::seal::checksum;
+use super::seal::{checksum, checksum_of};
 use super::table::Table;
 use super::{Record, Set};
 use crate::format::Format;
@@ -21,6 +24,9 @@ const PREFIX: &str = ".isotrack-";
 const SUFFIX: &str = ".partial";
 const NEW_RECORD: &str = "new-record";
 const OLD_RECORD: &str = "old-record";
+/// A table with this many takes long enough to write for the disk to work meanwhile.
+const MANY_FIELDS: usize = 1 << 20;
+const SYNC_PAUSE: Duration = Duration::from_millis(5);
 
 pub struct Draft {
     path: PathBuf,
@@ -57,6 +63,24 @@ pub(super) fn records_in(draft: &Path, set: Set) -> Vec<Record> {
     [NEW_RECORD, OLD_RECORD].iter().filter_map(|name| Record::read(&draft.join(name), set)).collect()
 }
 
+/// Keeps putting a file on the disk while it is written, which leaves little for the end.
+fn syncing_meanwhile(file: &File, write: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (writing, is_writing) = mpsc::channel::<()>();
+    let sync = move || {
+        while is_writing.recv_timeout(SYNC_PAUSE) == Err(RecvTimeoutError::Timeout) {
+            file.sync_data()?;
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let syncing = std::thread::Builder::new().spawn_scoped(scope, sync);
+        let written = write();
+        drop(writing);
+        // The system reports a failed write only once.
+        written.and(syncing.map_or(Ok(()), |it| it.join().expect("syncing does not panic")))
+    })
+}
+
 impl Draft {
     /// The caller must have locked the folder.
     pub(super) fn new(folder: &Path, set: Set) -> Result<Self> {
@@ -79,21 +103,27 @@ impl Draft {
 
     pub(super) fn write_table(&self, table: Table, format: Format) -> Result<()> {
         let name = format.file_name(table.name);
-        let write = || table.write(format, &mut File::create_new(self.path.join(&name))?);
+        let write = || {
+            let file = File::create_new(self.path.join(&name))?;
+            match table.rows() * table.columns.len() >= MANY_FIELDS {
+                true => syncing_meanwhile(&file, || table.write(format, &file)),
+                false => table.write(format, &file),
+            }
+        };
         write().with_context(|| format!("cannot write {}", self.destination(&name).display()))
     }
 
     /// Puts its files on the disk, and then their record, which also has the keys of `about`.
     pub(super) fn record(&self, about: &impl Serialize) -> Result<Listing> {
         let write = || -> Result<_> {
-            let mut listing = Listing::default();
-            for entry in fs::read_dir(&self.path)?.collect::<Result<Vec<_>, _>>()? {
+            let entries = fs::read_dir(&self.path)?.collect::<Result<Vec<_>, _>>()?;
+            let sync_and_sum = |entry: &fs::DirEntry| -> Result<_> {
                 let file = File::options().read(true).write(true).open(entry.path())?;
-                let name = entry.file_name().to_string_lossy().into();
-                let (synced, listed) = rayon::join(|| file.sync_all(), || listing.add(name, &file));
+                let (synced, checksum) = rayon::join(|| file.sync_all(), || checksum_of(&file));
                 synced?;
-                listed?;
-            }
+                Ok((entry.file_name().to_string_lossy().into(), file.metadata()?.len(), checksum?))
+            };
+            let listing = Listing::of(entries.par_iter().map(sync_and_sum).collect::<Result<_>>()?);
             let text = serde_json::to_string_pretty(&Listed { listing: &listing, about })?;
             let mut file = File::create_new(self.path.join(NEW_RECORD))?;
             file.write_all(self.set.kind().seal(&text).as_bytes())?;

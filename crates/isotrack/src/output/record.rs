@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -99,10 +98,11 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn add(&mut self, name: String, file: &File) -> Result<()> {
-        self.files.insert(name.clone(), file.metadata()?.len());
-        self.checksums.insert(name, checksum_of(file)?);
-        Ok(())
+    /// From the name, size and checksum of each file.
+    pub fn of(files: Vec<(String, u64, String)>) -> Self {
+        let entries = |(name, size, checksum): (String, _, _)| ((name.clone(), size), (name, checksum));
+        let (files, checksums) = files.into_iter().map(entries).unzip();
+        Self { files, checksums }
     }
 
     fn has_size_of(&self, name: &str, path: &Path) -> bool {
@@ -110,8 +110,9 @@ impl Listing {
     }
 
     pub fn has(&self, name: &str, path: &Path) -> bool {
-        let is_same =
-            |listed: &String| File::open(path).and_then(checksum_of).is_ok_and(|found| found == *listed);
+        let is_same = |listed: &String| {
+            File::open(path).and_then(|it| checksum_of(&it)).is_ok_and(|found| found == *listed)
+        };
         self.has_size_of(name, path) && self.checksums.get(name).is_some_and(is_same)
     }
 }

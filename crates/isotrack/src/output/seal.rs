@@ -1,14 +1,19 @@
 //! A checksum at the end of a text, by which isotrack knows that it wrote the text and that nobody has changed it.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use flate2::{Crc, CrcWriter};
+use positioned_io::Cursor;
+use rayon::prelude::*;
 
 /// The key of the checksum in JSON, and its label in a comment.
 pub const KEY: &str = "isotrack_checksum";
 const DIGITS: usize = 8;
+const BUFFER_BYTES: usize = 1 << 16;
+/// Each thread sums this much of a file at a time.
+const SHARE_BYTES: u64 = 4 << 20;
 
 /// What a text is. This counts in its checksum, so that a report never replaces a summary.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +80,7 @@ impl Kind {
                 return Ok(false);
             }
             file.rewind()?;
-            Ok(checksum_of(self.name().as_bytes().chain(file.take(front)))?.as_bytes() == digits)
+            Ok(spell(&crc_of(self.name().as_bytes().chain(file.take(front)))?).as_bytes() == digits)
         };
         check().unwrap_or(false)
     }
@@ -88,10 +93,20 @@ pub fn checksum(parts: &[&[u8]]) -> String {
     spell(&crc)
 }
 
-pub fn checksum_of(mut source: impl Read) -> io::Result<String> {
-    let mut sink = CrcWriter::new(io::sink());
-    io::copy(&mut source, &mut sink)?;
-    Ok(spell(sink.crc()))
+fn crc_of(source: impl Read) -> io::Result<Crc> {
+    let (mut sink, mut crc) = (CrcWriter::new(io::sink()), Crc::new());
+    io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, source), &mut sink)?;
+    crc.combine(sink.crc());
+    Ok(crc)
+}
+
+/// The [`checksum`] of a file, on all threads.
+pub fn checksum_of(file: &File) -> io::Result<String> {
+    let of_share = |share: u64| crc_of(Cursor::new_pos(file, share * SHARE_BYTES).take(SHARE_BYTES));
+    let shares = (0..file.metadata()?.len().div_ceil(SHARE_BYTES)).into_par_iter().map(of_share);
+    let mut whole = Crc::new();
+    shares.collect::<io::Result<Vec<_>>>()?.iter().for_each(|share| whole.combine(share));
+    Ok(spell(&whole))
 }
 
 fn spell(crc: &Crc) -> String {
@@ -101,6 +116,16 @@ fn spell(crc: &Crc) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_has_the_checksum_of_its_bytes() {
+        for len in [0, 1, SHARE_BYTES, 2 * SHARE_BYTES + 3] {
+            let bytes: Vec<u8> = b"some bytes!".repeat(len as usize / 11 + 1)[..len as usize].into();
+            let mut file = tempfile::tempfile().unwrap();
+            io::Write::write_all(&mut file, &bytes).unwrap();
+            assert_eq!(checksum_of(&file).unwrap(), checksum(&[&bytes]));
+        }
+    }
 
     #[test]
     fn any_changed_byte_or_another_kind_breaks_a_seal() {

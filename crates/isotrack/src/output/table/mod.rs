@@ -93,11 +93,11 @@ impl Table {
     }
 
     /// The same table gives the same bytes.
-    pub(crate) fn write(self, format: Format, file: &mut File) -> Result<()> {
+    pub(crate) fn write(self, format: Format, mut file: &File) -> Result<()> {
         match format {
-            Format::Csv => csv::write(&self, file),
+            Format::Csv => csv::write(&self, &mut file),
             Format::Parquet => parquet::write(&self, file),
-            Format::Root => root::write(self, file),
+            Format::Root => root::write(self, &mut file),
         }
     }
 }

@@ -1,22 +1,31 @@
 //! Writes a table as Parquet. Whole numbers have 64 bits and a sign, as when pandas reads them from CSV.
 
 use std::fs::File;
+use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use bytes::Bytes;
 use parquet::basic::Compression;
+use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer};
 use parquet::data_type::{ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
-use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
+use parquet::file::properties::{WriterProperties, WriterPropertiesPtr};
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::ColumnDescPtr;
+use rayon::prelude::*;
 
 use super::{Data, FORMAT_VERSION, Table};
 
 /// So many values are converted at a time.
 const BATCH_ROWS: usize = 1 << 14;
+/// Each column of each row group can go to another thread.
+const GROUP_ROWS: usize = 1 << 20;
+/// So many groups are in memory at a time.
+const WAVE_GROUPS: usize = 8;
 
-pub fn write(table: &Table, file: &mut File) -> Result<()> {
+pub fn write(table: &Table, file: &File) -> Result<()> {
     let fields = String::from_iter(table.columns.iter().map(|(name, data)| match data {
         Data::Unsigned(_) | Data::Signed(_) => format!("required int64 {name};"),
         Data::Single(_) => format!("optional float {name};"),
@@ -30,34 +39,76 @@ pub fn write(table: &Table, file: &mut File) -> Result<()> {
         .set_dictionary_enabled(false)
         .set_key_value_metadata(Some(vec![version]));
     let mut writer = SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))?;
-    let mut group = writer.next_row_group()?;
-    for (_, data) in &table.columns {
-        let column = group.next_column()?.context("the schema lacks a column")?;
-        match data {
-            Data::Unsigned(values) => put::<Int64Type, _>(column, values, |it| Some(it.into())),
-            Data::Signed(values) => put::<Int64Type, _>(column, values, |it| Some(it.into())),
-            Data::Single(values) => put::<FloatType, _>(column, values, |it| it),
-            Data::Double(values) => put::<DoubleType, _>(column, values, |it| it),
-            Data::Text(values) => put::<ByteArrayType, _>(column, values, |it| Some(it.into())),
-        }?;
+    let (columns, properties) = (writer.schema_descr().columns().to_vec(), writer.properties().clone());
+    let starts = Vec::from_iter((0..table.rows().max(1)).step_by(GROUP_ROWS));
+    let encode_group = |&start: &usize| -> Result<Vec<_>> {
+        let rows = start..table.rows().min(start + GROUP_ROWS);
+        let each = columns.par_iter().zip(&table.columns);
+        each.map(|(column, (_, data))| encode(column, &properties, data, rows.clone())).collect()
+    };
+    for wave in starts.chunks(WAVE_GROUPS) {
+        for chunks in wave.par_iter().map(encode_group).collect::<Result<Vec<_>>>()? {
+            let mut group = writer.next_row_group()?;
+            chunks.into_iter().try_for_each(|(pages, about)| group.append_column(&pages, about))?;
+            group.close()?;
+        }
     }
-    group.close()?;
     writer.close()?;
     Ok(())
 }
 
+/// The pages of one column of a row group.
+fn encode(
+    column: &ColumnDescPtr,
+    properties: &WriterPropertiesPtr,
+    data: &Data,
+    rows: Range<usize>,
+) -> Result<(Bytes, ColumnCloseResult)> {
+    let mut pages = TrackedWrite::new(Vec::new());
+    let column = get_column_writer(
+        column.clone(),
+        properties.clone(),
+        Box::new(SerializedPageWriter::new(&mut pages)),
+    );
+    let about = match data {
+        Data::Unsigned(values) => put::<Int64Type, _>(column, &values[rows], |it| Some(it.into())),
+        Data::Signed(values) => put::<Int64Type, _>(column, &values[rows], |it| Some(it.into())),
+        Data::Single(values) => put::<FloatType, _>(column, &values[rows], |it| it),
+        Data::Double(values) => put::<DoubleType, _>(column, &values[rows], |it| it),
+        Data::Text(values) => put::<ByteArrayType, _>(column, &values[rows], |it| Some(it.into())),
+    }?;
+    Ok((pages.into_inner()?.into(), about))
+}
+
 fn put<T: DataType, V: Copy>(
-    mut column: SerializedColumnWriter,
+    column: ColumnWriter,
     values: &[V],
     convert: impl Fn(V) -> Option<T::T>,
-) -> Result<()> {
+) -> Result<ColumnCloseResult> {
+    let mut column = get_typed_column_writer::<T>(column);
     let (mut levels, mut present) = (Vec::new(), Vec::new());
     for batch in values.chunks(BATCH_ROWS) {
         levels.clear();
         levels.extend(batch.iter().map(|&value| i16::from(convert(value).is_some())));
         present.clear();
         present.extend(batch.iter().filter_map(|&value| convert(value)));
-        column.typed::<T>().write_batch(&present, Some(&levels), None)?;
+        column.write_batch(&present, Some(&levels), None)?;
     }
     Ok(column.close()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_of_several_groups_reads_back_whole() {
+        let value = |row: usize| (!row.is_multiple_of(7)).then_some(row as f32);
+        let table = |rows| Table::new("long", [("value", (0..rows).map(value).collect())]);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        write(&table(GROUP_ROWS + 3), file.as_file()).unwrap();
+        let read = crate::input::read_like(file.path(), &table(0)).unwrap();
+        let Data::Single(values) = &read.columns[0].1 else { panic!("the type has changed") };
+        assert!(values.iter().copied().eq((0..GROUP_ROWS + 3).map(value)));
+    }
 }
