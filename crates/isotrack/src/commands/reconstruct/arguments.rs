@@ -181,7 +181,7 @@ impl Arguments {
         let Self { chain, faults, inspect, .. } = self;
         self.check_event_count(files)?;
         // The summary gets the steps' times, unless speed is what the run is about.
-        let is_leisurely = files == 1 && self.repeat.is_none() && !self.device.has_graphs();
+        let is_leisurely = files == 1 && !self.combine && self.repeat.is_none() && !self.device.has_graphs();
         let names = |list: &[String]| {
             Vec::from_iter(list.iter().map(|name| name.trim().to_owned()).filter(|name| name != "none"))
         };

@@ -19,8 +19,8 @@ use crate::log;
 use crate::sanity::Points;
 use crate::team::{Queue, Ticket};
 
-/// The weight is in clusters. It is enough for the next batch or two.
-const GROUPING: Limit = Limit { tasks: 512, weight: 1 << 21 };
+/// The weight is in clusters. It is enough for the next few batches, or two frames.
+const GROUPING: Limit = Limit { tasks: 512, weight: 1 << 23 };
 
 /// An event that has been read.
 pub struct Event<'a> {
@@ -111,21 +111,31 @@ impl<'s, 'a> Feed<'s, 'a> {
         self.allows_pipe = self.grouping.is_empty();
     }
 
-    pub fn next(&mut self, devices: &Arc<[Device]>) -> Option<Prepared<'a>> {
-        while (self.grouping.is_empty() || self.grouping.has_room_for(0))
-            && let Some((mut turn, held)) = self.take_turn()
-        {
-            let (plan, event) = (self.plan, turn.ticket.event);
-            let clusters = held.iter().flatten().map(|held| held.file.count(event)).sum();
-            let (grouper, devices) = (self.grouper.clone(), devices.clone());
-            let prepare = move |held: Arc<Held>| prepare(plan, &held, event, &grouper, &devices);
-            self.grouping.start(clusters, move || {
-                let (event, warnings) = log::gather(|| held?.map_or(Ok(None), prepare));
-                turn.warnings.extend(warnings);
-                (turn, event)
-            });
+    /// Starts on an event, if helpers can do that meanwhile.
+    pub fn begin(&mut self, devices: &Arc<[Device]>) {
+        if self.grouping.is_empty() && self.grouping.has_room_for(0) {
+            self.start_one(devices);
         }
+    }
+
+    pub fn next(&mut self, devices: &Arc<[Device]>) -> Option<Prepared<'a>> {
+        while (self.grouping.is_empty() || self.grouping.has_room_for(0)) && self.start_one(devices) {}
         self.grouping.take()
+    }
+
+    /// Says whether there was a turn to take.
+    fn start_one(&mut self, devices: &Arc<[Device]>) -> bool {
+        let Some((mut turn, held)) = self.take_turn() else { return false };
+        let (plan, event) = (self.plan, turn.ticket.event);
+        let clusters = held.iter().flatten().map(|held| held.file.count(event)).sum();
+        let (grouper, devices) = (self.grouper.clone(), devices.clone());
+        let prepare = move |held: Arc<Held>| prepare(plan, &held, event, &grouper, &devices);
+        self.grouping.start(clusters, move || {
+            let (event, warnings) = log::gather(|| held?.map_or(Ok(None), prepare));
+            turn.warnings.extend(warnings);
+            (turn, event)
+        });
+        true
     }
 
     /// The next turn, with its file unless that need not be read.

@@ -11,7 +11,7 @@ use crate::input::pipes::is_pipe;
 use crate::input::{ClusterFile, Origin, check_room};
 
 /// The files that are read at once have at most this size on the disk.
-const MAX_BYTES: usize = 512 << 20;
+const MAX_BYTES: usize = 1 << 30;
 const FILES_PER_THREAD: usize = 4;
 /// Nor is one read early unless there is memory for this many times their size.
 const EXPANSION: usize = 32;

@@ -134,7 +134,8 @@ impl<'a, W: Write> Job<'_, 'a, W> {
         let runner_for = |bz_kg| -> Result<_> {
             Ok(Runner::on_devices(choices.tracker(geometry, bz_kg)?, devices, config)?)
         };
-        // Even if the field is left to the files, this refuses bad flags before one is read.
+        feed.begin(devices);
+        // Even if the field is left to the files, this refuses bad flags before any event's verdict.
         let mut bz_kg = choices.bz.map_or(0.0, |bz| bz.kg);
         let mut runner = runner_for(bz_kg)?;
         feed.allow_pipe();
