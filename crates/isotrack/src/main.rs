@@ -9,6 +9,8 @@ static ALLOCATOR: allocator::HugePages = allocator::HugePages;
 const CUDA_QUEUES: (&str, &str) = ("CUDA_DEVICE_MAX_CONNECTIONS", "4");
 
 fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::fit_arenas_to_address_space();
     let (variable, queues) = CUDA_QUEUES;
     if std::env::var_os(variable).is_none() {
         // SAFETY: no other thread has started.
