@@ -99,6 +99,17 @@ class Interop(unittest.TestCase):
             pq.write_table(table, "hits.parquet", store_decimal_as_integer=as_integer)
             self.assert_same_tracks("hits.parquet")
 
+    def test_entries_with_one_number_are_in_doubt(self):
+        halves = {name: ak.Array([values[:900], values[900:]]) for name, values in arrays(self.hits).items()}
+        ak.to_parquet(ak.Array(halves | {"event": [3, 3]}), "hits.parquet")
+        write_tree(halves | {"event": np.array([3, 3])})
+        for hits in "hits.parquet", "hits.root":
+            self.assert_refused(hits, "index 900: this entry has the event number of an earlier one")
+            self.assert_same_tracks(f"{hits} --column event=event")
+        twice = {name: ak.Array([values, values]) for name, values in arrays(self.hits).items()}
+        write_tree(twice | {"event": np.array([3, 3])})
+        self.assert_same_tracks("hits.root --column event=entry", "event-1")
+
     def test_a_long_file_is_read_whole(self):
         events = 270_000 // len(self.hits) + 1
         table = pd.concat(self.hits.assign(event=event) for event in range(events))

@@ -30,7 +30,7 @@ fn spelling_and_order_do_not_change_the_tracks() {
         1 => format!("\"{}\"", fields.join("\",\"")),
         _ => format!("\"{line}\",{}", fields.join(",")),
     };
-    let dialects: [(&str, Vec<u8>); 22] = [
+    let dialects: [(&str, Vec<u8>); 24] = [
         ("aligned after a named index", map_lines(&clean, indexed).into()),
         ("row names with no heading", map_lines(&clean, as_r).into()),
         ("commas in the header alone", format!("# {header}\n{}", body.replace(',', " ")).into()),
@@ -52,6 +52,13 @@ fn spelling_and_order_do_not_change_the_tracks() {
         ("quotes", map_lines(&clean, |_, fields| format!("\"{}\"", fields.join("\",\""))).into()),
         ("title and blank rows", format!("Run 1, x and y\n\n{header}\n,,,,,,\n\n{body}\n# end\n").into()),
         ("a title that names every column", format!("hit_id sector row x y z of run 1\n{clean}").into()),
+        ("quotes in comments", format!("{header}\n# off,\"see log\n{body}# pipe of 5\"\n").into()),
+        (
+            "a note of two lines",
+            map_lines(&clean, |_, it| format!("\"a\nb\",{}", it.join(",")))
+                .replacen("\"a\nb\"", "note", 1)
+                .into(),
+        ),
         ("fences", format!("```csv\n{clean}```\n").into()),
         ("integers as floats", map_lines(&clean, float_ids).into()),
         ("rows reversed", format!("{header}\n{reversed}").into()),
@@ -103,6 +110,22 @@ fn a_gap_in_aligned_text_shifts_no_column() {
 }
 
 #[test]
+fn ditto_marks_hide_no_rows() {
+    let scratch = Scratch::new();
+    for text in ["x,y,z,note\n90,1,2,\"\n91,1,2,\"\n", "note x y z\n\" 90 1 2\nnew 91 1 2\n\" 92 1 2\n"] {
+        scratch.write("hits.csv", text);
+        assert_error(scratch.run("reconstruct hits.csv --out out --bz 5"), &["line 2", "in a later row"]);
+    }
+}
+
+#[test]
+fn names_that_are_not_utf8_merge_no_events() {
+    let scratch = Scratch::new();
+    scratch.write("hits.csv", b"event,x,y,z\nr\xe9,90,1,2\nr\xe8,91,1,2\n");
+    assert_error(scratch.run("reconstruct hits.csv --out out --bz 5"), &["line 2", "save the file as UTF-8"]);
+}
+
+#[test]
 fn a_line_without_end_is_refused() {
     let scratch = Scratch::new();
     scratch.write("hits.csv", "x,y,z\n".to_owned() + &",".repeat(2 << 20));
@@ -119,7 +142,21 @@ fn text_that_does_not_fit_in_memory_stops_no_other_file() {
         --backend cpu --threads 2";
     let mut command = assert_cmd::Command::new("sh");
     command.args(["-c", limited]).arg(binary()).current_dir(scratch.path(""));
-    command.env("RAYON_NUM_THREADS", "2").env("MALLOC_ARENA_MAX", "1");
+    command.env("RAYON_NUM_THREADS", "2");
     assert_error(command.assert(), &["large.csv.gz: there is not enough memory"]);
     assert!(scratch.files("out").keys().any(|name| name.ends_with("tracks.csv")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_leave_the_address_space_to_the_data() {
+    let scratch = Scratch::with_event(SMALL);
+    let hits = scratch.read("event/hits.csv");
+    scratch.write("padded.csv", hits + &(" ".repeat(1 << 10) + "\n").repeat(100 << 10));
+    let limited =
+        "ulimit -v 2000000; exec \"$0\" reconstruct padded.csv --out out --backend cpu --threads 32";
+    let mut command = assert_cmd::Command::new("sh");
+    command.args(["-c", limited]).arg(binary()).current_dir(scratch.path(""));
+    // glibc's own limit goes by the number of cores.
+    command.env("RAYON_NUM_THREADS", "32").env("MALLOC_ARENA_MAX", "128").assert().success();
 }

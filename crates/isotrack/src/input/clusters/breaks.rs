@@ -1,10 +1,11 @@
-//! Signs that what would be one event is several: a column in doubt, an index that starts again, or a comment.
+//! Signs that events begin or end elsewhere than the columns say: a column in doubt, an index that starts again, a
+//! comment, or entries with one number.
 
 use anyhow::{Context, Result, bail};
 
-use super::ClusterFile;
-use super::events::announces_event;
+use super::events::{ENTRY, announces_event};
 use super::part::Piece;
+use super::{ClusterFile, place_in};
 use crate::input::table::check_room;
 
 /// A column does not number events if it has a new value for fewer clusters than this.
@@ -20,7 +21,19 @@ impl ClusterFile<'_> {
         for index in 0..self.columns.events.doubtful.len() {
             self.events.iter().try_for_each(|(_, pieces)| self.check_doubtful_column(index, pieces))?;
         }
+        self.check_entries()?;
         self.check_comments()
+    }
+
+    fn check_entries(&self) -> Result<()> {
+        let ids = self.events.iter().map(|(id, _)| id);
+        let Some(event) = self.columns.events.repeated(ids) else { return Ok(()) };
+        let cause = format!(
+            "this entry has the event number of an earlier one: give {} if they are one event, or \
+             --column event={ENTRY} if each entry is its own",
+            self.flag_to_settle()
+        );
+        Err(self.table.error_at(place_in(self.events[event].1.iter(), 0), cause))
     }
 
     /// The flag that keeps the events as they are.

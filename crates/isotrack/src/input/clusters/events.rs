@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Layout;
 use super::columns::{find_named, plain_name};
@@ -35,6 +35,8 @@ const DOUBTFUL_WORDS: [&str; 17] = [
 ];
 /// A time frame has many of these, but a triggered event should have one.
 const COLLISION_WORDS: [&str; 4] = ["coll", "bc", "globalbc", "orbit"];
+/// What `--column` calls the numbers of a file's entries.
+pub const ENTRY: &str = "entry";
 
 /// A cell that tells events apart. Numbers come first, and in their own order.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -50,6 +52,10 @@ impl Mark {
             return Ok(Self::Number(number, None));
         }
         let text = row.name(column)?;
+        ensure!(
+            !text.contains(char::REPLACEMENT_CHARACTER),
+            "the name {text:?} has a letter that cannot be read, and may tell events apart: save the file as UTF-8"
+        );
         let Some(number) = row.count(column) else { return Ok(Self::Name(text)) };
         // A fraction of zero is only how a program writes whole numbers.
         let whole = text.trim_end_matches('0').strip_suffix(['.', ',']).unwrap_or(&text);
@@ -83,6 +89,8 @@ pub struct EventColumns {
     pub keys: Vec<Column>,
     /// The place among those of the one that names the events.
     naming: usize,
+    /// The place of the one that numbers the file's entries, if another numbers the events too.
+    entry: Option<usize>,
     /// Columns that may or may not tell events apart.
     pub doubtful: Vec<Column>,
     /// Whether the flags have settled what an event is.
@@ -94,7 +102,7 @@ pub fn announces_event(comment: &str) -> bool {
     let comment = comment.trim_start_matches('#').trim().to_lowercase();
     let lists =
         [&EVENT_WORDS[..], &RUN_WORDS, &["ev", "entry", "frame", "timeframe", "trigger", "collision"]];
-    let mut words = comment.split(|it: char| !it.is_alphabetic());
+    let mut words = comment.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
     comment.parse::<u64>().is_ok() || words.any(|word| lists.iter().any(|list| is_named(word, list)))
 }
 
@@ -119,11 +127,16 @@ impl EventColumns {
     /// `entry` numbers the file's own parts, if it has any.
     pub fn find(table: &Table, layout: &Layout, entry: Option<Column>, is_timed: bool) -> Result<Self> {
         let is_chosen = layout.mapped("event").is_some();
-        let event = find_named(table, layout, "event", "event")?;
+        let wants_entry = layout.mapped("event") == Some(ENTRY) && table.column("event", ENTRY)?.is_none();
+        let event = match entry.filter(|_| wants_entry) {
+            None => find_named(table, layout, "event", "event")?,
+            entry => entry,
+        };
+        let event_heading = event.and_then(|event| table.own_heading(event));
         let like = |role, is_like: &dyn Fn(&str) -> bool| -> Result<Vec<Column>> {
             let free = table.headings().iter().filter(|heading| !layout.is_taken(&heading.text));
             let alike = free.filter(|heading| is_like(&name_of(&heading.text)));
-            let others = alike.filter(|it| event.is_none_or(|event| table.heading(event).text != it.text));
+            let others = alike.filter(|it| event_heading.is_none_or(|event| event.text != it.text));
             others.filter_map(|heading| table.column(role, &heading.text).transpose()).collect()
         };
         let mut keys = match layout.mapped("run") {
@@ -149,7 +162,15 @@ impl EventColumns {
                 doubtful.extend(table.unnamed_columns("event"));
             }
         }
-        Ok(Self { naming: runs.min(keys.len().saturating_sub(1)), keys, doubtful, is_chosen })
+        let entry = keys.iter().position(|&key| table.own_heading(key).is_none());
+        let entry = entry.filter(|_| keys.len() > runs + 1);
+        Ok(Self { naming: runs.min(keys.len().saturating_sub(1)), keys, entry, doubtful, is_chosen })
+    }
+
+    /// The place of the first event that only its entry sets apart from an earlier one.
+    pub fn repeated<'a>(&self, mut ids: impl Iterator<Item = &'a EventId>) -> Option<usize> {
+        let (entry, mut seen) = (self.entry?, HashSet::new());
+        ids.position(|id| !seen.insert((&id[..entry], &id[entry + 1..])))
     }
 
     /// Replaces `id` by that of a row's event.

@@ -121,7 +121,8 @@ impl<'a> ClusterFile<'a> {
             .with_context(|| format!("{name} has no row that records the field: {}", field::HOW_TO_GIVE))?;
         let refuse =
             |place, cause: String| self.table.error_at(place, format!("{cause}: {}", field::HOW_TO_GIVE));
-        let kg = own.filter(|kg| kg.abs() <= field::MAX_KG);
+        let kg = own.ok_or_else(|| refuse(place, "bz_kg is empty".into()))?;
+        let kg = Some(kg).filter(|kg| kg.abs() <= field::MAX_KG);
         let kg = kg.ok_or_else(|| refuse(place, format!("bz_kg must be from -{0} to {0}", field::MAX_KG)))?;
         match values.find(|(other, _)| *other != own) {
             Some(&(_, place)) => {

@@ -8,6 +8,7 @@ use super::{Heading, number};
 
 pub const SEPARATORS: [u8; 5] = *b",;\t| ";
 pub const SPACE: u8 = b' ';
+const COORDINATES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -35,6 +36,13 @@ impl Dialect {
         let fields = self.fields(line);
         fields.len() == width
             && fields.iter().filter_map(|field| number::real(bare(field))).count() >= numbers
+    }
+
+    /// Whether a line has room for a whole row with a position, if its quotes mean nothing.
+    pub fn holds_row(self, line: &str, width: usize) -> bool {
+        let fields = Vec::from_iter(line.split(char::from(self.separator)));
+        let numbers = fields.iter().filter_map(|field| number::real(bare(field)));
+        fields.len() >= width && numbers.count() >= COORDINATES
     }
 
     pub fn reader<R: Read>(self, source: R) -> csv::Reader<R> {

@@ -20,6 +20,7 @@ const CHECKED_PIECES: usize = 4;
 const MAX_LINE_MIB: usize = 1;
 const MAX_LINE_BYTES: usize = MAX_LINE_MIB << 20;
 const OPEN_QUOTE: &str = "a quote is never closed";
+const QUOTED_ROWS: &str = "a quote is closed only in a later row, and would hide those between: take it out";
 
 pub struct Text {
     text: Decoded,
@@ -89,7 +90,8 @@ impl Text {
         range: Range<usize>,
         visit: impl Fn(&mut P, Row) -> Result<()>,
     ) -> Result<Vec<P>, Refusal> {
-        let mut reader = self.dialect.reader(self.text[range.clone()].as_bytes().take(0));
+        let read_from = |start| (start, self.dialect.reader(self.text[start..range.end].as_bytes().take(0)));
+        let (mut origin, mut reader) = read_from(range.start);
         let mut record = StringRecord::new();
         let mut spare = StringRecord::new();
         let mut parts = Vec::new();
@@ -99,6 +101,11 @@ impl Text {
             let part_end = range.end.min(start + 2 * PIECE_BYTES);
             let mut part = P::default();
             while start < part_end {
+                if let Some(length) = comment_with_quote(&self.text[start..range.end]) {
+                    start += length;
+                    (origin, reader) = read_from(start);
+                    continue;
+                }
                 let place = Place(start as u64);
                 // The parser would otherwise take memory for a record of any length.
                 reader.get_mut().set_limit(MAX_LINE_BYTES as u64);
@@ -110,10 +117,11 @@ impl Text {
                     start = range.end;
                     break;
                 }
-                let end = range.start + reader.position().byte() as usize;
+                let end = origin + reader.position().byte() as usize;
                 let mut take = || {
                     let line = &self.text[start..end];
                     ensure!(end < range.end || !has_open_quote(line), OPEN_QUOTE);
+                    self.check_no_row_is_quoted(&record, line)?;
                     let content = record.as_slice().trim_start();
                     if content.is_empty() || is_comment(content) || is_comment(line.trim()) {
                         return Ok(());
@@ -136,6 +144,16 @@ impl Text {
             true => anyhow!(OPEN_QUOTE),
             false => anyhow!("the line is longer than {MAX_LINE_MIB} MiB, which is the limit"),
         }
+    }
+
+    /// Two stray quotes, such as ditto marks, make one field of all that lies between them.
+    fn check_no_row_is_quoted(&self, record: &StringRecord, lines: &str) -> Result<()> {
+        if memchr::memchr2(b'\n', b'\r', record.as_slice().as_bytes()).is_none() {
+            return Ok(());
+        }
+        let rows = lines.split(['\n', '\r']).filter(|line| self.dialect.holds_row(line, self.width));
+        ensure!(rows.count() < 2, QUOTED_ROWS);
+        Ok(())
     }
 
     /// The record ends at `end`.
@@ -194,6 +212,13 @@ impl Text {
     }
 }
 
+/// Where the first line that is not blank ends, if it is a comment that the CSV parser must not see.
+fn comment_with_quote(text: &str) -> Option<usize> {
+    let rest = Some(text.trim_start()).filter(|rest| rest.starts_with(['#', '`']))?;
+    let line = rest.split(['\n', '\r']).next()?;
+    (is_comment(line) && line.contains('"')).then(|| text.len() - rest.len() + line.len())
+}
+
 /// Such a quote takes in all that follows, and so ends up in the last record.
 fn has_open_quote(record: &str) -> bool {
     record.matches('"').count() % 2 == 1
@@ -232,6 +257,14 @@ mod tests {
         let text =
             table(|id| if id % 40_000 == 39_999 { "x,bad\r\n".into() } else { format!("{id},good\r\n") });
         assert_eq!(ids(text).unwrap_err().0, 40_001);
+    }
+
+    #[test]
+    fn a_quote_in_a_comment_opens_nothing() {
+        let comment =
+            |id| ["# off,\"see log\r\n", "\n # pipe of 5\"\n"].get(id as usize % 999).unwrap_or(&"");
+        let text = table(|id| format!("{}{id},plain\n", comment(id))) + "# end,\"";
+        assert!(ids(text).unwrap().into_iter().eq(0..ROWS));
     }
 
     #[test]

@@ -16,7 +16,8 @@ const DRAFT: &str = "draft";
 
 /// The library writes only to a path, so the file is made in a temporary folder and then copied.
 pub fn write(table: Table, file: &mut impl Write) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
+    let scratch =
+        tempfile::tempdir().context("cannot make a draft in the temporary folder, which TMPDIR names")?;
     let folder = scratch.path().to_str().context("the path of the temporary folder is not Unicode")?;
     let path = format!("{folder}/{DRAFT:_<0$}", PATH_BYTES.saturating_sub(folder.len() + 1));
     let name = format!("{:1$}", Format::Root.file_name(table.name), path.len());
