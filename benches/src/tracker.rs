@@ -43,7 +43,7 @@ const CASES: [Case; 7] = [
     Case { event: "pbpb-central", threads: None, o2_ms: 69.0, target_ms: 3.0, repeats: 20 },
     Case { event: "pbpb-dense", threads: None, o2_ms: 87.0, target_ms: 12.0, repeats: 10 },
     Case { event: "pbpb-frame", threads: None, o2_ms: 81.0, target_ms: 20.0, repeats: 10 },
-    Case { event: "pbpb-central", threads: Some(1), o2_ms: 1821.0, target_ms: 390.0, repeats: 3 },
+    Case { event: "pbpb-central", threads: Some(1), o2_ms: 1821.0, target_ms: 326.0, repeats: 3 },
     Case { event: "pbpb-central", threads: Some(16), o2_ms: 206.0, target_ms: 60.0, repeats: 5 },
     Case { event: "pbpb-frame", threads: Some(16), o2_ms: 1890.0, target_ms: 600.0, repeats: 3 },
 ];
