@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use isokern::{Device, DeviceArgs};
 use isokern_tpc::calibration::Calibration;
@@ -62,7 +62,8 @@ impl DeviceOptions {
 
     /// Reads and writes files with as many threads as the cpu backend has.
     pub fn limit_file_threads(&self) -> Result<()> {
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.threads().unwrap_or(0)).build_global()?)
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads().unwrap_or(0));
+        pool.build_global().map_err(|error| anyhow!("cannot start threads ({error}): give fewer --threads"))
     }
 
     pub fn has_graphs(&self) -> bool {

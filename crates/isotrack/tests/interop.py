@@ -104,11 +104,24 @@ class Interop(unittest.TestCase):
         ak.to_parquet(ak.Array(halves | {"event": [3, 3]}), "hits.parquet")
         write_tree(halves | {"event": np.array([3, 3])})
         for hits in "hits.parquet", "hits.root":
-            self.assert_refused(hits, "index 900: this entry has the event number of an earlier one")
+            self.assert_refused(hits, "index 900: this cluster's entry has the event number")
             self.assert_same_tracks(f"{hits} --column event=event")
         twice = {name: ak.Array([values, values]) for name, values in arrays(self.hits).items()}
         write_tree(twice | {"event": np.array([3, 3])})
         self.assert_same_tracks("hits.root --column event=entry", "event-1")
+
+    def test_lists_are_named_by_run_and_event(self):
+        thrice = {name: ak.Array([values] * 3) for name, values in arrays(self.hits).items()}
+        write_tree(thrice | {"run": np.array([1, 2, 1]), "event": np.array([7, 7, 8])})
+        self.assert_same_tracks("hits.root", "event-2-7")
+
+    def test_directories_whose_names_are_not_utf8_hide_no_event(self):
+        with uproot.recreate("hits.root", compression=None) as file:
+            for name in "QQQa", "QQQb":
+                file.mktree(f"{name}/hits", dict(self.hits.dtypes)).extend(arrays(self.hits))
+        path = Path("hits.root")
+        path.write_bytes(path.read_bytes().replace(b"QQQa", b"QQQ\xe4").replace(b"QQQb", b"QQQ\xf6"))
+        self.assert_refused("hits.root", "whose names are not UTF-8")
 
     def test_a_long_file_is_read_whole(self):
         events = 270_000 // len(self.hits) + 1

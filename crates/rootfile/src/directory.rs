@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::cursor::Cursor;
-use crate::error::{Error, Result, check_limit, sound};
+use crate::error::{Error, Result, check_limit, sound, unsupported};
 use crate::source::{KeyHeader, Source, WIDE_VERSION};
 use crate::{MAX_KEYS, MAX_NAME_BYTES};
 
@@ -114,6 +114,9 @@ fn newest_keys(source: &Source, (offset, length): (u64, usize)) -> Result<BTreeM
     for _ in 0..count {
         let key = KeyHeader::read(&mut cursor)?;
         sound!(key.offset != 0, "a key points nowhere");
+        if keys.contains_key(&key.name) && key.name.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(unsupported!("two objects called {:?}, whose names are not UTF-8", key.name));
+        }
         if keys.get(&key.name).is_none_or(|other| other.cycle < key.cycle) {
             keys.insert(key.name.clone(), key);
         }

@@ -30,7 +30,10 @@ fn spelling_and_order_do_not_change_the_tracks() {
         1 => format!("\"{}\"", fields.join("\",\"")),
         _ => format!("\"{line}\",{}", fields.join(",")),
     };
-    let dialects: [(&str, Vec<u8>); 24] = [
+    let noted = |note: &str| {
+        map_lines(&clean, |line, it| format!("{},{}", if line == 1 { "note" } else { note }, it.join(",")))
+    };
+    let dialects: [(&str, Vec<u8>); 27] = [
         ("aligned after a named index", map_lines(&clean, indexed).into()),
         ("row names with no heading", map_lines(&clean, as_r).into()),
         ("commas in the header alone", format!("# {header}\n{}", body.replace(',', " ")).into()),
@@ -53,12 +56,10 @@ fn spelling_and_order_do_not_change_the_tracks() {
         ("title and blank rows", format!("Run 1, x and y\n\n{header}\n,,,,,,\n\n{body}\n# end\n").into()),
         ("a title that names every column", format!("hit_id sector row x y z of run 1\n{clean}").into()),
         ("quotes in comments", format!("{header}\n# off,\"see log\n{body}# pipe of 5\"\n").into()),
-        (
-            "a note of two lines",
-            map_lines(&clean, |_, it| format!("\"a\nb\",{}", it.join(",")))
-                .replacen("\"a\nb\"", "note", 1)
-                .into(),
-        ),
+        ("a note of two lines", noted("\"a\nb\"").into()),
+        ("inches in a note", noted("5\"").into()),
+        ("a quoted note like a comment", noted("\"# 5, bad\"").into()),
+        ("a comment from a spreadsheet", format!("{clean}\"# off, on\",,,,,,,\n").into()),
         ("fences", format!("```csv\n{clean}```\n").into()),
         ("integers as floats", map_lines(&clean, float_ids).into()),
         ("rows reversed", format!("{header}\n{reversed}").into()),
@@ -121,8 +122,13 @@ fn ditto_marks_hide_no_rows() {
 #[test]
 fn names_that_are_not_utf8_merge_no_events() {
     let scratch = Scratch::new();
-    scratch.write("hits.csv", b"event,x,y,z\nr\xe9,90,1,2\nr\xe8,91,1,2\n");
-    assert_error(scratch.run("reconstruct hits.csv --out out --bz 5"), &["line 2", "save the file as UTF-8"]);
+    for heading in ["event", "trigger"] {
+        scratch.write("hits.csv", [heading.as_bytes(), b",x,y,z\nr\xe9,90,1,2\nr\xe8,91,1,2\n"].concat());
+        assert_error(
+            scratch.run("reconstruct hits.csv --out out --bz 5"),
+            &["line 2", "save the file as UTF-8"],
+        );
+    }
 }
 
 #[test]

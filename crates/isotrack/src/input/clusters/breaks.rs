@@ -29,7 +29,7 @@ impl ClusterFile<'_> {
         let ids = self.events.iter().map(|(id, _)| id);
         let Some(event) = self.columns.events.repeated(ids) else { return Ok(()) };
         let cause = format!(
-            "this entry has the event number of an earlier one: give {} if they are one event, or \
+            "this cluster's entry has the event number of an earlier one: give {} if they are one event, or \
              --column event={ENTRY} if each entry is its own",
             self.flag_to_settle()
         );

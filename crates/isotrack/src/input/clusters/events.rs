@@ -52,10 +52,7 @@ impl Mark {
             return Ok(Self::Number(number, None));
         }
         let text = row.name(column)?;
-        ensure!(
-            !text.contains(char::REPLACEMENT_CHARACTER),
-            "the name {text:?} has a letter that cannot be read, and may tell events apart: save the file as UTF-8"
-        );
+        check_legible(&text)?;
         let Some(number) = row.count(column) else { return Ok(Self::Name(text)) };
         // A fraction of zero is only how a program writes whole numbers.
         let whole = text.trim_end_matches('0').strip_suffix(['.', ',']).unwrap_or(&text);
@@ -78,6 +75,15 @@ impl Mark {
     fn spelled(&self) -> String {
         if let Self::Number(_, Some(spelling)) = self { spelling.clone() } else { self.plain() }
     }
+}
+
+/// Decoding gives one sign for every byte that is not UTF-8, so two such names could seem the same.
+pub fn check_legible(name: &str) -> Result<()> {
+    ensure!(
+        !name.contains(char::REPLACEMENT_CHARACTER),
+        "the name {name:?} has a letter that cannot be read, and may tell events apart: save the file as UTF-8"
+    );
+    Ok(())
 }
 
 /// A mark from each of the columns that tell events apart.
@@ -187,7 +193,7 @@ impl EventColumns {
         if are_distinct(&short) {
             return Some(short);
         }
-        let varies = |&key: &usize| ids.iter().any(|id| id[key] != ids[0][key]);
+        let varies = |&key: &usize| Some(key) != self.entry && ids.iter().any(|id| id[key] != ids[0][key]);
         let telling = Vec::from_iter((0..self.keys.len()).filter(varies));
         let long = |id: &&EventId| Vec::from_iter(telling.iter().map(|&key| id[key].spelled())).join("-");
         Some(ids.iter().map(long).collect()).filter(are_distinct)

@@ -75,20 +75,17 @@ impl<'a> ClusterFile<'a> {
         if events.is_empty() {
             events.insert(EventId::new(), Vec::new());
         }
-        let names = if events.len() > 1 {
-            columns.events.names(&Vec::from_iter(events.keys()))
-        } else {
-            Some(Vec::new())
-        };
-        let names = names.with_context(|| {
-            format!(
-                "{}: two events would get one name: give each its own in a column called event",
-                table.name()
-            )
-        })?;
         let events = events.into_iter().collect();
-        let file = Self { table, columns, events, names, geometry, told_of_other_field: Once::new() };
+        let mut file =
+            Self { table, columns, events, names: Vec::new(), geometry, told_of_other_field: Once::new() };
         file.check()?;
+        if file.events.len() > 1 {
+            let ids = Vec::from_iter(file.events.iter().map(|(id, _)| id));
+            file.names = file.columns.events.names(&ids).with_context(|| {
+                let name = file.table.name();
+                format!("{name}: two events would get one name: give each its own in a column called event")
+            })?;
+        }
         Ok(file)
     }
 

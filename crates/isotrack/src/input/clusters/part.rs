@@ -7,7 +7,7 @@ use anyhow::Result;
 use isokern_tpc::{Cluster, Geometry};
 
 use super::columns::Columns;
-use super::events::{EventId, Mark};
+use super::events::{EventId, Mark, check_legible};
 use crate::input::table::{Block, Column, Place, Row};
 
 /// The clusters that an event has in one run of rows.
@@ -78,7 +78,9 @@ impl Part {
         if let Some(column) = columns.bz_kg {
             piece.note_field(row.optional_real(column)?, row.place);
         }
-        piece.doubtful.extend(columns.events.doubtful.iter().map(|&column| fingerprint(row, column)));
+        for &column in &columns.events.doubtful {
+            piece.doubtful.push(fingerprint(row, column)?);
+        }
         Ok(())
     }
 
@@ -111,7 +113,11 @@ impl Part {
     }
 }
 
-fn fingerprint(row: Row, column: Column) -> u64 {
-    let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(row.name(column).ok());
-    row.plain_count(column).unwrap_or_else(hash)
+fn fingerprint(row: Row, column: Column) -> Result<u64> {
+    if let Some(count) = row.plain_count(column) {
+        return Ok(count);
+    }
+    let name = row.name(column).ok();
+    name.as_deref().map_or(Ok(()), check_legible)?;
+    Ok(BuildHasherDefault::<DefaultHasher>::default().hash_one(name))
 }

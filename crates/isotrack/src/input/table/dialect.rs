@@ -8,7 +8,8 @@ use super::{Heading, number};
 
 pub const SEPARATORS: [u8; 5] = *b",;\t| ";
 pub const SPACE: u8 = b' ';
-const COORDINATES: usize = 3;
+/// A row has at least this many numbers.
+pub const COORDINATES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -51,6 +52,12 @@ impl Dialect {
             .has_headers(false)
             .flexible(true)
             .from_reader(source)
+    }
+
+    /// Such a quote takes in all that follows, even another line. One within a field, as in `5"`, opens nothing.
+    pub fn has_open_quote(self, record: &str) -> bool {
+        let followed = || self.reader(record.as_bytes().chain(&b"\nnext"[..])).into_records();
+        record.contains('"') && followed().count() == 1
     }
 
     fn record(self, line: &str) -> StringRecord {

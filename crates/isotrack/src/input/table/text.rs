@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use csv::StringRecord;
 use rayon::prelude::*;
 
-use super::dialect::{Dialect, is_comment};
+use super::dialect::{COORDINATES, Dialect, is_comment};
 use super::header::Header;
 use super::memory::check_room_for_piece;
 use super::values::MAX_ROWS;
@@ -120,10 +120,13 @@ impl Text {
                 let end = origin + reader.position().byte() as usize;
                 let mut take = || {
                     let line = &self.text[start..end];
-                    ensure!(end < range.end || !has_open_quote(line), OPEN_QUOTE);
+                    ensure!(end < range.end || !self.dialect.has_open_quote(line), OPEN_QUOTE);
                     self.check_no_row_is_quoted(&record, line)?;
                     let content = record.as_slice().trim_start();
-                    if content.is_empty() || is_comment(content) || is_comment(line.trim()) {
+                    // A spreadsheet puts quotes round a comment, but also round a row's first field.
+                    let is_quoted_comment =
+                        is_comment(content) && !self.dialect.is_row(line, self.width, COORDINATES);
+                    if content.is_empty() || is_quoted_comment || is_comment(line.trim()) {
                         return Ok(());
                     }
                     let record = self.dialect.without_padding(&record, self.width, &mut spare);
@@ -140,7 +143,7 @@ impl Text {
 
     fn too_long(&self, start: usize) -> anyhow::Error {
         let record = &self.text[start..self.text.floor_char_boundary(start + MAX_LINE_BYTES)];
-        match has_open_quote(record) {
+        match self.dialect.has_open_quote(record) {
             true => anyhow!(OPEN_QUOTE),
             false => anyhow!("the line is longer than {MAX_LINE_MIB} MiB, which is the limit"),
         }
@@ -217,11 +220,6 @@ fn comment_with_quote(text: &str) -> Option<usize> {
     let rest = Some(text.trim_start()).filter(|rest| rest.starts_with(['#', '`']))?;
     let line = rest.split(['\n', '\r']).next()?;
     (is_comment(line) && line.contains('"')).then(|| text.len() - rest.len() + line.len())
-}
-
-/// Such a quote takes in all that follows, and so ends up in the last record.
-fn has_open_quote(record: &str) -> bool {
-    record.matches('"').count() % 2 == 1
 }
 
 #[cfg(test)]
