@@ -47,7 +47,7 @@ fn rebuild(words: &[&str], example: &str, features: &str) -> Result<Option<f64>>
 /// Builds this program as the guide advises for debug builds, and runs the examples in it.
 pub fn in_debug() -> Result<Vec<Row>> {
     let target = Target::Share(0.8);
-    let Some(mut cargo) = cargo(&["run", "--config", "profile.dev.package.isokern-bench.opt-level=1"]) else {
+    let Some(mut cargo) = cargo(&["run", "--config", "profile.dev.package.isokern-bench.opt-level=3"]) else {
         return Ok(vec![Row::new("debug build", "host", None, target)]);
     };
     let file = tempfile::NamedTempFile::new()?;

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::ptr::NonNull;
 
 use super::views::Elements;
 use super::{Data, Out, Stride, Thread};
@@ -78,8 +79,9 @@ impl<'a, T: Data> Owned for Out<'a, T> {
 
     #[on_gpu(element(same::<_, &Elements<T>>(self).items, index))]
     fn item(&self, index: usize) -> &'a mut T {
-        // SAFETY: the index is in range, and is given only once.
-        unsafe { &mut *self.items.cast::<T>().add(index) }
+        // SAFETY: the items are a slice's, and the index is in range and given only once. A debug build would check a
+        // raw pointer at every write, which keeps a loop from becoming vector code.
+        unsafe { NonNull::new_unchecked(self.items).cast::<T>().add(index).as_mut() }
     }
 }
 
