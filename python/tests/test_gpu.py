@@ -55,10 +55,13 @@ def test_memory_is_flat_over_a_million_calls(gpu):
 
     x, y = gpu.ones(64, device="cuda"), gpu.zeros(64, device="cuda")
     for calls in 10_000, 1_000_000:
-        before = used()
+        host_before, free_before = used()
         for _ in range(calls):
             axpy(1, x, y)
-    assert np.allclose(used(), before, 0, 4 << 20) and (y == 1_010_000).all()
+    host, free = used()
+    assert abs(host - host_before) <= 4 << 20, "this process's memory on the host changed"
+    assert abs(free - free_before) <= 4 << 20, "the card's free memory changed; other processes count too"
+    assert (y == 1_010_000).all()
 
 
 def test_cupys_streams_may_come_and_go(cupy):

@@ -45,6 +45,24 @@ fn work(selector: &str) -> Result<String> {
     Ok(format!("{}; {streams} streams", device.choice()))
 }
 
+/// The pages by which the process grows over many launches, with an event now and then, as from Python.
+fn growth(selector: &str) -> Result<usize> {
+    let device = Device::open(selector)?;
+    let (stream, input, mut output) = (device.stream()?, device.upload(&[1u32; 4])?, device.zeros(4)?);
+    let mut pages_after = |thousands| -> Result<usize> {
+        for _ in 0..thousands {
+            for _ in 0..1000 {
+                launch!(stream, Lookup, Grid::auto(), (&input, &mut output))?;
+            }
+            stream.record()?.wait()?;
+        }
+        let sizes = std::fs::read_to_string("/proc/self/statm").unwrap();
+        Ok(sizes.split(' ').nth(1).unwrap().parse().unwrap())
+    };
+    let before = pages_after(10)?;
+    Ok(pages_after(200)?.saturating_sub(before))
+}
+
 /// Folders with copies of the stand-in, all on the library path.
 struct Machine {
     root: TempDir,
@@ -82,12 +100,14 @@ impl Machine {
     /// Asserts that [`work`] gives a result whose text has all these parts.
     #[track_caller]
     fn gives(&self, selector: &str, parts: &[&str]) {
+        self.runs("a_dropped_stream_is_destroyed_while_its_buffers_and_events_live", selector, parts);
+    }
+
+    /// Asserts that a test passes in a child, and prints all these parts.
+    #[track_caller]
+    fn runs(&self, test: &str, selector: &str, parts: &[&str]) {
         let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args([
-            "--exact",
-            "a_dropped_stream_is_destroyed_while_its_buffers_and_events_live",
-            "--nocapture",
-        ]);
+        child.args(["--exact", test, "--nocapture"]);
         child.env_clear().env(CASE, selector).env("ISOKERN_CACHE_DIR", "").envs(self.variables.clone());
         let output =
             child.env("LD_LIBRARY_PATH", std::env::join_paths(&self.path).unwrap()).output().unwrap();
@@ -100,7 +120,18 @@ fn failing(call: &str, status: u32) -> Machine {
     Machine::new().set("STAND_IN_FAILS", format!("{call}={status}"))
 }
 
-/// This is also what every child runs.
+#[test]
+fn launches_leave_no_memory_behind() {
+    match std::env::var(CASE) {
+        Ok(selector) => {
+            let pages = growth(&selector).unwrap();
+            assert!(pages < 100, "it grew by {pages} pages");
+        }
+        Err(_) => Machine::new().runs("launches_leave_no_memory_behind", "cuda", &["1 passed"]),
+    }
+}
+
+/// This is also what the children of [`Machine::gives`] run.
 #[test]
 fn a_dropped_stream_is_destroyed_while_its_buffers_and_events_live() {
     match std::env::var(CASE) {
