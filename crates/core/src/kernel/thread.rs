@@ -66,13 +66,14 @@ impl<'a, S> Thread<'a, S> {
         // No loop gets this far. These bounds show the compiler that the index cannot wrap or stand still, so that it
         // makes vector code for a step of 1. With `clamp` it does not.
         const FAR: usize = usize::MAX >> 1;
-        let len = len.min(FAR);
-        if !self.at.in_runs {
-            return Stride { next: index, end: len, step: (count & FAR).max(1) };
-        }
-        let run = run();
-        let bound = if index + 1 == count { usize::MAX } else { (index + 1) * run };
-        Stride { next: index * run, end: len.min(bound), step: 1 }
+        let (next, bound, step) = if self.at.in_runs {
+            let run = run();
+            (index * run, if index + 1 == count { FAR } else { (index + 1) * run }, 1)
+        } else {
+            (index, FAR, (count & FAR).max(1))
+        };
+        // With `len` outside the branches, the compiler sees that an index needs no check against it.
+        Stride { next, end: len.min(bound.min(FAR)), step }
     }
 
     /// The share of a view that is owned. Its runs are the same in all threads, even if they disagree on `len`.
