@@ -125,14 +125,17 @@ impl Prediction {
         max_chi2: f32,
         allowed: impl Fn(&Hit) -> bool,
     ) -> Match {
+        let hits = grids.hits;
         let (mut best, mut least) = (NONE, max_chi2);
         while next < end {
             // The last hit fills up the last group, and cannot beat itself.
-            let mut group = [grids.hits[next as usize]; HITS_AT_ONCE];
-            #[allow(clippy::needless_range_loop)]
-            for offset in 1..HITS_AT_ONCE {
-                group[offset] = grids.hits[(next + offset as u32).min(end - 1) as usize];
-            }
+            let at: [usize; HITS_AT_ONCE] =
+                core::array::from_fn(|offset| (next + offset as u32).min(end - 1) as usize);
+            // This is one branch, and leaves none for the loads.
+            assert!(
+                (at[0] < hits.len()) & (at[1] < hits.len()) & (at[2] < hits.len()) & (at[3] < hits.len())
+            );
+            let group: [Hit; HITS_AT_ONCE] = core::array::from_fn(|offset| hits[at[offset]]);
             #[allow(clippy::needless_range_loop)]
             for offset in 0..HITS_AT_ONCE {
                 let chi2 = self.compare(NONE, &group[offset], sector).chi2;
@@ -142,10 +145,10 @@ impl Prediction {
             }
             next += HITS_AT_ONCE as u32;
         }
-        if best == NONE {
-            return Match::none(sector);
+        match hits.get(best as usize) {
+            Some(hit) => Match { chi2: least, ..self.compare(best, hit, sector) },
+            None => Match::none(sector),
         }
-        Match { chi2: least, ..self.compare(best, &grids.hits[best as usize], sector) }
     }
 }
 

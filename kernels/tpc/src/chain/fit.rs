@@ -6,7 +6,7 @@ use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::{Scratch, Sum};
 
 use super::data::{count, filled, live};
-use super::{Batch, Found, Merged, Tracker};
+use super::{Batch, Found, Merged, Tracker, schedule};
 use crate::Settings;
 use crate::fit::attach::AttachClusters;
 use crate::fit::dedx::EnergyLoss;
@@ -17,6 +17,7 @@ use crate::fit::residuals::{FindResiduals, Sides};
 use crate::hits::GridsArgs;
 use crate::looper::{LIST, Leg, Loopers, MATCH, ORDER};
 use crate::merger::list::LiveArgs;
+use crate::walk::ScheduleArgs;
 
 pub fn kernels(settings: &Settings) -> Vec<Entry> {
     let always = [
@@ -71,6 +72,7 @@ impl Tracker {
         let (mut fits, mut sizes) = (lane.scratch(len)?, lane.scratch(len)?);
         let mut ways = lane.scratch(found.hits.charges.len())?;
         let Merged { misfits, runner_up } = merged;
+        let schedule = schedule::by_length(lane, found, &chamber, None)?;
         launch!(
             lane,
             FitTracks,
@@ -80,6 +82,7 @@ impl Tracker {
                 &found.conditions,
                 found.hits.grids(&chamber),
                 live(&found.order, &found.counts)?,
+                ScheduleArgs { items: &schedule },
                 &found.tracklets,
                 CandidatesArgs { paths: &mut found.paths, misfits, runner_up, ways: &mut ways },
                 &mut fits,

@@ -6,14 +6,16 @@ use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::Scratch;
 
 use super::data::{Chamber, filled, live};
-use super::{Found, Merged, Tracker};
+use super::{Found, Merged, Tracker, schedule};
 use crate::hits::NONE;
 use crate::jumps::{JUDGE, Jumps, MEASURE, SUMS_PER_GAP};
+use crate::merger::lengths::WalkLengths;
 use crate::merger::link::LinkTracklets;
 use crate::merger::refine::RefineTracks;
 use crate::merger::resolve::{JoinChains, ReleaseOrphans};
 use crate::merger::share::{ClaimHits, DropDuplicates};
 use crate::occupancy::{FILL, FOLD, Occupancy};
+use crate::walk::ScheduleArgs;
 
 pub fn kernels() -> Vec<Entry> {
     vec![
@@ -23,6 +25,7 @@ pub fn kernels() -> Vec<Entry> {
         entry!(Jumps[JUDGE]),
         entry!(LinkTracklets),
         entry!(JoinChains),
+        entry!(WalkLengths),
         entry!(RefineTracks),
         entry!(ClaimHits),
         entry!(ReleaseOrphans),
@@ -135,8 +138,12 @@ impl<'a, 'r> Merger<'a, 'r> {
         Ok(leaders)
     }
 
+    pub fn schedule(&self, due: &Array<bool>) -> Result<Array<'a, u32>> {
+        schedule::by_length(self.lane, self.found, &self.chamber, Some(due))
+    }
+
     /// Makes tracks of some tracklets, which then bid for their hits.
-    pub fn refine_tracks(&mut self, due: &Array<bool>) -> Result<()> {
+    pub fn refine_tracks(&mut self, due: &Array<bool>, schedule: &Array<u32>) -> Result<()> {
         let Self { lane, found, .. } = self;
         let live = live(&found.order, &found.counts)?;
         launch!(
@@ -147,6 +154,7 @@ impl<'a, 'r> Merger<'a, 'r> {
                 &found.conditions,
                 found.hits.grids(&self.chamber),
                 live,
+                ScheduleArgs { items: schedule },
                 due,
                 &mut found.tracklets,
                 &mut found.paths,

@@ -6,6 +6,7 @@ mod fit;
 mod merge;
 mod rank;
 mod room;
+mod schedule;
 mod sector;
 mod unpack;
 
@@ -122,9 +123,9 @@ impl Tracker {
         merger.measure_jumps()?;
         let links = merger.link_tracklets()?;
         let leaders = merger.join_chains(&links)?;
-        merger.refine_tracks(&leaders)?;
+        merger.refine_tracks(&leaders, &merger.schedule(&leaders)?)?;
         let orphans = merger.release_orphans(&leaders)?;
-        merger.refine_tracks(&orphans)?;
+        merger.refine_tracks(&orphans, &step.scratch(0)?)?;
         merger.drop_duplicates()
     }
 

@@ -13,7 +13,7 @@ use crate::position::Position;
 use crate::search::Match;
 use crate::settings::LabelSettings;
 use crate::tracklet::by_row;
-use crate::walk::{self, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, follow};
 
 /// How a cluster belongs to a track, in the top two bits of a claim.
 pub const ON_ARC: u64 = 1;
@@ -77,24 +77,42 @@ impl Kernel for AttachClusters {
                 prediction.confirm(&grids, own, f32::MAX)
             }
         };
-        follow(t.thin_stride(count[0] as usize), &grids, conditions, start, choose, |&mut track, _| {
-            let fitted = &tracks[track];
-            for outer in [false, true] {
-                let other = partner(offers, 2 * track + outer as usize);
-                if other != NONE {
-                    let neighbour = &tracks[other as usize / 2];
-                    let (from, to) = if outer {
-                        (fitted.outer, neighbour.outer)
-                    } else {
-                        (fitted.position, neighbour.position)
-                    };
-                    let circle = Circle::leaving(&from, outer, fitted.position.state.q, conditions.bend);
-                    let length = (0.5 * circle.path_to(&to, overlap) + cuts.arc_step_cm).min(cuts.max_arc_cm);
-                    follow_arc(&from, &circle, length, cuts, &grids, claims, claim(ON_ARC, fitted, track));
+        follow(
+            t.thin_stride(count[0] as usize),
+            Manner::FIT,
+            &grids,
+            conditions,
+            start,
+            |_, _| {},
+            choose,
+            |&mut track, _| {
+                let fitted = &tracks[track];
+                for outer in [false, true] {
+                    let other = partner(offers, 2 * track + outer as usize);
+                    if other != NONE {
+                        let neighbour = &tracks[other as usize / 2];
+                        let (from, to) = if outer {
+                            (fitted.outer, neighbour.outer)
+                        } else {
+                            (fitted.position, neighbour.position)
+                        };
+                        let circle = Circle::leaving(&from, outer, fitted.position.state.q, conditions.bend);
+                        let length =
+                            (0.5 * circle.path_to(&to, overlap) + cuts.arc_step_cm).min(cuts.max_arc_cm);
+                        follow_arc(
+                            &from,
+                            &circle,
+                            length,
+                            cuts,
+                            &grids,
+                            claims,
+                            claim(ON_ARC, fitted, track),
+                        );
+                    }
                 }
-            }
-            None
-        });
+                None
+            },
+        );
     }
 }
 

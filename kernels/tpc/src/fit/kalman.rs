@@ -6,15 +6,15 @@
 
 use isokern::prelude::*;
 
-use crate::detector::{Conditions, Sector};
-use crate::hits::{Grids, Hit, NONE};
+use crate::detector::Conditions;
+use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::merger::refine::CHI2_STEPS;
 use crate::position::Position;
 use crate::search::Match;
 use crate::settings::TrackSettings;
 use crate::tracklet::{Tracklet, at_row, prefetch_rows};
-use crate::walk::{self, Route, Start, Step, Tally, follow};
+use crate::walk::{self, Manner, Route, Schedule, Start, Step, Tally, Trail, follow};
 
 /// A track's fit.
 #[derive(Clone, Copy, Debug, Data)]
@@ -70,6 +70,7 @@ impl Kernel for FitTracks {
         conditions: &Conditions,
         grids: Grids,
         live: Live,
+        schedule: Schedule,
         tracklets: &[Tracklet],
         candidates: Candidates,
         fits: &[Scatter<Fit>],
@@ -84,29 +85,48 @@ impl Kernel for FitTracks {
             };
             let (position, route) =
                 (tracklets[index].outer.loosened(factor), Route::fit(tracklets[index].first_row, conditions));
-            let (first_row, worst) = (route.at_least_to_row as usize, worst_misfit(is_retry, cuts));
-            let next = candidates.load(index, position.row as usize, &grids);
-            (Attempt { item, index, first_row, is_retry, worst, next }, Start { position, route })
+            let trail = Trail::new(at_row(candidates.paths, index, position.row as usize).get());
+            let worst = worst_misfit(is_retry, cuts);
+            (
+                Attempt { item, index, is_retry, worst, trail, misfit: 0, runner_up: 0 },
+                Start { position, route },
+            )
         };
-        let start = |item: usize| {
+        let start = |place: usize| {
+            let item = schedule.item(place);
             sizes[item].set(0);
             prefetch_rows(candidates.paths, live.tracklet(item));
             tracklets[live.tracklet(item)].is_alive().then(|| attempt(item, false))
         };
         let margin = (cuts.contest_margin_chi2 * CHI2_STEPS) as u32;
+        let fetch = |own: &mut Attempt, row: usize| candidates.fetch(own, row, &grids);
         let choose = |own: &mut Attempt, step: &mut Step| candidates.choose(own, step, margin, &grids);
-        follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |own, end| {
-            let Tally { hits: clusters, chi2, .. } = end.tally;
-            if clusters >= cuts.min_clusters && end.position.state.is_sound() {
-                fits[own.item].set(Fit { position: end.position, chi2, clusters, was_retried: own.is_retry });
-                sizes[own.item].set(pack_size(1, clusters));
-            } else if !own.is_retry {
-                let start;
-                (*own, start) = attempt(own.item, true);
-                return Some(start);
-            }
-            None
-        });
+        follow(
+            t.thin_stride(live.len()),
+            Manner::FIT,
+            &grids,
+            conditions,
+            start,
+            fetch,
+            choose,
+            |own, end| {
+                let Tally { hits: clusters, chi2, .. } = end.tally;
+                if clusters >= cuts.min_clusters && end.position.state.is_sound() {
+                    fits[own.item].set(Fit {
+                        position: end.position,
+                        chi2,
+                        clusters,
+                        was_retried: own.is_retry,
+                    });
+                    sizes[own.item].set(pack_size(1, clusters));
+                } else if !own.is_retry {
+                    let start;
+                    (*own, start) = attempt(own.item, true);
+                    return Some(start);
+                }
+                None
+            },
+        );
     }
 }
 
@@ -115,52 +135,31 @@ impl Kernel for FitTracks {
 struct Attempt {
     item: usize,
     index: usize,
-    first_row: usize,
     is_retry: bool,
     worst: u8,
-    /// Loaded a row ahead, which hides the wait.
-    next: Candidate,
-}
-
-/// A track's hit in one row. If `index` is `NONE`, the rest means nothing.
-#[derive(Clone, Copy, Data)]
-struct Candidate {
-    hit: Hit,
-    index: u32,
+    trail: Trail,
+    /// Those of the trail's hit.
     misfit: u32,
     runner_up: u32,
 }
 
 #[device]
 impl Candidates<'_> {
-    fn load(&self, tracklet: usize, row: usize, grids: &Grids) -> Candidate {
-        let index = at_row(self.paths, tracklet, row).get();
-        // A CPU would wait for the loads below, unless they had been asked for a row earlier still.
-        if lanes() > 1 {
-            let later = at_row(self.paths, tracklet, row.saturating_sub(1)).get() as usize;
-            prefetch(grids.hits, later);
-            prefetch(self.runner_up, later);
+    fn fetch(&self, own: &mut Attempt, row: usize, grids: &Grids) {
+        let tracklet = own.index;
+        own.trail.fetch(row, grids, |row| at_row(self.paths, tracklet, row).get());
+        if own.trail.index != NONE {
+            own.misfit = *at_row(self.misfits, tracklet, row) as u32;
+            own.runner_up = self.runner_up[own.trail.index as usize];
         }
-        if index == NONE {
-            return Candidate {
-                hit: Hit::new(0.0, 0.0, 0.0, Sector::new(0, 1)),
-                index,
-                misfit: 0,
-                runner_up: 0,
-            };
-        }
-        let (at, misfit) = (index as usize, *at_row(self.misfits, tracklet, row) as u32);
-        prefetch(self.ways, at);
-        Candidate { hit: grids.hits[at], index, misfit, runner_up: self.runner_up[at] }
+        prefetch(self.runner_up, own.trail.next as usize);
+        prefetch(self.ways, own.trail.next as usize);
     }
 
     /// The track's hit in this row, unless it is an outlier, or another track's misfit is within `margin` of its own.
-    fn choose(&self, own: &mut Attempt, step: &mut Step, margin: u32, grids: &Grids) -> Match {
-        let (Candidate { hit, index, misfit, runner_up }, none) =
-            (own.next, Match::none(step.prediction.sector));
-        if step.row() > own.first_row {
-            own.next = self.load(own.index, step.row() - 1, grids);
-        }
+    fn choose(&self, own: &Attempt, step: &mut Step, margin: u32, grids: &Grids) -> Match {
+        let Attempt { trail: Trail { index, hit, .. }, misfit, runner_up, .. } = *own;
+        let none = Match::none(step.prediction.sector);
         if index == NONE {
             return none;
         }

@@ -7,14 +7,14 @@ use isokern::prelude::*;
 
 use super::output::Fitted;
 use crate::detector::Conditions;
-use crate::hits::{Grids, Hit, NONE};
+use crate::hits::{Grids, NONE};
 use crate::looper::Leg;
 use crate::model::{Hypothesis, KAON_GEV, PION_GEV, PROTON_GEV, TrackState};
 use crate::search::Match;
 use crate::sector::thread_run;
 use crate::settings::MassSettings;
 use crate::tracklet::at_row;
-use crate::walk::{self, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, Trail, follow};
 
 /// A truncated mean goes with β to about minus twice this power, below the minimum.
 const POWER: f32 = 0.85;
@@ -142,61 +142,49 @@ impl Kernel for Refit {
             }
             let route = Route { hypothesis, ..Route::fit(track.position.row, conditions) };
             let position = track.outer.loosened(restart_variance_factor);
-            let (tracklet, row) = (track.tracklet as usize, position.row as usize);
-            let mut own = Retry {
-                index,
-                tracklet,
-                first_row: track.position.row as usize,
-                hypothesis,
-                hit: grids.hits[0],
-                next: NONE,
-                later: *at_row(paths, tracklet, row),
-            };
-            own.look_ahead(row + 1, paths, &grids);
-            Some((own, Start { position, route }))
+            let tracklet = track.tracklet as usize;
+            let trail = Trail::new(*at_row(paths, tracklet, position.row as usize));
+            Some((Retry { index, tracklet, hypothesis, trail }, Start { position, route }))
+        };
+        let fetch = |own: &mut Retry, row: usize| {
+            let tracklet = own.tracklet;
+            own.trail.fetch(row, &grids, |row| *at_row(paths, tracklet, row));
         };
         let choose = |own: &mut Retry, step: &mut Step| {
-            let Retry { hit, next, .. } = *own;
-            own.look_ahead(step.row(), paths, &grids);
-            step.expects_hit = next != NONE;
-            let found = step.prediction.confirm_loaded(&grids, next, &hit, f32::MAX);
+            let Trail { index, hit, .. } = own.trail;
+            step.expects_hit = index != NONE;
+            let found = step.prediction.confirm_loaded(&grids, index, &hit, f32::MAX);
             if step.expects_hit { found } else { Match::none(step.prediction.sector) }
         };
-        follow(t.thin_stride(count[0] as usize), &grids, conditions, start, choose, |own, end| {
-            let (track, hypothesis) = (tracks[own.index].get(), own.hypothesis);
-            if end.tally.hits == track.clusters && end.position.state.is_sound() {
-                tracks[own.index].set(Fitted {
-                    position: end.position,
-                    chi2: end.tally.chi2,
-                    hypothesis,
-                    ..track
-                });
-            }
-            None
-        });
+        follow(
+            t.thin_stride(count[0] as usize),
+            Manner::FIT,
+            &grids,
+            conditions,
+            start,
+            fetch,
+            choose,
+            |own, end| {
+                let (track, hypothesis) = (tracks[own.index].get(), own.hypothesis);
+                if end.tally.hits == track.clusters && end.position.state.is_sound() {
+                    tracks[own.index].set(Fitted {
+                        position: end.position,
+                        chi2: end.tally.chi2,
+                        hypothesis,
+                        ..track
+                    });
+                }
+                None
+            },
+        );
     }
 }
 
-/// A track that is being fitted again. Its hits are loaded a row ahead, and their places two, which hides the waits.
+/// A track that is being fitted again.
 #[derive(Clone, Copy, Data)]
 struct Retry {
     index: usize,
     tracklet: usize,
-    first_row: usize,
     hypothesis: Hypothesis,
-    /// That of the next row, unless `next` is `NONE`.
-    hit: Hit,
-    next: u32,
-    later: u32,
-}
-
-#[device]
-impl Retry {
-    fn look_ahead(&mut self, row: usize, paths: &[u32], grids: &Grids) {
-        self.next = self.later;
-        if self.next != NONE {
-            self.hit = grids.hits[self.next as usize];
-        }
-        self.later = if row >= self.first_row + 2 { *at_row(paths, self.tracklet, row - 2) } else { NONE };
-    }
+    trail: Trail,
 }

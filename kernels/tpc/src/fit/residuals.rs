@@ -13,7 +13,7 @@ use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::search::Match;
 use crate::tracklet::by_row;
-use crate::walk::{self, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, follow};
 
 /// What the passes have found along one axis.
 #[derive(Clone, Copy, Debug, Data)]
@@ -98,16 +98,25 @@ impl Kernel for FindResiduals {
             }
             found
         };
-        follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |own, end| {
-            let fitted = &tracks[own.track];
-            own.place = own.first;
-            let route = Route {
-                outward: true,
-                hypothesis: fitted.hypothesis,
-                ..Route::fit(fitted.outer.row, conditions)
-            };
-            (!end.is_outward)
-                .then_some(Start { position: fitted.position.loosened(restart_variance_factor), route })
-        });
+        follow(
+            t.thin_stride(live.len()),
+            Manner::FIT,
+            &grids,
+            conditions,
+            start,
+            |_, _| {},
+            choose,
+            |own, end| {
+                let fitted = &tracks[own.track];
+                own.place = own.first;
+                let route = Route {
+                    outward: true,
+                    hypothesis: fitted.hypothesis,
+                    ..Route::fit(fitted.outer.row, conditions)
+                };
+                (!end.is_outward)
+                    .then_some(Start { position: fitted.position.loosened(restart_variance_factor), route })
+            },
+        );
     }
 }

@@ -14,7 +14,7 @@ use crate::model::TrackState;
 use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
-use crate::walk::{self, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, follow};
 
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
@@ -60,7 +60,9 @@ impl Kernel for LinkTracklets {
         };
         let start = |item: usize| {
             let end = end_of(live.tracklet(item / 2), item % 2 == 1);
-            Some(extrapolate(end as u32, position_of(end, tracklets)))
+            let position = position_of(end, tracklets);
+            let last_row = if end % 2 == 1 { grids.planes.len() as u32 - 1 } else { 0 };
+            (position.row != last_row).then(|| extrapolate(end as u32, position))
         };
         let choose = |poll: &mut Poll, step: &mut Step| {
             let (is_adrift, state, outward) =
@@ -87,24 +89,34 @@ impl Kernel for LinkTracklets {
             }
             found
         };
-        follow(t.thin_stride(2 * live.len()), &grids, conditions, start, choose, |poll, _| {
-            let (own, outward, other) = (poll.end as usize / 2, poll.end % 2 == 1, poll.leader as usize);
-            let (inner, outer) = if outward { (own, other) } else { (other, own) };
-            if poll.lead == cuts.min_common_hits && continues(&tracklets[inner], &tracklets[outer], cuts) {
-                let merit = merit(&tracklets[inner], &tracklets[outer]);
-                offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
-                offers[end_of(outer, false)].max(offer(merit, inner, tracklets));
-            } else if poll.may_cross {
-                let start;
-                (*poll, start) = extrapolate(
-                    poll.end,
-                    across_electrode(&position_of(poll.end as usize, tracklets), outward, conditions)?,
-                );
-                poll.may_cross = false;
-                return Some(start);
-            }
-            None
-        });
+        follow(
+            t.thin_stride(2 * live.len()),
+            Manner::SEARCH,
+            &grids,
+            conditions,
+            start,
+            |_, _| {},
+            choose,
+            |poll, _| {
+                let (own, outward, other) = (poll.end as usize / 2, poll.end % 2 == 1, poll.leader as usize);
+                let (inner, outer) = if outward { (own, other) } else { (other, own) };
+                if poll.lead == cuts.min_common_hits && continues(&tracklets[inner], &tracklets[outer], cuts)
+                {
+                    let merit = merit(&tracklets[inner], &tracklets[outer]);
+                    offers[end_of(inner, true)].max(offer(merit, outer, tracklets));
+                    offers[end_of(outer, false)].max(offer(merit, inner, tracklets));
+                } else if poll.may_cross {
+                    let start;
+                    (*poll, start) = extrapolate(
+                        poll.end,
+                        across_electrode(&position_of(poll.end as usize, tracklets), outward, conditions)?,
+                    );
+                    poll.may_cross = false;
+                    return Some(start);
+                }
+                None
+            },
+        );
     }
 }
 

@@ -11,7 +11,7 @@ use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::search::Match;
 use crate::tracklet::{Tracklet, at_row, prefetch_rows};
-use crate::walk::{self, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Schedule, Start, Step, follow};
 
 /// A hit's χ² is stored in a byte, in steps of one over this.
 pub const CHI2_STEPS: f32 = 8.0;
@@ -28,20 +28,24 @@ impl Kernel for RefineTracks {
         conditions: &Conditions,
         grids: Grids,
         live: Live,
+        schedule: Schedule,
         due: &[bool],
         tracklets: &[Scatter<Tracklet>],
         paths: &[Scatter<u32>],
         misfits: &[Scatter<u8>],
     ) {
         let cuts = &conditions.following;
-        let start = |item: usize| {
-            let index = live.tracklet(item);
+        let start = |place: usize| {
+            let index = live.tracklet(schedule.item(place));
             prefetch_rows(paths, index);
-            due[index].then(|| (index, outward_start(&tracklets[index].get(), &grids, conditions)))
+            due[index].then(|| {
+                (Track { index, known: NONE }, outward_start(&tracklets[index].get(), &grids, conditions))
+            })
         };
-        let choose = |&mut index: &mut usize, step: &mut Step| {
-            let (place, prediction) = (at_row(paths, index, step.row()), step.prediction);
-            let (known, mut found) = (place.get(), Match::none(prediction.sector));
+        let fetch = |own: &mut Track, row: usize| own.known = at_row(paths, own.index, row).get();
+        let choose = |&mut Track { index, known }: &mut Track, step: &mut Step| {
+            let prediction = step.prediction;
+            let mut found = Match::none(prediction.sector);
             let is_adrift = step.is_adrift(cuts);
             if (step.is_outward() | is_adrift) & (known != NONE) {
                 let max_chi2 = if is_adrift { cuts.max_chi2 } else { conditions.variances.tail_chi2 };
@@ -52,29 +56,50 @@ impl Kernel for RefineTracks {
                 found = step.search(&grids, cuts, |_| true);
             }
             step.expects_hit = !step.is_outward() & (known != NONE);
-            place.set(found.hit);
+            at_row(paths, index, step.row()).set(found.hit);
             at_row(misfits, index, step.row()).set(((found.chi2 * CHI2_STEPS) as u32).min(255) as u8);
             found
         };
-        follow(t.thin_stride(live.len()), &grids, conditions, start, choose, |&mut index, end| {
-            let track = tracklets[index].get();
-            if !end.is_outward {
-                tracklets[index].set(Tracklet::new(end, track.outer, track.key_hit, conditions));
-                return None;
-            }
-            tracklets[index].set(Tracklet { outer: end.position, ..track });
-            let position = end.position.loosened(cuts.turn_variance_factor);
-            Some(Start { position, route: Route::search(false, track.first_row, conditions) })
-        });
+        follow(
+            t.thin_stride(live.len()),
+            Manner::SEARCH,
+            &grids,
+            conditions,
+            start,
+            fetch,
+            choose,
+            |&mut Track { index, .. }, end| {
+                let track = tracklets[index].get();
+                if !end.is_outward {
+                    tracklets[index].set(Tracklet::new(end, track.outer, track.key_hit, conditions));
+                    return None;
+                }
+                tracklets[index].set(Tracklet { outer: end.position, ..track });
+                let position = end.position.loosened(cuts.turn_variance_factor);
+                Some(Start { position, route: Route::search(false, track.first_row, conditions) })
+            },
+        );
     }
+}
+
+/// A tracklet on its way, and the hit that its path has in the current row.
+#[derive(Clone, Copy, Data)]
+struct Track {
+    index: usize,
+    known: u32,
 }
 
 /// The outward pass carries on from the tracklet's outer end, unless that rests on too few hits, or was led
 /// astray by jumps that its first fit knew nothing of.
 #[device]
+pub fn is_trusted(track: &Tracklet, grids: &Grids, conditions: &Conditions) -> bool {
+    track.outward_hits as u32 >= conditions.following.trusted_hits && !grids.has_jumps(track.inner.sector)
+}
+
+#[device]
 fn outward_start(track: &Tracklet, grids: &Grids, conditions: &Conditions) -> Start {
     let (cuts, route) = (&conditions.following, Route::search(true, track.last_row, conditions));
-    if track.outward_hits as u32 >= cuts.trusted_hits && !grids.has_jumps(track.inner.sector) {
+    if is_trusted(track, grids, conditions) {
         Start { position: track.outer, route: Route { skips_start: true, ..route } }
     } else {
         Start { position: track.inner.loosened(cuts.turn_variance_factor), route }

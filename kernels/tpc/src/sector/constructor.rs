@@ -14,7 +14,7 @@ use crate::model::TrackState;
 use crate::position::Position;
 use crate::search::Match;
 use crate::tracklet::{Tracklet, at_row};
-use crate::walk::{self, End, Route, Start, Step, Tally, follow};
+use crate::walk::{self, End, Manner, Route, Start, Step, Tally, follow};
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -48,19 +48,35 @@ impl Kernel for TrackletConstructor {
         };
         let choose =
             |own: &mut Growth, step: &mut Step| own.choose(step, paths, up, &round, &grids, conditions);
-        follow(t.thin_stride(end - first), &grids, conditions, start, choose, |own, end| {
-            if end.is_outward {
-                return Some(own.turn(end, conditions));
-            }
-            let tracklet = own.tracklet(end, conditions);
-            let hits = if tracklet.hits < round.cuts.min_hits { 0 } else { tracklet.hits };
-            tracklets[own.index as usize].set(Tracklet { hits, ..tracklet });
-            if !passes.is_empty() {
-                passes[own.index as usize].set(Passes { outward: own.outward_steps, inward: end.steps });
-            }
-            None
-        });
+        follow(
+            share(t, end - first),
+            Manner::SEED,
+            &grids,
+            conditions,
+            start,
+            |_, _| {},
+            choose,
+            |own, end| {
+                if end.is_outward {
+                    return Some(own.turn(end, conditions));
+                }
+                let tracklet = own.tracklet(end, conditions);
+                let hits = if tracklet.hits < round.cuts.min_hits { 0 } else { tracklet.hits };
+                tracklets[own.index as usize].set(Tracklet { hits, ..tracklet });
+                if !passes.is_empty() {
+                    passes[own.index as usize].set(Passes { outward: own.outward_steps, inward: end.steps });
+                }
+                None
+            },
+        );
     }
+}
+
+/// Few seeds are spread over a third of the warps that fit, which is about one for each scheduler. More would be no quicker,
+/// and would leave no room for another event's kernels.
+#[device]
+fn share(t: Thread, seeds: usize) -> impl Iterator<Item = usize> {
+    t.thin_stride((3 * seeds).min(t.global_size()).max(seeds)).take_while(move |&seed| seed < seeds)
 }
 
 /// A seed on its way to becoming a tracklet.
@@ -84,8 +100,6 @@ struct Growth {
 #[device]
 fn route(outward: bool, at_least_to_row: u32, conditions: &Conditions) -> Route {
     Route {
-        leaves_sector: false,
-        is_seed: outward,
         max_missed_rows: conditions.seeding.max_missed_rows,
         ..Route::search(outward, at_least_to_row, conditions)
     }

@@ -2,7 +2,7 @@
 
 use isokern::prelude::*;
 
-use super::course::{Course, Start};
+use super::course::{Course, Manner, Start};
 use super::filter::{Choice, Filter, Mark, Rules, Surroundings};
 use crate::calibration::response::Shift;
 use crate::detector::{Conditions, RowPlane};
@@ -19,6 +19,7 @@ const ROWS_PER_MEDIUM: u32 = 16;
 
 #[device]
 pub struct Convoy {
+    manner: Manner,
     filters: Columns<Filter>,
     planes: Columns<RowPlane>,
     fields: Columns<LocalField>,
@@ -40,15 +41,16 @@ fn medium(state: &TrackState, course: &Course, conditions: &Conditions) -> Mediu
 #[device]
 impl Convoy {
     /// With the same walk in every lane, so that an idle one has sound numbers to work on.
-    pub fn new(start: &Start, grids: &Grids, conditions: &Conditions) -> Convoy {
+    pub fn new(start: &Start, manner: Manner, grids: &Grids, conditions: &Conditions) -> Convoy {
         let (found, row) = (Match::none(start.position.sector), start.position.row);
         Convoy {
+            manner,
             filters: Columns::splat(Filter::new(&start.position)),
             planes: Columns::splat(grids.planes[row as usize]),
             fields: Columns::splat(LocalField::uniform(conditions.bend)),
             media: Columns::splat(medium(
                 &start.position.state,
-                &Course::new(start, grids, conditions),
+                &Course::new(start, manner, grids, conditions),
                 conditions,
             )),
             widenings: Columns::splat(Widening { scale: 1.0, crowding: 0.0 }),
@@ -59,7 +61,7 @@ impl Convoy {
     }
 
     pub fn begin(&mut self, lane: usize, start: &Start, grids: &Grids, conditions: &Conditions) -> Course {
-        let course = Course::new(start, grids, conditions);
+        let course = Course::new(start, self.manner, grids, conditions);
         self.filters.set(lane, Filter::new(&start.position));
         self.media.set(lane, medium(&start.position.state, &course, conditions));
         course
@@ -87,7 +89,7 @@ impl Convoy {
         course.skip_row();
         let plane = grids.planes[course.row as usize];
         self.planes.set(lane, plane);
-        if course.route.searches {
+        if self.manner.searches {
             let row = grids.row(course.sector, course.row as usize);
             self.rows.set(lane, row);
             let Filter { state, arrival, .. } = self.filters.get(lane);
@@ -104,7 +106,8 @@ impl Convoy {
         if course.steps.is_multiple_of(ROWS_PER_WIDENING) {
             self.widenings.set(lane, grids.widening(&course.position(self.filters.get(lane).state)));
         }
-        if course.route.is_seed & (course.steps % ROWS_PER_MEDIUM == ROWS_PER_MEDIUM / 4) {
+        if self.manner.is_seed & course.is_outward() & (course.steps % ROWS_PER_MEDIUM == ROWS_PER_MEDIUM / 4)
+        {
             self.media.set(lane, medium(&self.filters.get(lane).state, course, conditions));
         }
         course.steps += 1;
@@ -193,10 +196,10 @@ impl Convoy {
         let (state, shift) = (self.filters.get(lane).state, self.look_up_shift(lane, course, grids));
         let mut goes_on = true;
         if (state.y + shift.y).abs() > (state.x + shift.x) * grids.shape.tan_half {
-            goes_on = if course.route.leaves_sector {
-                self.enter_neighbour(lane, course, grids, conditions)
-            } else {
+            goes_on = if self.manner.is_seed {
                 !course.is_optional(course.row)
+            } else {
+                self.enter_neighbour(lane, course, grids, conditions)
             };
         }
         if grids.shape.is_curved {

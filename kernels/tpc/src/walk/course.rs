@@ -7,18 +7,34 @@ use crate::hits::Grids;
 use crate::model::{Hypothesis, TrackState};
 use crate::position::Position;
 
+/// What all walks of a kernel have in common. It is a constant, so a kernel has no code for the others.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// Whether a walk looks for hits, and ends where its score was highest. Otherwise it has them already.
+    pub searches: bool,
+    /// Whether it grows from a seed. It then ends at its sector's boundary, and on the way out its momentum is still being found.
+    pub is_seed: bool,
+}
+
+#[device]
+impl Manner {
+    pub const SEED: Manner = Manner { searches: true, is_seed: true };
+    pub const SEARCH: Manner = Manner { searches: true, is_seed: false };
+    pub const FIT: Manner = Manner { searches: false, is_seed: false };
+
+    /// Whether a walk goes on through rows that may be dead. A seed does not, as most that find no hits are false.
+    pub fn bridges(self) -> bool {
+        self.searches & !self.is_seed
+    }
+}
+
 /// Where a walk may go.
 #[derive(Clone, Copy, Data)]
 pub struct Route {
     pub outward: bool,
-    /// Whether it looks for hits, and ends where its score was highest. Otherwise it has them already.
-    pub searches: bool,
-    /// Whether it enters neighbouring sectors, or ends at the boundary.
-    pub leaves_sector: bool,
     /// Whether it leaves out the row of its start, whose hit the track already includes.
     pub skips_start: bool,
-    /// Whether the track's momentum is still being found, so that the gas's effect must be reviewed on the way.
-    pub is_seed: bool,
     /// It is not given up for want of hits before this row.
     pub at_least_to_row: u32,
     pub max_missed_rows: u32,
@@ -33,10 +49,7 @@ impl Route {
     pub fn search(outward: bool, at_least_to_row: u32, conditions: &Conditions) -> Route {
         Route {
             outward,
-            searches: true,
-            leaves_sector: true,
             skips_start: false,
-            is_seed: false,
             at_least_to_row,
             max_missed_rows: conditions.following.max_missed_rows,
             scattering: conditions.material.search_scattering_factor,
@@ -44,19 +57,9 @@ impl Route {
         }
     }
 
-    /// Whether it goes on through rows that may be dead. A seed does not, as most that find no hits are false.
-    pub fn bridges(&self) -> bool {
-        self.searches & self.leaves_sector
-    }
-
     /// Inward through hits that are known, as far as `first_row`.
     pub fn fit(first_row: u32, conditions: &Conditions) -> Route {
-        Route {
-            searches: false,
-            max_missed_rows: 0,
-            scattering: 1.0,
-            ..Route::search(false, first_row, conditions)
-        }
+        Route { max_missed_rows: 0, scattering: 1.0, ..Route::search(false, first_row, conditions) }
     }
 }
 
@@ -76,6 +79,8 @@ pub struct Course {
     /// The current row, and the next.
     pub row: u32,
     pub next_row: u32,
+    /// From one row to the next: 1 or −1.
+    way: i32,
     /// The rows that it has moved to.
     pub steps: u32,
     /// The rows since its last hit that may have recorded nothing. They do not count toward giving it up.
@@ -92,14 +97,20 @@ pub struct Course {
 
 #[device]
 impl Course {
-    pub fn new(&Start { position, route }: &Start, grids: &Grids, conditions: &Conditions) -> Course {
+    pub fn new(
+        &Start { position, route }: &Start,
+        manner: Manner,
+        grids: &Grids,
+        conditions: &Conditions,
+    ) -> Course {
         let Position { sector, row, delay, is_timed, .. } = position;
-        let has_jumps = route.leaves_sector && grids.has_jumps(sector);
+        let has_jumps = !manner.is_seed && grids.has_jumps(sector);
         let mut course = Course {
             route,
             sector,
             row,
             next_row: row,
+            way: if route.outward { 1 } else { -1 },
             steps: 0,
             silent_rows: 0,
             delay,
@@ -117,13 +128,16 @@ impl Course {
 
     /// Leaves out the next row. The one inside row 0 wraps round, and is past the last.
     pub fn skip_row(&mut self) {
-        self.next_row += if self.route.outward { 1 } else { u32::MAX };
+        self.next_row += self.way as u32;
+    }
+
+    pub fn is_outward(&self) -> bool {
+        self.way > 0
     }
 
     /// Whether it may be given up in this row.
     pub fn is_optional(&self, row: u32) -> bool {
-        let beyond = row as i32 - self.route.at_least_to_row as i32;
-        if self.route.outward { beyond > 0 } else { beyond < 0 }
+        (row as i32 - self.route.at_least_to_row as i32) * self.way > 0
     }
 
     /// A track in the current sector and row.

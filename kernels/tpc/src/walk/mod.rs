@@ -1,21 +1,24 @@
 //! Following tracks from row to row with a Kalman filter.
 //!
-//! Every kernel that follows tracks gives [`follow`] three things: how a walk starts, how it chooses the hit of a row,
+//! Every kernel that follows tracks tells [`follow`] how a walk starts, what it loads for a row, how it chooses the hit there,
 //! and what happens at its end. A thread has a walk under way in each of its lanes, so one on a GPU and eight on the
 //! CPU, where their arithmetic is vector code. No walk sees another, so the results do not depend on that.
 
 mod convoy;
 mod course;
 mod filter;
+mod schedule;
+mod trail;
 
-use isokern::Stride;
 use isokern::prelude::*;
 
 use self::convoy::Convoy;
 use self::course::Course;
-pub use self::course::{Route, Start};
+pub use self::course::{Manner, Route, Start};
 pub use self::filter::Tally;
 use self::filter::{Choice, Rules};
+pub use self::schedule::{Schedule, ScheduleArgs, key_for};
+pub use self::trail::Trail;
 use crate::detector::{Conditions, Shape};
 use crate::hits::{Grids, Hit};
 use crate::model::TrackState;
@@ -57,7 +60,7 @@ pub struct Step<'a> {
 fn end_of(convoy: &Convoy, lane: usize, course: &Course) -> End {
     let best = convoy.best(lane);
     let position = Position { sector: best.sector, row: best.row, ..course.position(best.state) };
-    End { position, tally: best.tally, steps: course.steps, is_outward: course.route.outward }
+    End { position, tally: best.tally, steps: course.steps, is_outward: course.is_outward() }
 }
 
 #[device]
@@ -67,7 +70,7 @@ impl Step<'_> {
     }
 
     pub fn is_outward(&self) -> bool {
-        self.course.route.outward
+        self.course.is_outward()
     }
 
     /// The `allowed` hit that fits best, on the track's side of the central electrode or, failing that and near
@@ -144,21 +147,25 @@ struct Walker<Own> {
 
 /// Walks for each of a thread's items.
 ///
-/// `start` may pass an item over. `choose` gives the hit of a row, or none. `finish` may start a further walk for the item.
+/// `start` may pass an item over. `fetch` is told the row that a walk is about to move to, so that what it loads has come
+/// by then. `choose` gives the hit of that row, or none. `finish` may start a further walk for the item.
 #[device]
+#[allow(clippy::too_many_arguments)]
 pub fn follow<Own: Data>(
-    mut items: Stride,
+    mut items: impl Iterator<Item = usize>,
+    manner: Manner,
     grids: &Grids,
     conditions: &Conditions,
     start: impl Fn(usize) -> Option<(Own, Start)>,
+    fetch: impl Fn(&mut Own, usize),
     choose: impl Fn(&mut Own, &mut Step) -> Match,
     finish: impl Fn(&mut Own, &End) -> Option<Start>,
 ) {
     let Some((own, first)) = next_item(&mut items, &start) else { return };
-    let (mut convoy, rules) = (Convoy::new(&first, grids, conditions), Rules::new(conditions));
+    let (mut convoy, rules) = (Convoy::new(&first, manner, grids, conditions), Rules::new(conditions));
     let mut walkers = Lanes::splat(Walker {
         own,
-        course: Course::new(&first, grids, conditions),
+        course: Course::new(&first, manner, grids, conditions),
         window: (0, 0),
         has_item: false,
     });
@@ -180,7 +187,7 @@ pub fn follow<Own: Data>(
         let mut is_busy = false;
         for lane in 0..lanes() {
             let Walker { own, course, has_item, .. } = walkers.get_mut(lane);
-            while *has_item && !convoy.goes_on(lane, course, grids) {
+            while is_at_work(*has_item) && !convoy.goes_on(lane, course, grids) {
                 let mut next = finish(own, &end_of(&convoy, lane, course));
                 if next.is_none()
                     && let Some((item, first)) = next_item(&mut items, &start)
@@ -193,8 +200,9 @@ pub fn follow<Own: Data>(
                     None => *has_item = false,
                 }
             }
-            if *has_item {
+            if is_at_work(*has_item) {
                 convoy.prepare(lane, course, grids, conditions);
+                fetch(own, course.row as usize);
                 is_busy = true;
             }
         }
@@ -205,8 +213,8 @@ pub fn follow<Own: Data>(
         // This loop has no branch that is hard to foresee, so on a CPU the lanes' waits for memory overlap.
         for lane in 0..lanes() {
             let Walker { course, window, has_item, .. } = walkers.get_mut(lane);
-            course.is_over = !(*has_item && convoy.arrive(lane, course, grids, conditions));
-            if !course.is_over & course.route.searches {
+            course.is_over = !(is_at_work(*has_item) && convoy.arrive(lane, course, grids, conditions));
+            if !course.is_over & manner.searches {
                 *window = convoy.window(lane, course, grids, conditions.following.max_chi2);
                 prefetch(grids.hits, window.0 as usize);
                 prefetch(grids.hits, window.0 as usize + 3);
@@ -225,20 +233,26 @@ pub fn follow<Own: Data>(
                         convoy.jump(lane, grids.jump_between(course.sector, found.sector));
                     }
                     (course.sector, course.silent_rows) = (found.sector, 0);
-                } else if course.route.bridges() {
+                } else if manner.bridges() {
                     course.silent_rows += convoy.meets_silence(lane, course, grids) as u32;
                 }
             }
-            let (row, trims) = (course.row, course.route.searches as u32);
+            let (row, trims) = (course.row, manner.searches as u32);
             convoy.choose(lane, Choice { found, row, is_expected: is_expected as u32, trims });
         }
         convoy.record(&rules);
     }
 }
 
+/// A thread of one lane ends with its last item. Saying so spares a GPU four branches at each row.
+#[device]
+fn is_at_work(has_item: bool) -> bool {
+    lanes() == 1 || has_item
+}
+
 #[device]
 #[allow(clippy::while_let_on_iterator)]
-fn next_item<T>(items: &mut Stride, start: &impl Fn(usize) -> Option<T>) -> Option<T> {
+fn next_item<T>(items: &mut impl Iterator<Item = usize>, start: &impl Fn(usize) -> Option<T>) -> Option<T> {
     while let Some(item) = items.next() {
         if let Some(started) = start(item) {
             return Some(started);
