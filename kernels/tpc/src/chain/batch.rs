@@ -3,20 +3,17 @@
 use std::ops::Range;
 
 use isokern::prelude::*;
-use isokern_chain::{Lane, Pooled, Result};
+use isokern_chain::{Lane, Result};
 
 use super::Tracker;
 use crate::detector::Conditions;
 use crate::frame::Piece;
-use crate::input::{MAX_CLUSTERS, NO_CHARGE, check_count};
+use crate::input::{Column, MAX_CLUSTERS, NO_CHARGE, check_count};
 use crate::looper::Slabs;
 use crate::merger::list::MAX_SECTORS;
 use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
 use crate::{Clusters, Geometry};
-
-/// Events with fewer clusters than this are gathered on the host, which is quicker than queuing a copy for each.
-const FEW_CLUSTERS: usize = 1 << 12;
 
 pub struct Batch<'a> {
     /// There is at least one. A piece of a frame is alone.
@@ -138,47 +135,48 @@ impl<'a> Batch<'a> {
         lane: &Lane,
         sectors: &Range<usize>,
         mut to: ViewMut<T>,
-        column: fn(&Clusters) -> Option<&Pooled<T>>,
+        column: fn(&Clusters) -> Option<&Column<T>>,
         missing: T,
     ) -> Result<()> {
-        let parts = self.parts(sectors.clone()).map(|(event, rows)| {
-            let own = event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize;
-            (event, rows, column(event.clusters), own)
-        });
-        let len = self.clusters(sectors).len();
-        if self.events() > 1 && self.event_starts[self.events()] < self.events() * FEW_CLUSTERS {
-            let read = |(_, _, from, own): (_, _, Option<&'a Pooled<T>>, _)| {
-                Ok((from.map(|from| from.read()).transpose()?, own))
-            };
-            let parts = parts.map(read).collect::<Result<Vec<(_, Range<usize>)>>>()?;
-            return lane.send(to.slice_mut(..len)?, |mut values| {
-                for (from, own) in parts {
-                    let values = values.split_off_mut(..own.len()).expect("it has their length");
-                    match from {
-                        Some(from) => values.copy_from_slice(&from[own]),
-                        None => values.fill(missing),
-                    }
-                }
-            });
+        if let Some(piece) = self.cut_piece() {
+            // The lane would keep what it stages until the whole frame is done.
+            let mut values = Vec::with_capacity(self.clusters(sectors).len());
+            let from = column(piece.clusters).expect("a piece is alone in its batch");
+            from.with(|from| {
+                piece.runs(self.rows(sectors)).for_each(|run| values.extend_from_slice(&from[run]))
+            })?;
+            Stream::upload(lane, &values, to.slice_mut(..values.len())?)?;
+            return Ok(());
         }
+        let parts = Vec::from_iter(self.parts(sectors.clone()).map(|(event, rows)| {
+            (
+                column(event.clusters),
+                event.row_starts[rows.start] as usize..event.row_starts[rows.end] as usize,
+            )
+        }));
+        let is_pinned = |(from, _): &(Option<&Column<T>>, _)| matches!(from, Some(Column::Pinned(_)));
         let mut filled = 0;
-        for (event, rows, from, own) in parts {
-            let to = to.view_mut().slice_mut(filled..filled + own.len())?;
-            filled += own.len();
-            let Some(from) = from else {
-                lane.send(to, |values| values.fill(missing))?;
-                continue;
-            };
-            if event.is_whole() {
-                lane.copy(from.slice(own)?, to)?;
-            } else {
-                // The lane would keep what it stages until the whole frame is done.
-                let from = from.read()?;
-                let mut values = Vec::with_capacity(own.len());
-                event.runs(rows).for_each(|run| values.extend_from_slice(&from[run]));
-                Stream::upload(lane, &values, to)?;
+        for group in parts.chunk_by(|a, b| !is_pinned(a) && !is_pinned(b)) {
+            let len: usize = group.iter().map(|(_, own)| own.len()).sum();
+            let to = to.view_mut().slice_mut(filled..filled + len)?;
+            filled += len;
+            match group {
+                [(Some(Column::Pinned(from)), own)] => _ = lane.copy(from.slice(own.clone())?, to)?,
+                _ => lane.send(to, |values| gather(group, values, missing))?,
             }
         }
         Ok(())
+    }
+}
+
+/// Puts parts of columns that are not pinned one after another.
+fn gather<T: Data>(parts: &[(Option<&Column<T>>, Range<usize>)], mut values: &mut [T], missing: T) {
+    for (from, own) in parts {
+        let values = values.split_off_mut(..own.len()).expect("it has their length");
+        match from {
+            Some(Column::Plain(from)) => values.copy_from_slice(&from[own.clone()]),
+            Some(Column::Pinned(_)) => unreachable!("a device copies those itself"),
+            None => values.fill(missing),
+        }
     }
 }

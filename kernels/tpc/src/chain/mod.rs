@@ -235,8 +235,7 @@ impl Chain for Tracker {
                 outputs.push(self.run(run, alone).await?);
                 continue;
             }
-            let pieces =
-                group.iter().map(|event| self.check_geometry(event).and_then(|()| Piece::whole(event)));
+            let pieces = group.iter().map(|event| self.check_geometry(event).map(|()| Piece::whole(event)));
             let pieces = pieces.collect::<crate::Result<Vec<_>>>()?;
             outputs.extend(self.reconstruct(run, &pieces).await?.into_iter().map(|output| output.tracks));
         }

@@ -6,6 +6,7 @@ use isokern_chain::Result;
 use super::Found;
 use crate::fit::output::Fitted;
 use crate::frame::{Piece, Rank};
+use crate::sector::grid::RawCluster;
 
 /// `hit_ids` are those of all the piece's hits.
 pub fn of_tracks(
@@ -27,9 +28,8 @@ pub fn of_tracks(
             .push(stream.download(found.seeds.slice(part.tracklets.start..part.tracklets.start + used)?)?);
     }
 
-    let positions = piece.clusters.positions.read()?;
     let rows_per_sector = piece.clusters.geometry().rows().len();
-    let rank = |track: &Fitted| {
+    let rank = |track: &Fitted, positions: &[RawCluster]| {
         let tracklet = track.tracklet as usize;
         let lane = found.parts.partition_point(|part| part.tracklets.end <= tracklet);
         let part = &found.parts[lane];
@@ -41,9 +41,9 @@ pub fn of_tracks(
             key: keys[tracklet],
             round: counts[part.totals.clone()][1..].partition_point(|&total| total as usize <= place),
             row,
-            bin: piece.bin_in_frame(&positions, row, hit_id),
+            bin: piece.bin_in_frame(positions, row, hit_id),
             hit_id,
         }
     };
-    Ok(tracks.iter().map(rank).collect())
+    Ok(piece.clusters.positions.with(|all| tracks.iter().map(|track| rank(track, all)).collect())?)
 }

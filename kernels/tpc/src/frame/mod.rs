@@ -66,30 +66,35 @@ impl<'a> Piece<'a> {
         grid.bin(cluster.z)
     }
 
-    pub fn whole(clusters: &'a Clusters) -> Result<Self> {
+    pub fn whole(clusters: &'a Clusters) -> Self {
         let span_us = if clusters.start_us.is_some() {
-            [0.0, Rows::new(clusters, &clusters.positions.read()?).end_us()]
+            [0.0, clusters.length_us]
         } else {
             // A triggered event's clusters lie within two drift lengths of the electrode.
             [-1.0, 3.0].map(|drifts| drifts * Shape::new(clusters.geometry()).drift_us())
         };
-        Ok(Self {
+        Self {
             clusters,
             firsts: None,
             row_starts: Cow::Borrowed(&clusters.row_starts),
             span_us,
             reports_us: f32::MIN..f32::MAX,
-        })
+        }
     }
 
     /// Pieces of at most `most` clusters, unless even the shortest has more.
     pub fn cut(clusters: &'a Clusters, most: usize, seam_us: f32) -> Result<Vec<Self>> {
-        let whole = Self::whole(clusters)?;
         if clusters.start_us.is_none() || clusters.len() <= most {
-            return Ok(vec![whole]);
+            return Ok(vec![Self::whole(clusters)]);
         }
-        let (positions, end_us) = (clusters.positions.read()?, whole.span_us[1]);
-        let rows = Rows::new(clusters, &positions);
+        let clusters = clusters.by_time()?;
+        Ok(clusters
+            .positions
+            .with(|all| Self::cut_rows(clusters, &Rows::new(clusters, all), most, seam_us))?)
+    }
+
+    fn cut_rows(clusters: &'a Clusters, rows: &Rows, most: usize, seam_us: f32) -> Vec<Self> {
+        let end_us = clusters.length_us;
         let after = rows.shape.drift_us() + 2.0 * seam_us;
         let (mut pieces, mut start) = (Vec::new(), 0.0);
         loop {
@@ -120,7 +125,7 @@ impl<'a> Piece<'a> {
                 reports_us: start - seam_us..if is_last { f32::MAX } else { end + seam_us },
             });
             if is_last {
-                return Ok(pieces);
+                return pieces;
             }
             start = end;
         }
@@ -144,13 +149,6 @@ impl<'a> Rows<'a> {
             )
         };
         Self { shape, all: (0..).zip(clusters.row_starts.windows(2)).map(row).collect() }
-    }
-
-    fn end_us(&self) -> f32 {
-        self.all
-            .iter()
-            .filter_map(|(sector, _, own)| own.last().map(|last| self.shape.arrival(*sector, last.z)))
-            .fold(0.0, f32::max)
     }
 
     /// In each row, the first cluster that does not come before a time.

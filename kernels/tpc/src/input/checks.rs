@@ -1,11 +1,21 @@
 //! Finds the first cluster of an event that the tracker cannot take.
 
+use isokern::prelude::prefetch;
 use rayon::prelude::*;
 
 use crate::{Cluster, ClusterFault, Geometry};
 
 /// Within a frame in which electrons drift this far, in cm, an `f32` holds a position to 80 µm.
 const MAX_FRAME_CM: f64 = 64_500.0;
+
+/// A processor's own look ahead starts afresh at each page, which holds only 85 clusters.
+pub fn with_prefetch(clusters: &[Cluster]) -> impl Iterator<Item = &Cluster> {
+    const AHEAD: usize = 48;
+    (AHEAD..).zip(clusters).map(|(ahead, cluster)| {
+        prefetch(clusters, ahead);
+        cluster
+    })
+}
 
 /// What one pass over some clusters shows.
 #[derive(Clone, Copy)]
@@ -33,7 +43,7 @@ impl Survey {
     pub fn of(clusters: &[Cluster], geometry: &Geometry) -> Self {
         let (mut is_sound, mut has_charges, mut ids_ascend) = (true, false, true);
         let (mut timed, mut earliest, mut latest, mut last_id) = (0, f64::INFINITY, f64::NEG_INFINITY, -1);
-        for cluster in clusters {
+        for cluster in with_prefetch(clusters) {
             is_sound &= cluster.check(geometry).is_ok();
             has_charges |= cluster.charge.is_some();
             ids_ascend &= std::mem::replace(&mut last_id, cluster.hit_id.into()) < i64::from(cluster.hit_id);
@@ -73,8 +83,8 @@ impl Survey {
         self.is_sound
     }
 
-    pub fn start_us(&self) -> Option<f64> {
-        self.times_us.map(|[start, _]| start)
+    pub fn times_us(&self) -> Option<[f64; 2]> {
+        self.times_us
     }
 
     /// Of the clusters that it is of: the first faulty one, or failing that the first that repeats a `hit_id`.

@@ -4,9 +4,10 @@ use isokern::Device;
 use isokern_chain::PinnedPool;
 use rayon::prelude::*;
 
-use super::checks::Survey;
+use super::checks::{Survey, with_prefetch};
 use super::room::Room;
-use super::{Clusters, MAX_CLUSTERS, NO_CHARGE, check_count};
+use super::{Clusters, Column, MAX_CLUSTERS, NO_CHARGE, check_count};
+use crate::detector::{Sector, Shape};
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, Error, Geometry, Result};
 
@@ -39,24 +40,40 @@ impl Grouper {
         for row in 0..row_count(geometry) {
             row_starts[row + 1] = row_starts[row] + pieces.iter().map(|piece| piece.counts[row]).sum::<u32>();
         }
-        let start_us = survey.start_us();
-        let mut positions = self.positions.take(device, count)?;
-        let mut charges = survey.has_charges.then(|| self.charges.take(device, count)).transpose()?;
-        {
-            let mut charges = charges.as_mut().map(|charges| charges.write()).transpose()?;
-            let mut all = Room {
-                positions: &mut positions.write()?,
-                charges: charges.as_deref_mut().unwrap_or_default(),
+        let times_us = survey.times_us();
+        let start_us = times_us.map(|[start, _]| start);
+        let mut positions = Column::new(&self.positions, device, count)?;
+        let mut charges =
+            survey.has_charges.then(|| Column::new(&self.charges, device, count)).transpose()?;
+        positions.with_mut(|positions| {
+            let fill = |charges: &mut [f32]| {
+                scatter(&pieces, &row_starts, Room { positions, charges }, geometry, start_us);
             };
-            let counts = Vec::from_iter(pieces.iter().map(|piece| &piece.counts[..]));
-            let shares = all.share_out(&counts).into_par_iter().zip(&pieces);
-            shares.for_each(|(rooms, piece)| piece.scatter(rooms, geometry, start_us));
-            if start_us.is_some() {
-                all.sort_rows(&row_starts, geometry);
-            }
-        }
-        Ok(Clusters { geometry: geometry.clone(), positions, charges, row_starts, start_us })
+            charges.as_mut().unwrap_or(&mut Column::Plain(Vec::new())).with_mut(fill)
+        })??;
+        let length_us = times_us.map_or(0.0, |[start, end]| {
+            let shape = Shape::new(geometry);
+            shape.arrival(Sector::new(0, shape.slices), height_at(end - start, geometry)).max(0.0)
+        });
+        let (geometry, by_time) = (geometry.clone(), Default::default());
+        Ok(Clusters { geometry, positions, charges, row_starts, start_us, length_us, by_time })
     }
+}
+
+/// Takes each piece's clusters to their rows.
+fn scatter(pieces: &[Piece], row_starts: &[u32], mut all: Room, geometry: &Geometry, start_us: Option<f64>) {
+    if let [piece] = pieces {
+        // For a small event, sharing out the rows would take longer than the clusters do.
+        let mut places = row_starts.to_vec();
+        return piece.scatter(geometry, start_us, |row, position, charge| {
+            all.set(places[row] as usize, position, charge);
+            places[row] += 1;
+        });
+    }
+    let counts = Vec::from_iter(pieces.iter().map(|piece| &piece.counts[..]));
+    all.share_out(&counts).into_par_iter().zip(pieces).for_each(|(mut rooms, piece)| {
+        piece.scatter(geometry, start_us, |row, position, charge| rooms[row].put(position, charge));
+    });
 }
 
 fn row_count(geometry: &Geometry) -> usize {
@@ -104,14 +121,18 @@ impl<'a> Piece<'a> {
         Self { runs, survey, counts }
     }
 
-    /// `rooms` has one for each row.
-    fn scatter(&self, mut rooms: Vec<Room>, geometry: &Geometry, start_us: Option<f64>) {
+    /// Gives `put` each cluster's row, position and charge.
+    fn scatter(
+        &self,
+        geometry: &Geometry,
+        start_us: Option<f64>,
+        mut put: impl FnMut(usize, RawCluster, f32),
+    ) {
         for run in &self.runs {
-            for cluster @ &Cluster { x, y, z, hit_id, sector, time, charge, .. } in *run {
+            for cluster @ &Cluster { x, y, z, hit_id, sector, time, charge, .. } in with_prefetch(run) {
                 let delay_us = time.zip(start_us).map(|(time, start)| time - start);
                 let z = delay_us.map_or(z, |delay_us| geometry.side(sector) * height_at(delay_us, geometry));
-                rooms[row_of(cluster, geometry)]
-                    .put(RawCluster { x, y, z, hit_id }, charge.unwrap_or(NO_CHARGE));
+                put(row_of(cluster, geometry), RawCluster { x, y, z, hit_id }, charge.unwrap_or(NO_CHARGE));
             }
         }
     }

@@ -1,12 +1,16 @@
 //! Clusters made ready for the device.
 
+mod by_time;
 mod checks;
+mod column;
 mod grouper;
 mod room;
 
-use isokern::Device;
-use isokern_chain::Pooled;
+use std::sync::OnceLock;
 
+use isokern::Device;
+
+pub(crate) use self::column::Column;
 pub use self::grouper::Grouper;
 use crate::sector::grid::RawCluster;
 use crate::{Cluster, Error, Geometry, Result};
@@ -21,17 +25,21 @@ pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Res
 /// In place of a cluster's charge, in an event where others have one.
 pub(crate) const NO_CHARGE: f32 = -1.0;
 
-/// The checked clusters of an event or a time frame, grouped by sector and row in page-locked host memory.
+/// The checked clusters of an event or a time frame, grouped by sector and row in host memory, which is page-locked
+/// unless they are few.
 pub struct Clusters {
     geometry: Geometry,
-    /// In a frame, z is what it would be if the collision had come at `start_us`, and each row is in order of time.
-    pub(crate) positions: Pooled<RawCluster>,
+    /// In a frame, z is what it would be if the collision had come at `start_us`.
+    pub(crate) positions: Column<RawCluster>,
     /// `None` if no cluster has one.
-    pub(crate) charges: Option<Pooled<f32>>,
+    pub(crate) charges: Option<Column<f32>>,
     /// The first cluster of each row of each sector, and then their number.
     pub(crate) row_starts: Vec<u32>,
     /// For a frame, the time of its first cluster.
     pub(crate) start_us: Option<f64>,
+    /// For a frame, the time from there to its last cluster.
+    pub(crate) length_us: f32,
+    by_time: OnceLock<Box<Self>>,
 }
 
 impl Clusters {
