@@ -20,6 +20,9 @@ use crate::sector::renumber::{Offsets, Renumber};
 use crate::sector::selector::{BID, KEEP, TrackletSelector};
 use crate::sector::start_hits::{StartHitsFinder, StartHitsSorter};
 
+/// Rows are short if they have fewer hits than this on average.
+const SHORT_ROW_HITS: usize = 16;
+
 pub fn kernels() -> Vec<Entry> {
     vec![
         entry!(BuildRowGrids),
@@ -72,6 +75,12 @@ impl Part {
         })
     }
 
+    /// That of a kernel which gives each row to a block. Short rows get a warp, so that more are under way at once.
+    fn row_grid(&self, lane: &Lane) -> Grid {
+        let are_short = self.hits.len() < SHORT_ROW_HITS * self.rows.len();
+        if are_short { Grid::auto().with_block(lane.device().info().warp_size) } else { Grid::auto() }
+    }
+
     fn paths(&self) -> Range<usize> {
         self.tracklets.start * MAX_ROWS..self.tracklets.end * MAX_ROWS
     }
@@ -120,7 +129,7 @@ impl Tracker {
             launch!(
                 lane,
                 BuildRowGrids,
-                Grid::auto(),
+                part.row_grid(lane),
                 (
                     self.sector_range(group),
                     part.sectors.start as u32,
@@ -166,10 +175,10 @@ impl<'a> Sectors<'a, '_> {
         let Self { lane, found, part, .. } = self;
         let (mut down, mut up) = (lane.scratch(part.hits.len())?, lane.scratch(part.hits.len())?);
         let grids = part.grids(&found.hits, &self.chamber)?;
-        launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, &mut down, &mut up))?;
+        launch!(lane, NeighboursFinder, part.row_grid(lane), (round, grids, &mut down, &mut up))?;
         self.dump("links", round, "down", down.view())?;
         self.dump("links", round, "up", up.view())?;
-        launch!(lane, NeighboursCleaner, Grid::auto(), (round, grids, &down, &up))?;
+        launch!(lane, NeighboursCleaner, part.row_grid(lane), (round, grids, &down, &up))?;
         self.dump("cleaned_links", round, "down", down.view())?;
         self.dump("cleaned_links", round, "up", up.view())?;
         Ok(Links { down, up })
@@ -181,7 +190,12 @@ impl<'a> Sectors<'a, '_> {
         let (mut counts, mut ends) = (lane.scratch(round.rows())?, lane.scratch(round.rows())?);
         let (grids, totals) =
             (part.grids(&self.found.hits, &self.chamber)?, self.found.counts.slice_mut(part.totals.clone())?);
-        launch!(lane, StartHitsFinder, Grid::auto(), (round, grids, down, up, &mut lists, &mut counts))?;
+        launch!(
+            lane,
+            StartHitsFinder,
+            part.row_grid(lane),
+            (round, grids, down, up, &mut lists, &mut counts)
+        )?;
         lane.state::<Scratch>().on(lane).inclusive_scan(Sum, &counts, &mut ends)?;
         let seeds = self.found.seeds.slice_mut(part.tracklets.clone())?;
         launch!(lane, StartHitsSorter, Grid::auto(), (round, grids, &lists, &ends, seeds, totals))?;

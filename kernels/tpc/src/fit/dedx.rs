@@ -15,6 +15,9 @@ use crate::tracklet::by_row;
 
 /// The key of a row without a sample.
 const NO_SAMPLE: i32 = i32::MAX;
+/// Keys are compared in groups of this many, in a loop that is unrolled.
+const GROUP: usize = 32;
+const _: () = assert!(MAX_ROWS.is_multiple_of(GROUP));
 
 #[derive(Shared)]
 pub struct Samples {
@@ -70,7 +73,8 @@ fn truncated_mean(
     sample: impl Fn(usize) -> f32,
 ) -> f32 {
     let (keys, ranked, mut count) = (&t.shared().keys, &t.shared().ranked, 0u32);
-    for place in t.block_stride(MAX_ROWS) {
+    let groups = len.div_ceil(GROUP);
+    for place in t.block_stride(groups * GROUP) {
         let value = if place < len { sample(place) } else { -1.0 };
         keys[place].set(if value >= 0.0 {
             (value.abs().to_bits() & !0xff | place as u32) as i32
@@ -82,9 +86,10 @@ fn truncated_mean(
     let count = t.block_reduce(count, |a, b| a + b) as usize;
     for place in t.block_stride(len) {
         let (own, mut rank) = (keys[place].get(), 0u32);
-        #[allow(clippy::needless_range_loop)]
-        for other in 0..MAX_ROWS {
-            rank += (keys[other].get() < own) as u32;
+        for group in 0..groups.min(MAX_ROWS / GROUP) {
+            for other in 0..GROUP {
+                rank += (keys[group * GROUP + other].get() < own) as u32;
+            }
         }
         if own != NO_SAMPLE {
             ranked[rank as usize].set(f32::from_bits(own as u32 & !0xff));
