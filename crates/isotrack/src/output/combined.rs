@@ -143,8 +143,8 @@ impl Combined {
     }
 }
 
-fn repeated<T: Copy>(values: &[T], counts: impl Iterator<Item = usize>) -> Vec<T> {
-    let mut all = Vec::new();
+fn repeated<T: Copy>(values: &[T], counts: impl Iterator<Item = usize> + Clone) -> Vec<T> {
+    let mut all = Vec::with_capacity(counts.clone().sum());
     values.iter().zip(counts).for_each(|(&value, count)| all.resize(all.len() + count, value));
     all
 }

@@ -59,7 +59,7 @@ impl ClusterFile<'_> {
         let has_sectors = self.columns.has_sectors();
         let clusters = self.pieces().flat_map(|piece| &piece.clusters);
         let fault = match self.columns.has_rows() {
-            true if self.runs().par_iter().all(|run| plausibility::are_on_rows(run, self.geometry)) => None,
+            true if Vec::from_iter(self.pieces()).par_iter().all(|it| it.is_on_rows(self.geometry)) => None,
             true => plausibility::with_rows(clusters.clone(), self.geometry, has_sectors),
             false => plausibility::outside_rows(clusters.clone(), self.geometry),
         };

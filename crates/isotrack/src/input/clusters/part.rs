@@ -8,6 +8,7 @@ use isokern_tpc::{Cluster, Geometry};
 
 use super::columns::Columns;
 use super::events::{EventId, Mark, check_legible};
+use super::plausibility::are_on_rows;
 use crate::input::table::{Block, Column, Place, Row};
 
 /// The clusters that an event has in one run of rows.
@@ -21,9 +22,15 @@ pub struct Piece {
     pub doubtful: Vec<u64>,
     /// The clusters whose charge was negative, and has been left out.
     pub negative_charges: usize,
+    /// Those that were seen to lie on their rows while they were still in the cache.
+    on_rows: usize,
 }
 
 impl Piece {
+    pub fn is_on_rows(&self, geometry: &Geometry) -> bool {
+        self.on_rows == self.clusters.len() || are_on_rows(&self.clusters, geometry)
+    }
+
     /// Subtracting a baseline can leave a small signal below zero.
     fn settle_charge(mut cluster: Cluster, negative_charges: &mut usize) -> Cluster {
         *negative_charges += usize::from(cluster.charge.take_if(|charge| *charge < 0.0).is_some());
@@ -99,6 +106,9 @@ impl Part {
             let piece = part.piece();
             let settled = |row| Piece::settle_charge(cluster(row), &mut piece.negative_charges);
             piece.clusters.extend(rows.clone().map(settled));
+            if are_on_rows(&piece.clusters[piece.places.len()..], geometry) {
+                piece.on_rows += rows.len();
+            }
             piece.places.extend(&block.places[rows.clone()]);
             if let Some(fields_kg) = columns.bz_kg.map(|column| block.reals(column)) {
                 rows.clone().for_each(|row| piece.note_field(Some(fields_kg[row]), block.places[row]));

@@ -51,6 +51,16 @@ collect_into_data!(
 );
 
 impl Data {
+    fn reserve(&mut self, rows: usize) {
+        match self {
+            Self::Unsigned(values) => values.reserve(rows),
+            Self::Signed(values) => values.reserve(rows),
+            Self::Single(values) => values.reserve(rows),
+            Self::Double(values) => values.reserve(rows),
+            Self::Text(values) => values.reserve(rows),
+        }
+    }
+
     fn append(&mut self, other: &Self, rows: Range<usize>) {
         match (self, other) {
             (Self::Unsigned(own), Self::Unsigned(other)) => own.extend(&other[rows]),
@@ -78,6 +88,7 @@ impl Table {
     /// The same for many tables, on all threads.
     pub(crate) fn append_all(&mut self, others: &[(&Self, Range<usize>)]) {
         self.columns.par_iter_mut().enumerate().for_each(|(column, (_, own))| {
+            own.reserve(others.iter().map(|(_, rows)| rows.len()).sum());
             others.iter().for_each(|(other, rows)| own.append(&other.columns[column].1, rows.clone()));
         });
     }

@@ -86,13 +86,18 @@ fn put<T: DataType, V: Copy>(
     convert: impl Fn(V) -> Option<T::T>,
 ) -> Result<ColumnCloseResult> {
     let mut column = get_typed_column_writer::<T>(column);
+    let is_optional = column.get_descriptor().max_def_level() > 0;
     let (mut levels, mut present) = (Vec::new(), Vec::new());
     for batch in values.chunks(BATCH_ROWS) {
         levels.clear();
-        levels.extend(batch.iter().map(|&value| i16::from(convert(value).is_some())));
         present.clear();
-        present.extend(batch.iter().filter_map(|&value| convert(value)));
-        column.write_batch(&present, Some(&levels), None)?;
+        if is_optional {
+            levels.extend(batch.iter().map(|&value| i16::from(convert(value).is_some())));
+            present.extend(batch.iter().filter_map(|&value| convert(value)));
+        } else {
+            present.extend(batch.iter().map(|&value| convert(value).unwrap_or_default()));
+        }
+        column.write_batch(&present, is_optional.then_some(&levels), None)?;
     }
     Ok(column.close()?)
 }
