@@ -122,7 +122,7 @@ impl Case {
 }
 
 fn stream_of_frames(gpu: &DeviceInfo, hits: &Path, out: &Path) -> Result<Row> {
-    execute(reconstruct(&selector(gpu), hits, out)?.args(["--repeat", "60", "--pipeline", "3"]))?;
+    execute(reconstruct(&selector(gpu), hits, out)?.args(["--repeat", "200", "--pipeline", "4"]))?;
     let Summary { clusters, events_per_second, .. } = Summary::read(out)?;
     let (clusters, rate) = (clusters as f64, events_per_second.context("the summary has no rate")?);
     let target = Target::Seconds(clusters / STREAM_CLUSTERS_PER_SECOND);

@@ -24,7 +24,8 @@ pub(super) fn reduce<T: Data, O: 'static, C: Combine<T>>(
 ) -> Result<()> {
     require_small::<T>()?;
     let (stream, mut limit, mut input) = (call.stream, call.limit(&mut scratch.absent)?, input);
-    let blocks = input.len().div_ceil(TILE).min(call.most_blocks());
+    // Half as many as fit still use all the bandwidth, and leave less for the second launch.
+    let blocks = input.len().div_ceil(TILE).min(call.most_blocks() / 2);
     if blocks > 1 {
         let mut shares = scratch.values.take::<T>(stream, blocks)?;
         launch!(

@@ -1,6 +1,7 @@
 //! Sorts an event's clusters by sector and row, on all threads.
 
 use isokern::Device;
+use isokern::prelude::prefetch;
 use isokern_chain::PinnedPool;
 use rayon::prelude::*;
 
@@ -15,6 +16,8 @@ use crate::{Cluster, Error, Geometry, Result};
 const MIN_PIECE: usize = 1 << 15;
 /// Each piece has a share of every row, so there are few.
 const PIECES_PER_THREAD: usize = 2;
+/// So many clusters take about as long as a load from the second-level cache.
+const LOOK_AHEAD: usize = 12;
 
 /// Makes [`Clusters`] for event after event, in the memory of those that have been dropped.
 #[derive(Default)]
@@ -65,14 +68,17 @@ fn scatter(pieces: &[Piece], row_starts: &[u32], mut all: Room, geometry: &Geome
     if let [piece] = pieces {
         // For a small event, sharing out the rows would take longer than the clusters do.
         let mut places = row_starts.to_vec();
-        return piece.scatter(geometry, start_us, |row, position, charge| {
+        return piece.scatter(geometry, start_us, |row, _, position, charge| {
             all.set(places[row] as usize, position, charge);
             places[row] += 1;
         });
     }
     let counts = Vec::from_iter(pieces.iter().map(|piece| &piece.counts[..]));
     all.share_out(&counts).into_par_iter().zip(pieces).for_each(|(mut rooms, piece)| {
-        piece.scatter(geometry, start_us, |row, position, charge| rooms[row].put(position, charge));
+        piece.scatter(geometry, start_us, |row, later_row, position, charge| {
+            prefetch(&rooms, later_row);
+            rooms[row].put(position, charge);
+        });
     });
 }
 
@@ -121,18 +127,25 @@ impl<'a> Piece<'a> {
         Self { runs, survey, counts }
     }
 
-    /// Gives `put` each cluster's row, position and charge.
+    /// Gives `put` each cluster's row, that of one a little later, and its position and charge.
     fn scatter(
         &self,
         geometry: &Geometry,
         start_us: Option<f64>,
-        mut put: impl FnMut(usize, RawCluster, f32),
+        mut put: impl FnMut(usize, usize, RawCluster, f32),
     ) {
         for run in &self.runs {
-            for cluster @ &Cluster { x, y, z, hit_id, sector, time, charge, .. } in with_prefetch(run) {
+            for (index, cluster) in with_prefetch(run).enumerate() {
+                let Cluster { x, y, z, hit_id, sector, time, charge, .. } = *cluster;
+                let later_row = row_of(run.get(index + LOOK_AHEAD).unwrap_or(cluster), geometry);
                 let delay_us = time.zip(start_us).map(|(time, start)| time - start);
                 let z = delay_us.map_or(z, |delay_us| geometry.side(sector) * height_at(delay_us, geometry));
-                put(row_of(cluster, geometry), RawCluster { x, y, z, hit_id }, charge.unwrap_or(NO_CHARGE));
+                put(
+                    row_of(cluster, geometry),
+                    later_row,
+                    RawCluster { x, y, z, hit_id },
+                    charge.unwrap_or(NO_CHARGE),
+                );
             }
         }
     }

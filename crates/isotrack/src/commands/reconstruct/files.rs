@@ -10,8 +10,9 @@ use super::plan::Plan;
 use crate::input::pipes::is_pipe;
 use crate::input::{ClusterFile, Origin, check_room};
 
-/// The files that are read at once have at most this size on the disk.
-const MAX_BYTES: usize = 1 << 30;
+/// The files that are read at once have at most this size on the disk, unless there is only one. More would all end together,
+/// and leave threads idle in between.
+const MAX_BYTES: usize = 1 << 29;
 const FILES_PER_THREAD: usize = 4;
 /// Nor is one read early unless there is memory for this many times their size.
 const EXPANSION: usize = 32;
@@ -62,7 +63,8 @@ impl<'s, 'a> Files<'s, 'a> {
     }
 
     fn has_room_for(&self, bytes: usize) -> bool {
-        self.reading.has_room_for(bytes) && check_room(EXPANSION * (self.reading.weight() + bytes)).is_ok()
+        self.reading.has_room_for(bytes.min(MAX_BYTES))
+            && check_room(EXPANSION * (self.reading.weight() + bytes)).is_ok()
     }
 
     /// `None` for a pipe, which may be of any size and may keep its reader waiting.
