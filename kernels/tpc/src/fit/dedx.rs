@@ -15,8 +15,8 @@ use crate::tracklet::by_row;
 
 /// The key of a row without a sample.
 const NO_SAMPLE: i32 = i32::MAX;
-/// Keys are compared in groups of this many, in a loop that is unrolled.
-const GROUP: usize = 32;
+/// Keys are compared in whole groups of this many, which suits vector code.
+const GROUP: usize = 16;
 const _: () = assert!(MAX_ROWS.is_multiple_of(GROUP));
 
 #[derive(Shared)]
@@ -72,9 +72,9 @@ fn truncated_mean(
     cuts: &TrackSettings,
     sample: impl Fn(usize) -> f32,
 ) -> f32 {
-    let (keys, ranked, mut count) = (&t.shared().keys, &t.shared().ranked, 0u32);
-    let groups = len.div_ceil(GROUP);
-    for place in t.block_stride(groups * GROUP) {
+    let keys = &t.shared().keys[..len.div_ceil(GROUP) * GROUP];
+    let (ranked, mut count) = (&t.shared().ranked, 0u32);
+    for place in t.block_stride(keys.len()) {
         let value = if place < len { sample(place) } else { -1.0 };
         keys[place].set(if value >= 0.0 {
             (value.abs().to_bits() & !0xff | place as u32) as i32
@@ -86,10 +86,8 @@ fn truncated_mean(
     let count = t.block_reduce(count, |a, b| a + b) as usize;
     for place in t.block_stride(len) {
         let (own, mut rank) = (keys[place].get(), 0u32);
-        for group in 0..groups.min(MAX_ROWS / GROUP) {
-            for other in 0..GROUP {
-                rank += (keys[group * GROUP + other].get() < own) as u32;
-            }
+        for other in keys {
+            rank += (other.get() < own) as u32;
         }
         if own != NO_SAMPLE {
             ranked[rank as usize].set(f32::from_bits(own as u32 & !0xff));
