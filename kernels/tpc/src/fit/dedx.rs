@@ -58,7 +58,8 @@ impl Kernel for EnergyLoss {
                 }
             });
             if t.thread_index() == 0 {
-                tracks[index].set(Fitted { dedx, ..track });
+                // Kept from above, the track would take most of each thread's registers.
+                tracks[index].set(Fitted { dedx, ..tracks[index].get() });
             }
         }
     }

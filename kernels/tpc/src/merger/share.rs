@@ -68,7 +68,7 @@ impl Kernel for DropDuplicates {
             let lost = t.block_reduce(lost, |a, b| a + b);
             if track.hits < cuts.min_clusters || lost as f32 > cuts.max_shared_fraction * track.hits as f32 {
                 if t.thread_index() == 0 {
-                    tracklets[index].set(Tracklet { hits: 0, ..track });
+                    tracklets[index].set(Tracklet { hits: 0, ..tracklets[index].get() });
                 }
                 continue;
             }
