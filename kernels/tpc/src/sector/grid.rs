@@ -102,15 +102,17 @@ impl Kernel for BuildRowGrids {
 
             for i in t.block_stride(own.len()) {
                 let place = bins[grid.bin(own[i].z)].get() + tickets[i].get();
-                binned[place as usize - first].set(own[i].hit_id);
+                binned[place as usize - first].set(i as u32);
             }
             t.sync();
-            for i in t.block_stride(own.len()) {
+            // In the order of the bins, neighbouring threads write to neighbouring places.
+            for slot in t.block_stride(own.len()) {
+                let i = binned[slot].get() as usize;
                 let RawCluster { x, y, z, hit_id } = own[i];
                 let (start, end) = (bins[grid.bin(z)].get() as usize, bins[grid.bin(z) + 1].get() as usize);
                 let mut place = start;
                 for other in &binned[start - first..end - first] {
-                    place += (other.get() < hit_id) as usize;
+                    place += (own[other.get() as usize].hit_id < hit_id) as usize;
                 }
                 new.hits[place].set(Hit::new(x, y, z, sector));
                 new.hit_ids[place].set(hit_id);

@@ -71,13 +71,7 @@ impl Kernel<KEEP> for TrackletSelector {
             if t.thread_index() == 0 {
                 let Won { first_hit: key_hit, first_row, last_row, .. } = won;
                 let hits = if stays { won.hits } else { 0 };
-                tracklets[index].set(Tracklet {
-                    hits,
-                    key_hit,
-                    first_row,
-                    last_row,
-                    ..tracklets[index].get()
-                });
+                tracklets[index].set(Tracklet { hits, key_hit, first_row, last_row, ..tracklet });
             }
         }
     }
