@@ -1,13 +1,17 @@
 //! Runs the tracker against the clock.
 
 use std::num::NonZeroUsize;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use isokern::backend::lock;
 use isokern_chain::{Finished, Profile, Runner};
 use isokern_tpc::{Clusters, Tracker, Tracks};
 use serde::Serialize;
+
+/// Comparing and freeing a large event's tracks takes as long as a GPU takes to find them, so other threads do that.
+const COMPARING_THREADS: usize = 3;
 
 /// Times from clusters in host memory to tracks in host memory.
 #[derive(Serialize)]
@@ -36,13 +40,15 @@ impl Timing {
     ) -> Result<Self> {
         let (start, mut warm_ms) = (Instant::now(), Vec::new());
         first.profile = Profile::default();
-        // Comparing and freeing a large event's tracks takes half as long as finding them, so another thread does that.
         let (to_compare, outputs) = mpsc::sync_channel::<Tracks>(1);
+        let outputs = Mutex::new(outputs);
         let Finished { output: expected, profile, recoveries, .. } = &mut *first;
+        let next = || lock(&outputs).recv().ok();
+        let compare = || std::iter::from_fn(next).filter(|output| output != expected).count();
         std::thread::scope(|scope| {
-            let compare = || outputs.into_iter().filter(|output| output != expected).count();
-            let differing = std::thread::Builder::new().spawn_scoped(scope, compare)?;
             let to_compare = to_compare;
+            let start_one = |_| std::thread::Builder::new().spawn_scoped(scope, compare);
+            let differing = (0..COMPARING_THREADS).map(start_one).collect::<Result<Vec<_>, _>>()?;
             for (_, again) in runner.run_all(std::iter::repeat_n(clusters, times.get())) {
                 let again = again?;
                 warm_ms.push(milliseconds(again.elapsed));
@@ -52,7 +58,7 @@ impl Timing {
             }
             drop(to_compare);
             ensure!(
-                matches!(differing.join(), Ok(0)),
+                differing.into_iter().all(|count| matches!(count.join(), Ok(0))),
                 "two runs on the same clusters gave different tracks: this is a bug"
             );
             Ok(())
