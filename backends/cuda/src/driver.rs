@@ -20,6 +20,21 @@ pub struct Cuda {
     pub info: DeviceInfo,
     pub context: Arc<Primary>,
     pub compiler: Nvrtc,
+    /// Whether launches get [`EARLY_START`].
+    pub starts_early: bool,
+}
+
+/// Lets a kernel start while the one before it is being wound up. The kernel must then wait for that one itself, before it
+/// touches memory.
+static EARLY_START: CUlaunchAttribute = CUlaunchAttribute {
+    id: CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+    padding: 0,
+    value: [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+};
+
+/// Kernels wait in that way on sm_90, by `IK_AWAIT_EARLIER_KERNEL`. Not every driver of CUDA 12 can put such a launch in a graph.
+pub fn can_start_early(info: &DeviceInfo, driver_major: i32) -> bool {
+    info.architecture == "sm_90" && driver_major >= 13
 }
 
 type Function = isokern_gpu::Function<Primary, CUmodule, CUfunction>;
@@ -106,24 +121,20 @@ impl Driver for Cuda {
         grid: Dimensions,
         parameters: &mut [*mut c_void],
     ) -> Result<()> {
-        let Dimensions { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes } = grid;
+        let Dimensions { blocks, threads, shared_bytes } = grid;
         stream.check_running(&self.context)?;
+        let config = CUlaunchConfig {
+            blocks,
+            threads,
+            shared_bytes,
+            stream: stream.raw(),
+            attributes: &EARLY_START,
+            attribute_count: (self.starts_early && matches!(stream, Stream::Own(_))).into(),
+        };
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
-        self.context.call("launch a kernel", || unsafe {
-            cuLaunchKernel(
-                function.raw,
-                x,
-                y,
-                z,
-                tx,
-                ty,
-                tz,
-                shared_bytes,
-                stream.raw(),
-                parameters.as_mut_ptr(),
-                null_mut(),
-            )
-        })
+        let launch =
+            || unsafe { cuLaunchKernelEx(&config, function.raw, parameters.as_mut_ptr(), null_mut()) };
+        self.context.call("launch a kernel", launch)
     }
 
     fn capture(&self, stream: &Self::Stream, launch: impl FnOnce() -> Result<()>) -> Result<Self::Graph> {

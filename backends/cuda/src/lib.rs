@@ -116,10 +116,12 @@ pub fn list() -> Result<Vec<Result<DeviceInfo>>> {
 
 /// Opens the numbered GPU.
 pub fn open(index: usize, mode: Mode) -> Result<impl Backend> {
-    let (info, device, compiler) = inspect(index, start()?)?;
+    let driver_major = start()?;
+    let (info, device, compiler) = inspect(index, driver_major)?;
+    let starts_early = driver::can_start_early(&info, driver_major);
     let context = context::Primary::retain(device).map_err(|error| match error {
         Error::Spoiled(_) => error,
         _ => unavailable(error, "Choose another GPU"),
     })?;
-    Ok(Gpu::new(driver::Cuda { info, context, compiler }, mode, Cache::from_env()?))
+    Ok(Gpu::new(driver::Cuda { info, context, compiler, starts_early }, mode, Cache::from_env()?))
 }

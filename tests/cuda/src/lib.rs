@@ -122,7 +122,7 @@ calls! {
     fn cuModuleUnload() {}
     fn cuModuleGetFunction() {}
     fn cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: &mut c_int) { *blocks = 1 }
-    fn cuLaunchKernel() {}
+    fn cuLaunchKernelEx() {}
 
     fn nvrtcVersion(major: &mut c_int) { *major = if folder().ends_with("12") { 12 } else { 13 } }
     fn nvrtcGetNumSupportedArchs(count: &mut c_int) { *count = architectures().len() as c_int }

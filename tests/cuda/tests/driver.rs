@@ -145,7 +145,7 @@ fn a_status_of_a_newer_driver_is_an_error_with_its_number() {
     for status in [47, 227, 917, 918, 919, 100_000] {
         let name = if status > 900 { format!("error {status}") } else { "CUDA_ERROR_OF_THE_STAND_IN".into() };
         failing("cuInit", status).gives("cuda", &["Unavailable", "the driver did not start", &name]);
-        failing("cuLaunchKernel", status).gives("cuda", &["Device(", "could not launch a kernel", &name]);
+        failing("cuLaunchKernelEx", status).gives("cuda", &["Device(", "could not launch a kernel", &name]);
     }
     failing("cuInit", 919).gives("auto", &["Ok(\"cpu", "cuda: the driver did not start"]);
     failing("nvrtcCompileProgram", 99).gives("cuda", &["Compile", "error 99"]);
@@ -169,7 +169,7 @@ fn a_full_device_is_not_blamed_on_the_kernel() {
 
 #[test]
 fn a_refused_launch_names_the_size_of_large_variables() {
-    failing("cuLaunchKernel", 1).gives("cuda", &["kernel Lookup needs 16384 bytes"]);
+    failing("cuLaunchKernelEx", 1).gives("cuda", &["kernel Lookup needs 16384 bytes"]);
 }
 
 #[test]
@@ -204,5 +204,5 @@ fn a_bad_cache_limit_is_an_error_and_no_reason_to_take_the_cpu() {
 
 #[test]
 fn a_series_that_the_driver_refuses_is_reported_after_its_stream_is_gone() {
-    failing("cuLaunchKernel", 1).gives("cuda:graphs=on", &["Device(", "could not launch a kernel"]);
+    failing("cuLaunchKernelEx", 1).gives("cuda:graphs=on", &["Device(", "could not launch a kernel"]);
 }

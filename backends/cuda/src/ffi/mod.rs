@@ -19,6 +19,32 @@ pub type CUgraph = *mut c_void;
 pub type CUgraphExec = *mut c_void;
 pub type nvrtcProgram = *mut c_void;
 
+#[repr(C)]
+pub struct CUlaunchConfig {
+    pub blocks: [c_uint; 3],
+    pub threads: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub stream: CUstream,
+    pub attributes: *const CUlaunchAttribute,
+    pub attribute_count: c_uint,
+}
+
+/// One whose value is a flag.
+#[repr(C, align(8))]
+pub struct CUlaunchAttribute {
+    pub id: c_uint,
+    pub padding: c_uint,
+    /// The flag comes first.
+    pub value: [c_int; 16],
+}
+
+#[cfg(feature = "cudarc")]
+const _: () = {
+    use cudarc::driver::sys;
+    assert!(size_of::<CUlaunchConfig>() == size_of::<sys::CUlaunchConfig>());
+    assert!(size_of::<CUlaunchAttribute>() == size_of::<sys::CUlaunchAttribute>());
+};
+
 /// Declares constants of one of the driver's enums, and tests them against cudarc's, which come from NVIDIA's headers.
 macro_rules! constants {
     ($($enumeration:ident { $($name:ident = $value:literal,)* })*) => {
@@ -59,6 +85,9 @@ constants! {
     }
     CUcomputemode {
         CU_COMPUTEMODE_PROHIBITED = 2,
+    }
+    CUlaunchAttributeID {
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
     }
     CUstream_flags {
         CU_STREAM_NON_BLOCKING = 1,
@@ -128,9 +157,8 @@ isokern_gpu::calls! {
     fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
         blocks: *mut c_int, function: CUfunction, threads: c_int, shared_bytes: usize
     ) -> CUresult;
-    fn cuLaunchKernel(
-        function: CUfunction, x: c_uint, y: c_uint, z: c_uint, tx: c_uint, ty: c_uint, tz: c_uint,
-        shared_bytes: c_uint, stream: CUstream, parameters: *mut *mut c_void, extra: *mut *mut c_void
+    fn cuLaunchKernelEx(
+        config: *const CUlaunchConfig, function: CUfunction, parameters: *mut *mut c_void, extra: *mut *mut c_void
     ) -> CUresult;
 }
 

@@ -112,6 +112,7 @@ pub fn emit(program: &Program, dialect: Dialect, specialisation: &Specialisation
     if sites.len() > program.sites.len() {
         put!(code, "{mark}    ik_prepare_barriers();");
     }
+    put!(code, "{mark}    IK_AWAIT_EARLIER_KERNEL();");
     put!(code, "{mark}    if (context.status->failed) return;");
     put!(code, "{mark}    {}({passed});\n{mark}}}", function::name(program, entry));
 

@@ -23,6 +23,11 @@ IK_FUNCTION bool ik_warps_are_halves() { return IK_WARP_SIZE > IK_WIDEST_WARP; }
 IK_FUNCTION u32 ik_warp_size() { return ik_warps_are_halves() ? IK_WIDEST_WARP : IK_WARP_SIZE; }
 IK_FUNCTION u32 ik_first_lane() { return ik_warps_are_halves() ? ik_thread_index() & IK_WIDEST_WARP : 0; }
 
+// For a kernel that may start before the one before it has finished, this comes before any access to memory.
+#ifndef IK_AWAIT_EARLIER_KERNEL
+#define IK_AWAIT_EARLIER_KERNEL() (void)0
+#endif
+
 // Whether the report of a failure itself ends the thread.
 #ifndef IK_EXITS_IN_REPORT
 #define IK_EXITS_IN_REPORT false

@@ -18,6 +18,11 @@
 #define IK_F64(function) function
 #define IK_RETURN_NATIVE(...) return __VA_ARGS__
 
+// The assembler may move a load of read-only memory above this wait, but not above the test of the status that follows it.
+#if __CUDA_ARCH__ == 900
+#define IK_AWAIT_EARLIER_KERNEL() asm volatile("griddepcontrol.wait;" ::: "memory")
+#endif
+
 extern __shared__ __align__(64) u8 ik_sized_at_launch[];
 
 IK_FUNCTION u32 ik_along(dim3 v, u32 axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }

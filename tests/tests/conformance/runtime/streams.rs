@@ -23,6 +23,31 @@ fn work_on_one_stream_runs_in_order() -> Result<()> {
     Ok(())
 }
 
+/// Gives each element one more than the next one had.
+#[kernel]
+fn pass_on(t: Thread, before: &[u32], after: Out<u32>) {
+    for (i, value) in t.own(after) {
+        *value = before[(i + 1) % before.len()] + 1;
+    }
+}
+
+/// A GPU may start a kernel while the one before is being wound up, and each block here reads what another wrote.
+#[test]
+fn a_launch_sees_all_that_the_one_just_before_it_wrote() -> Result<()> {
+    let stream = stream();
+    let (rounds, long) = if stream.device().info().backend == "cuda" { (500, LEN) } else { (3, 700) };
+    for len in [300, long] {
+        let (mut a, mut b) = (upload(0..len as u32), zeros(len));
+        for _ in 0..rounds {
+            launch!(stream, pass_on, Grid::items(len), (&a, &mut b))?;
+            launch!(stream, pass_on, Grid::blocks(2), (&b, &mut a))?;
+        }
+        let expected = Vec::from_iter((0..len).map(|i| ((i + 2 * rounds) % len + 2 * rounds) as u32));
+        assert_eq!(stream.download(&a)?, expected);
+    }
+    Ok(())
+}
+
 #[test]
 fn each_kind_of_ordering_hands_a_buffer_to_another_stream() -> Result<()> {
     let ([a, b, c], mut values) = ([(); 3].map(|()| stream()), zeros(LEN));
