@@ -20,7 +20,7 @@ pub fn by_length<'a>(
     due: Option<&Array<bool>>,
 ) -> Result<Array<'a, u32>> {
     let len = found.tracklets.len();
-    if !lane.device().info().is_gpu || len < MIN_TRACKLETS {
+    if lane.device().info().warp_size == 1 || len < MIN_TRACKLETS {
         return lane.scratch(0);
     }
     let (mut keys, mut items, no_flags) = (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(0)?);

@@ -63,6 +63,9 @@ fn events_of_any_size_share_a_batch_with_or_without_charges() {
     assert!(large[0].charge.is_some());
     let events = [few(1), uncharged(few(2)), uncharged(few(3)), large];
     assert_same_tracks(&device(), &events, [Config::new().batch(2).streams(3)]);
+    let [first, second, _, large] = events;
+    let events = [first.clone(), large.clone(), uncharged(large), second, first];
+    assert_same_tracks(&device(), &events, [Config::new().batch(5)]);
 }
 
 #[test]

@@ -103,3 +103,15 @@ fn the_chain_is_clean_under_check_with_real_blocks_lanes_and_batches() {
         assert!(results.map(|(_, result)| result.unwrap().output).eq(expected.clone()), "{selector}");
     }
 }
+
+/// Only a device with warps sorts them, and only with room for thousands of tracklets.
+#[test]
+fn walks_that_are_sorted_by_length_give_the_same_tracks() {
+    let event = crate::small_event(1);
+    let expected = Setup::usual().on(&Device::open("cpu").unwrap()).run(&event);
+    let config = Config::new().capacity_scale(50.0).profile(true);
+    let setup = Setup::usual().on(&Device::open("check").unwrap()).configured(config);
+    let finished = setup.runner().run(&setup.prepare(&event).unwrap()).unwrap();
+    assert!(finished.profile.to_string().contains("WalkLengths"));
+    assert!(finished.output == expected && !expected.is_empty());
+}
