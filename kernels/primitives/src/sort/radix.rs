@@ -12,7 +12,7 @@ use super::Key;
 use super::alone::{self, RadixSortAlone};
 use super::key::BitField;
 use super::pass::{DIGIT_BITS, DIGITS, LOOK_BACK, Moving, MovingArgs, PassArgs};
-use super::together::{RadixSortTogether, Tiling};
+use super::together::{DEEP, RadixSortTogether, Tiling};
 use crate::Scratch;
 use crate::block::{SLOTS, for_each_loaded, is_alone, tally};
 use crate::call::{Call, limited, require_countable};
@@ -37,10 +37,14 @@ pub(super) fn sort<K: Key, V: Data, const VALUES: bool>(
     }
     // Keys can be too large for shared memory.
     let are_alone = call.prefers_lone_threads() || Tiling::<K, V, VALUES>::KEYS == 0;
-    let tiles = keys.len().div_ceil(if are_alone { alone::TILE } else { Tiling::<K, V, VALUES>::KEYS });
+    let most_tiles = keys.len().div_ceil(if are_alone { alone::TILE } else { Tiling::<K, V, VALUES>::KEYS });
+    let is_deep = !are_alone && most_tiles > call.most_blocks() / 2;
+    let tiles = if is_deep { most_tiles.div_ceil(DEEP) } else { most_tiles };
     let (grid, count_grid) = (Grid::blocks(tiles), call.tile_grid(keys.len().div_ceil(COUNTED_TILE)));
-    let mut counters =
-        scratch.counters.take::<u64>(stream, passes + (passes + LOOK_BACK + tiles) * DIGITS)?;
+    let counters_for = |tiles: usize| passes + (passes + LOOK_BACK + tiles) * DIGITS;
+    // As if no tile were deep, so that a shorter input never needs more.
+    let counters = scratch.counters.take::<u64>(stream, counters_for(most_tiles))?;
+    let mut counters = counters.slice_mut(..counters_for(tiles))?;
     call.clear(counters.view_mut(), limit)?;
     let (tickets, counters) = counters.split_at_mut(passes)?;
     let (mut totals, progress) = counters.split_at_mut(passes * DIGITS)?;
@@ -71,7 +75,12 @@ pub(super) fn sort<K: Key, V: Data, const VALUES: bool>(
         } else {
             let (keys, values) =
                 (shared(Tiling::<K, V, VALUES>::KEYS), shared(Tiling::<K, V, VALUES>::STAGED_VALUES));
-            launch!(stream, RadixSortTogether::<K, V, VALUES>, grid, (moving, limit, pass, keys, values))?;
+            launch!(
+                stream,
+                RadixSortTogether::<K, V, VALUES>,
+                grid,
+                (moving, limit, pass, is_deep, keys, values)
+            )?;
         }
         std::mem::swap(&mut from, &mut to);
     }

@@ -3,6 +3,9 @@
 //! Each warp holds a contiguous share of the tile in registers. Counting gives it its first rank for each digit; it
 //! then walks its share in order, and lanes with the same digit take consecutive ranks. The tile goes to shared memory
 //! in the order of its ranks, so that neighbouring threads write to neighbouring places.
+//!
+//! A long input has deep tiles, which go through shared memory in two rounds. They look back a quarter as much, and write
+//! runs of twice the length.
 
 use std::marker::PhantomData;
 
@@ -16,8 +19,11 @@ use crate::call::limited;
 const THREADS: usize = DIGITS;
 /// No warp has fewer than 32 lanes.
 const MOST_WARPS: usize = THREADS / 32;
-/// The most keys that a thread holds.
-const MOST_HELD: usize = 19;
+/// The most keys that a thread stages in one round.
+const MOST_STAGED: usize = 18;
+/// The rounds of a deep tile.
+pub(super) const DEEP: usize = 2;
+const MOST_HELD: usize = DEEP * MOST_STAGED;
 /// The shared memory that is left for keys and values.
 const STAGE_BYTES: usize = 38 << 10;
 /// Larger values fill whole sectors of memory by themselves, and go straight to their places.
@@ -28,13 +34,13 @@ pub(super) struct Tiling<K, V, const VALUES: bool>(PhantomData<(K, V)>);
 impl<K, V, const VALUES: bool> Tiling<K, V, VALUES> {
     const STAGES_VALUES: bool = VALUES && size_of::<V>() <= MOST_STAGED_BYTES;
     const ITEM_BYTES: usize = size_of::<K>() + if Self::STAGES_VALUES { size_of::<V>() } else { 0 };
-    const HELD: usize = if Self::ITEM_BYTES * MOST_HELD * THREADS <= STAGE_BYTES {
-        MOST_HELD
+    const STAGED: usize = if Self::ITEM_BYTES * MOST_STAGED * THREADS <= STAGE_BYTES {
+        MOST_STAGED
     } else {
         STAGE_BYTES / THREADS / Self::ITEM_BYTES
     };
-    /// The length of a tile.
-    pub(super) const KEYS: usize = Self::HELD * THREADS;
+    /// Those of one round.
+    pub(super) const KEYS: usize = Self::STAGED * THREADS;
     pub(super) const STAGED_VALUES: usize = if Self::STAGES_VALUES { Self::KEYS } else { 0 };
 }
 
@@ -51,88 +57,127 @@ pub(crate) struct RadixSortTogether<K, V, const VALUES: bool>(PhantomData<(K, V)
 #[kernel]
 impl<K: Key, V: Data, const VALUES: bool> Kernel for RadixSortTogether<K, V, VALUES> {
     type Shared = Ranking;
-    const BLOCK: BlockSize = BlockSize::exactly(THREADS).any_warp_size().at_most_registers(80);
+    const BLOCK: BlockSize = BlockSize::exactly(THREADS).any_warp_size().at_most_registers(128);
 
     fn thread(
         t: Thread<Self::Shared>,
         moving: Moving<K, V>,
         limit: &[u32],
         pass: Pass,
+        is_deep: bool,
         staged_keys: &[Cell<K>],
         staged_values: &[Cell<V>],
     ) {
-        let (all, tile_len) = (limited(moving.keys.len(), limit), Tiling::<K, V, VALUES>::KEYS);
-        let (held, stages_values) = (Tiling::<K, V, VALUES>::HELD, Tiling::<K, V, VALUES>::STAGES_VALUES);
-        let staged_keys = &staged_keys[..tile_len];
-        let staged_values = &staged_values[..Tiling::<K, V, VALUES>::STAGED_VALUES];
-        let values_out = &moving.values_out[..if VALUES { moving.keys_out.len() } else { 0 }];
-        let (ranking, own_digit, lanes) = (t.shared(), t.thread_index() % THREADS, t.warp_size());
-
-        ranking.clear(t);
-        with_tile(t, &pass.tickets[0], all.div_ceil(tile_len), |tile| {
-            // The thread's items are those at `first`, `first + lanes` and so on.
-            let (start, first) = (tile * tile_len, warp(t) * held * lanes + t.lane());
-            let len = (all - start).min(tile_len) as u32;
-            let is_present = |k: usize| ((k * lanes) as i32) < len as i32 - first as i32;
-            let keys = hold(&moving.keys[start..all], first, lanes, held);
-            // What pads the last tile ranks behind its keys.
-            let digit = |k: usize| if is_present(k) { pass.digit_of(keys[k]) } else { DIGITS - 1 };
-
-            for k in 0..held {
-                ranking.next[warp(t)][digit(k)].add(1);
-            }
-            t.sync();
-            let (first_rank, count) =
-                ranking.accumulate(t, |count| pass.publish_count(tile, own_digit, count));
-            let mut ranks = [0u32; MOST_HELD];
-            for k in 0..held {
-                ranks[k] = ranking.take(t, digit(k));
-            }
-            for k in 0..held {
-                staged_keys[ranks[k] as usize].set(keys[k]);
-            }
-
-            let find_place = || {
-                let first_place = if tile == 0 { sum_before(t, pass.totals[own_digit] as u32) } else { 0 };
-                let place = pass.find_place::<LOOK_BACK>(first_place, tile, own_digit, count);
-                ranking.shifts[own_digit].set(place - first_rank);
-            };
-            if stages_values {
-                // The values are on their way during the look back.
-                let values = hold(&moving.values[start..all], first, lanes, held);
-                find_place();
-                for k in 0..held {
-                    staged_values[ranks[k] as usize].set(values[k]);
-                }
+        // Saying so spares rustc from optimising the rest.
+        assert!(lanes() == 1, "the CPU sorts with lone threads");
+        let stage = Stage {
+            keys: &staged_keys[..Tiling::<K, V, VALUES>::KEYS],
+            values: &staged_values[..Tiling::<K, V, VALUES>::STAGED_VALUES],
+        };
+        let all = limited(moving.keys.len(), limit);
+        let tiles = all.div_ceil(Tiling::<K, V, VALUES>::KEYS);
+        t.shared().clear(t);
+        with_tile(t, &pass.tickets[0], if is_deep { tiles.div_ceil(DEEP) } else { tiles }, |tile| {
+            if is_deep {
+                move_tile::<K, V, VALUES, DEEP>(t, &moving, &pass, &stage, tile, all);
             } else {
-                find_place();
-            }
-            t.sync();
-
-            let place_of = |key: K, rank: u32| (ranking.shifts[pass.digit_of(key)].get() + rank) as usize;
-            let write = |rank: usize| {
-                let key = staged_keys[rank].get();
-                let place = place_of(key, rank as u32);
-                moving.keys_out[place].set(key);
-                if stages_values {
-                    values_out[place].set(staged_values[rank].get());
-                }
-            };
-            if len as usize == tile_len {
-                for k in 0..held {
-                    write(k * THREADS + own_digit);
-                }
-            } else {
-                for rank in t.block_stride(len as usize) {
-                    write(rank);
-                }
-            }
-            for k in 0..if VALUES && !stages_values { held } else { 0 } {
-                if is_present(k) {
-                    values_out[place_of(keys[k], ranks[k])].set(moving.values[start + first + k * lanes]);
-                }
+                move_tile::<K, V, VALUES, 1>(t, &moving, &pass, &stage, tile, all);
             }
         });
+    }
+}
+
+/// The shared memory for one round.
+#[device]
+struct Stage<'a, K: Key, V: Data> {
+    keys: &'a [Cell<K>],
+    values: &'a [Cell<V>],
+}
+
+/// Takes a tile of the first `all` items to their places.
+#[device]
+fn move_tile<K: Key, V: Data, const VALUES: bool, const ROUNDS: usize>(
+    t: Thread<Ranking>,
+    moving: &Moving<K, V>,
+    pass: &Pass,
+    stage: &Stage<K, V>,
+    tile: usize,
+    all: usize,
+) {
+    let (round_len, staged) = (Tiling::<K, V, VALUES>::KEYS, Tiling::<K, V, VALUES>::STAGED);
+    let (held, stages_values) = (ROUNDS * staged, Tiling::<K, V, VALUES>::STAGES_VALUES);
+    let values_out = &moving.values_out[..if VALUES { moving.keys_out.len() } else { 0 }];
+    let (ranking, own_digit, lanes) = (t.shared(), t.thread_index() % THREADS, t.warp_size());
+
+    // The thread's items are those at `first`, `first + lanes` and so on.
+    let (start, first) = (tile * ROUNDS * round_len, warp(t) * held * lanes + t.lane());
+    let len = (all - start).min(ROUNDS * round_len);
+    let is_present = |k: usize| ((k * lanes) as i32) < len as i32 - first as i32;
+    let keys = hold(&moving.keys[start..all], first, lanes, held);
+    // What pads the last tile ranks behind its keys.
+    let digit = |k: usize| if is_present(k) { pass.digit_of(keys[k]) } else { DIGITS - 1 };
+
+    #[unroll]
+    for k in 0..held {
+        ranking.next[warp(t)][digit(k)].add(1);
+    }
+    t.sync();
+    let (first_rank, count) = ranking.accumulate(t, |count| pass.publish_count(tile, own_digit, count));
+    let mut ranks = [0u32; MOST_HELD];
+    #[unroll]
+    for k in 0..held {
+        ranks[k] = ranking.take(t, digit(k));
+    }
+
+    // The values are on their way during the look back.
+    let values = stages_values.then(|| hold(&moving.values[start..all], first, lanes, held));
+    let first_place = if tile == 0 { sum_before(t, pass.totals[own_digit] as u32) } else { 0 };
+    let place = pass.find_place::<LOOK_BACK>(first_place, tile, own_digit, count);
+    ranking.shifts[own_digit].set(place - first_rank);
+    let place_of = |key: K, rank: u32| (ranking.shifts[pass.digit_of(key)].get() + rank) as usize;
+
+    let take_round = |round: usize| {
+        let before = round * round_len;
+        #[unroll]
+        for k in 0..held {
+            let slot = (ranks[k] - before as u32) as usize;
+            if slot < round_len {
+                stage.keys[slot].set(keys[k]);
+                if let Some(values) = &values {
+                    stage.values[slot].set(values[k]);
+                }
+            }
+        }
+        t.sync();
+        let write = |slot: usize| {
+            let key = stage.keys[slot].get();
+            let place = place_of(key, (before + slot) as u32);
+            moving.keys_out[place].set(key);
+            if stages_values {
+                values_out[place].set(stage.values[slot].get());
+            }
+        };
+        if len >= before + round_len {
+            #[unroll]
+            for k in 0..staged {
+                write(k * THREADS + own_digit);
+            }
+        } else {
+            for slot in t.block_stride(len.saturating_sub(before)) {
+                write(slot);
+            }
+        }
+    };
+    take_round(0);
+    if ROUNDS == DEEP {
+        t.sync();
+        take_round(1);
+    }
+    #[unroll]
+    for k in 0..if VALUES && !stages_values { held } else { 0 } {
+        if is_present(k) {
+            values_out[place_of(keys[k], ranks[k])].set(moving.values[start + first + k * lanes]);
+        }
     }
 }
 

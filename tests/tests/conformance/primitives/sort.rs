@@ -138,6 +138,29 @@ fn many_tiles_sort_at_every_block_size() {
     }
 }
 
+/// With more than four tiles for each processor, a tile takes two rounds. The last ends in either, or between them.
+#[test]
+fn deep_tiles_sort_wherever_the_input_ends() {
+    const ROUND: usize = 4608;
+    let whole = 4 * crate::device().info().processors * ROUND;
+    for rest in [1, ROUND, ROUND + 1, 2 * ROUND] {
+        let case = Case { count: Some((whole + rest) as u32), ..Case::whole(whole + 2 * ROUND, None) };
+        check_sort(case, &case.items(|random| random as u32), 3..11, |a, b| {
+            ((a >> 3) as u8).cmp(&((b >> 3) as u8))
+        });
+    }
+    let case = Case::whole(whole + 77, None);
+    check_sort(case, &case.items(|random| random % 700), 0..16, u64::cmp);
+
+    let (mut bench, keys) = (Bench::new(case), case.items(|random| random as u8));
+    let mut wide =
+        Vec::from_iter(keys.iter().zip(0..).map(|(&key, index)| [u32::from(key), index, 0, 0, !index]));
+    let (mut sorted, mut values) = (bench.upload(&keys), bench.upload(&wide));
+    bench.call().sort_by_key(&mut sorted, &mut values).unwrap();
+    wide.sort_unstable();
+    assert_same(&bench.download(&values), &wide);
+}
+
 #[test]
 fn many_short_segments_sort() {
     let lengths: Vec<u32> = (0..20_000).map(|i| mix(i) as u32 % 6).collect();
