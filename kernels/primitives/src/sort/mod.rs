@@ -4,6 +4,7 @@ pub(crate) mod alone;
 mod key;
 mod pass;
 pub(crate) mod radix;
+mod ranking;
 pub(crate) mod segmented;
 pub(crate) mod together;
 

@@ -160,9 +160,10 @@ impl<K: Key, V: Data> Kernel for RadixSortCount<K, V> {
     }
 }
 
-/// A loop of constant length, which is unrolled.
+/// A loop of constant length, so that each digit's shift is a constant.
 #[device]
 fn for_each_pass<K: Key>(passes: usize, work: impl Fn(usize)) {
+    #[unroll]
     for pass in 0..(K::KEY_BITS as usize).div_ceil(DIGIT_BITS).min(MOST_PASSES) {
         if pass < passes {
             work(pass);

@@ -1,8 +1,7 @@
 //! A pass of the radix sort for blocks with a thread for each digit, at any warp width.
 //!
-//! Each warp holds a contiguous share of the tile in registers. Counting gives it its first rank for each digit; it
-//! then walks its share in order, and lanes with the same digit take consecutive ranks. The tile goes to shared memory
-//! in the order of its ranks, so that neighbouring threads write to neighbouring places.
+//! Each warp holds a contiguous share of the tile in registers, and ranks it. The tile goes to shared memory in the order
+//! of its ranks, so that neighbouring threads write to neighbouring places.
 //!
 //! A long input has deep tiles, which go through shared memory in two rounds. They look back a quarter as much, and write
 //! runs of twice the length.
@@ -12,18 +11,18 @@ use std::marker::PhantomData;
 use isokern::prelude::*;
 
 use super::Key;
-use super::pass::{DIGIT_BITS, DIGITS, LOOK_BACK, Moving, Pass};
+use super::pass::{DIGITS, LOOK_BACK, Moving, Pass};
+use super::ranking::{Ranking, THREADS, sum_before, warp};
 use crate::block::with_tile;
 use crate::call::limited;
 
-const THREADS: usize = DIGITS;
-/// No warp has fewer than 32 lanes.
-const MOST_WARPS: usize = THREADS / 32;
-/// The most keys that a thread stages in one round.
-const MOST_STAGED: usize = 18;
+/// The most keys that a thread stages in one round. With more, a deep tile would not fit in its registers.
+const MOST_STAGED: usize = 16;
 /// The rounds of a deep tile.
 pub(super) const DEEP: usize = 2;
 const MOST_HELD: usize = DEEP * MOST_STAGED;
+/// The items that a thread writes after one check. With a check for each, it would wait for shared memory each time.
+const BATCH: usize = 8;
 /// The shared memory that is left for keys and values.
 const STAGE_BYTES: usize = 38 << 10;
 /// Larger values fill whole sectors of memory by themselves, and go straight to their places.
@@ -42,14 +41,6 @@ impl<K, V, const VALUES: bool> Tiling<K, V, VALUES> {
     /// Those of one round.
     pub(super) const KEYS: usize = Self::STAGED * THREADS;
     pub(super) const STAGED_VALUES: usize = if Self::STAGES_VALUES { Self::KEYS } else { 0 };
-}
-
-#[derive(Shared)]
-pub(crate) struct Ranking {
-    /// For each warp and digit: first a count, then the next rank in the tile.
-    next: [[Atomic<u32>; DIGITS]; MOST_WARPS],
-    /// For each digit, what turns a rank into a place in the output.
-    shifts: [Cell<u32>; DIGITS],
 }
 
 pub(crate) struct RadixSortTogether<K, V, const VALUES: bool>(PhantomData<(K, V)>);
@@ -119,7 +110,7 @@ fn move_tile<K: Key, V: Data, const VALUES: bool, const ROUNDS: usize>(
 
     #[unroll]
     for k in 0..held {
-        ranking.next[warp(t)][digit(k)].add(1);
+        ranking.count(t, digit(k));
     }
     t.sync();
     let (first_rank, count) = ranking.accumulate(t, |count| pass.publish_count(tile, own_digit, count));
@@ -149,22 +140,34 @@ fn move_tile<K: Key, V: Data, const VALUES: bool, const ROUNDS: usize>(
             }
         }
         t.sync();
-        let write = |slot: usize| {
+        let read = |slot: usize| {
             let key = stage.keys[slot].get();
-            let place = place_of(key, (before + slot) as u32);
+            (place_of(key, (before + slot) as u32), key, stages_values.then(|| stage.values[slot].get()))
+        };
+        let write = |(place, key, value): (usize, K, Option<V>)| {
             moving.keys_out[place].set(key);
-            if stages_values {
-                values_out[place].set(stage.values[slot].get());
+            if let Some(value) = value {
+                values_out[place].set(value);
             }
         };
         if len >= before + round_len {
             #[unroll]
-            for k in 0..staged {
-                write(k * THREADS + own_digit);
+            for batch in 0..staged.div_ceil(BATCH) {
+                let slot = |k: usize| (batch * BATCH + k).min(staged - 1) * THREADS + own_digit;
+                let items: [_; BATCH] = core::array::from_fn(|k| read(slot(k)));
+                let mut fit = true;
+                for k in 0..BATCH {
+                    fit &= items[k].0 < moving.keys_out.len();
+                }
+                assert!(fit, "a key's place is beyond the output");
+                #[unroll]
+                for k in 0..BATCH.min(staged - batch * BATCH) {
+                    write(items[k]);
+                }
             }
         } else {
             for slot in t.block_stride(len.saturating_sub(before)) {
-                write(slot);
+                write(read(slot));
             }
         }
     };
@@ -192,62 +195,4 @@ fn hold<T: Data>(items: &[T], first: usize, step: usize, held: usize) -> [T; MOS
     }
     let last = (items.len() - 1) as u32;
     core::array::from_fn(|k| items[((first + k.min(held - 1) * step) as u32).min(last) as usize])
-}
-
-#[device]
-fn warp(t: Thread<Ranking>) -> usize {
-    // The remainder tells the compiler the range, which saves it checks.
-    t.thread_index() % THREADS / t.warp_size()
-}
-
-/// The sum of the values of the block's earlier threads.
-#[device]
-fn sum_before(t: Thread<Ranking>, value: u32) -> u32 {
-    t.block_scan(value, |earlier, later| earlier + later) - value
-}
-
-#[device]
-impl Ranking {
-    fn clear(&self, t: Thread<Ranking>) {
-        for warp in 0..MOST_WARPS {
-            self.next[warp][t.thread_index()].set(0);
-        }
-    }
-
-    /// Turns the counts into ranks. Gives the first rank and the count of this thread's digit, and the count to
-    /// `counted` as soon as it is known.
-    fn accumulate(&self, t: Thread<Ranking>, counted: impl Fn(u32)) -> (u32, u32) {
-        let (digit, mut count, mut before) = (t.thread_index(), 0, [0u32; MOST_WARPS]);
-        for warp in 0..MOST_WARPS {
-            before[warp] = count;
-            count += self.next[warp][digit].get();
-        }
-        counted(count);
-        let first_rank = sum_before(t, count);
-        for warp in 0..MOST_WARPS {
-            self.next[warp][digit].set(first_rank + before[warp]);
-        }
-        t.sync();
-        (first_rank, count)
-    }
-
-    /// The rank of this thread's next key.
-    fn take(&self, t: Thread<Ranking>, digit: usize) -> u32 {
-        let mut peers = u64::MAX >> (64 - t.warp_size());
-        for bit in 0..DIGIT_BITS {
-            // With the bit as a sign, this takes the fewest instructions.
-            let signed = (digit as i32) << (31 - bit);
-            peers &= !(t.warp_ballot(signed < 0) ^ (signed >> 31) as u64);
-        }
-        let earlier = peers & ((1 << t.lane()) - 1);
-        let count =
-            |lanes: u64| if t.warp_size() <= 32 { (lanes as u32).count_ones() } else { lanes.count_ones() };
-        // All lanes with a digit store the same value, which needs no branch.
-        let next = &self.next[warp(t)][digit];
-        let first = next.get();
-        t.warp_sync();
-        next.set(first + count(peers));
-        t.warp_sync();
-        first + count(earlier)
-    }
 }

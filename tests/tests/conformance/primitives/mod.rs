@@ -32,7 +32,7 @@ struct Case {
 }
 
 fn cases() -> impl Strategy<Value = Case> {
-    let edges = select(vec![15, 32, 256, 3072, 3840, 4096, 4608, 7680, 32768]);
+    let edges = select(vec![15, 32, 256, 3072, 3840, 4096, 7680, 32768]);
     let near_an_edge = (edges, 0..3usize).prop_map(|(edge, step)| edge + step - 1);
     let len = prop_oneof![1 => 0..3usize, 2 => 0..600usize, 3 => near_an_edge, 2 => 0..20_000usize];
     let share = proptest::option::weighted(0.4, prop_oneof![1 => Just(0.0), 5 => 0.0..1.2]);

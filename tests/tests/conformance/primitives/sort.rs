@@ -141,7 +141,7 @@ fn many_tiles_sort_at_every_block_size() {
 /// With more than four tiles for each processor, a tile takes two rounds. The last ends in either, or between them.
 #[test]
 fn deep_tiles_sort_wherever_the_input_ends() {
-    const ROUND: usize = 4608;
+    const ROUND: usize = 4096;
     let whole = 4 * crate::device().info().processors * ROUND;
     for rest in [1, ROUND, ROUND + 1, 2 * ROUND] {
         let case = Case { count: Some((whole + rest) as u32), ..Case::whole(whole + 2 * ROUND, None) };
