@@ -50,12 +50,17 @@ fn of_the_scan() {
 
 #[test]
 fn of_the_sorts() {
-    let keys: Vec<_> = (0..5000u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
+    let keys: Vec<_> = (0..17_000u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 16) as i16).collect();
     let (few, offsets) = (&keys[..400], [0, 100, 400]);
+    // The longer has deep tiles.
+    let sorts = |device: &Device, len: usize| -> Outcome<bool> {
+        Ok(sorted(device, &keys[..len], None)? == sorted_in_rust(&keys[..len], &[0, len as u32]))
+    };
     // The barriers before the ranking and after each of its rounds order only atomics, and eight ballots follow them. `check`
     // keeps warps too nearly in step for one to be that far ahead, and its ballots order memory, which a GPU's need not.
     assert_each_is_needed(barriers(&["RadixSort", "SegmentedSort"]), 9, 2, |device| {
         Ok(sorted(device, few, Some(&offsets))? == sorted_in_rust(few, &offsets)
-            && sorted(device, &keys, None)? == sorted_in_rust(&keys, &[0, keys.len() as u32]))
+            && sorts(device, 5000)?
+            && sorts(device, keys.len())?)
     });
 }
