@@ -22,6 +22,8 @@ use crate::sector::start_hits::{StartHitsFinder, StartHitsSorter};
 
 /// Rows are short if they have fewer hits than this on average.
 const SHORT_ROW_HITS: usize = 16;
+/// The shared memory in which a row of up to half as many hits is sorted. More would leave too little for the cache.
+const NEAR_WORDS: usize = 4096;
 
 pub fn kernels() -> Vec<Entry> {
     vec![
@@ -75,10 +77,17 @@ impl Part {
         })
     }
 
+    fn has_short_rows(&self) -> bool {
+        self.hits.len() < SHORT_ROW_HITS * self.rows.len()
+    }
+
     /// That of a kernel which gives each row to a block. Short rows get a warp, so that more are under way at once.
     fn row_grid(&self, lane: &Lane) -> Grid {
-        let are_short = self.hits.len() < SHORT_ROW_HITS * self.rows.len();
-        if are_short { Grid::auto().with_block(lane.device().info().warp_size) } else { Grid::auto() }
+        if self.has_short_rows() {
+            Grid::auto().with_block(lane.device().info().warp_size)
+        } else {
+            Grid::auto()
+        }
     }
 
     fn paths(&self) -> Range<usize> {
@@ -111,7 +120,7 @@ impl Tracker {
             1 => part.hits.len(),
             _ => groups.clone().map(|group| batch.clusters(&group).len()).max().unwrap_or_default(),
         };
-        let (mut tickets, mut binned, mut clusters) =
+        let (mut tickets, binned, mut clusters) =
             (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(len)?);
         let (mut claims, mut row_starts) =
             (lane.scratch(part.hits.len())?, lane.scratch(part.rows.len() + 1)?);
@@ -140,7 +149,8 @@ impl Tracker {
                     &row_starts,
                     self.settings.max_clusters_per_bin,
                     &mut tickets,
-                    &mut binned,
+                    &binned,
+                    shared(if part.has_short_rows() { 0 } else { NEAR_WORDS }),
                     hits.rows.slice_mut(part.rows.clone())?,
                     hits.bins.slice(part.bins.clone())?,
                     new,

@@ -41,7 +41,7 @@ impl Kernel for BuildRowGrids {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
     /// `clusters` and `charges` are those of `sectors`, which are some of the lane's, and `tickets` and `binned` are
-    /// scratch of that length. The rest are the whole lane's, which starts at `first_sector`. `crowded` is lowered to the number,
+    /// scratch of that length. `near` is shared memory, in which a row is sorted if it fits. The rest are the whole lane's, which starts at `first_sector`. `crowded` is lowered to the number,
     /// in the whole batch, of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
     fn thread(
         t: Thread,
@@ -54,7 +54,8 @@ impl Kernel for BuildRowGrids {
         row_starts: &[u32],
         max_per_bin: u32,
         tickets: &[Scatter<u32>],
-        binned: &[Scatter<u32>],
+        binned: &[Atomic<u32>],
+        near: &[Atomic<u32>],
         rows: &[Scatter<RowGrid>],
         bins: &[Atomic<u32>],
         new: NewHits,
@@ -80,10 +81,17 @@ impl Kernel for BuildRowGrids {
             }
             let grid = measure_row(t, own, &shape, planes[row % planes.len()].x, empty);
             let own_bins = &bins[first_bin..][..len + EXTRA_BINS_PER_ROW];
-            fill_bins(t, own_bins, 0);
+            let is_near = own_bins.len() + len <= near.len();
+            let (starts, binned) = if is_near {
+                near[..own_bins.len() + len].split_at(own_bins.len())
+            } else {
+                (own_bins, binned)
+            };
+            let bin = |z: f32| grid.bin(z) - first_bin;
+            fill_bins(t, starts, 0);
             let mut too_full = false;
             for i in t.block_stride(own.len()) {
-                let ticket = bins[grid.bin(own[i].z)].add(1);
+                let ticket = starts[bin(own[i].z)].add(1);
                 tickets[i].set(ticket);
                 too_full |= ticket >= max_per_bin;
                 new.claims[first + i].set(0);
@@ -98,10 +106,13 @@ impl Kernel for BuildRowGrids {
                 fill_bins(t, own_bins, first as u32);
                 continue;
             }
-            counts_to_starts(t, own_bins, first as u32);
+            counts_to_starts(t, starts, first as u32);
+            for bin in t.block_stride(if is_near { starts.len() } else { 0 }) {
+                own_bins[bin].set(starts[bin].get());
+            }
 
             for i in t.block_stride(own.len()) {
-                let place = bins[grid.bin(own[i].z)].get() + tickets[i].get();
+                let place = starts[bin(own[i].z)].get() + tickets[i].get();
                 binned[place as usize - first].set(i as u32);
             }
             t.sync();
@@ -109,7 +120,7 @@ impl Kernel for BuildRowGrids {
             for slot in t.block_stride(own.len()) {
                 let i = binned[slot].get() as usize;
                 let RawCluster { x, y, z, hit_id } = own[i];
-                let (start, end) = (bins[grid.bin(z)].get() as usize, bins[grid.bin(z) + 1].get() as usize);
+                let (start, end) = (starts[bin(z)].get() as usize, starts[bin(z) + 1].get() as usize);
                 let mut place = start;
                 for other in &binned[start - first..end - first] {
                     place += (own[other.get() as usize].hit_id < hit_id) as usize;
