@@ -25,8 +25,8 @@ impl Trail {
     /// Moves on to a row. `path` gives the hit of any.
     pub fn fetch(&mut self, row: usize, grids: &Grids, path: impl Fn(usize) -> u32) {
         (self.index, self.next) = (self.next, path(row.saturating_sub(1)));
-        if let Some(&hit) = grids.hits.get(self.index as usize) {
-            self.hit = hit;
+        if self.index != NONE {
+            self.hit = grids.hits[self.index as usize];
         }
         prefetch(grids.hits, self.next as usize);
     }
