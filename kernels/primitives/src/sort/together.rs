@@ -3,8 +3,8 @@
 //! Each warp holds a contiguous share of the tile in registers, and ranks it. The tile goes to shared memory in the order
 //! of its ranks, so that neighbouring threads write to neighbouring places.
 //!
-//! A long input has deep tiles, which go through shared memory in two rounds. They look back a quarter as much, and write
-//! runs of twice the length.
+//! A long input has deep tiles, which go through shared memory in two rounds. There are half as many to look back
+//! over, and they write runs of twice the length.
 
 use std::marker::PhantomData;
 

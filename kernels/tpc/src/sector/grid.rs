@@ -41,8 +41,9 @@ impl Kernel for BuildRowGrids {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
     /// `clusters` and `charges` are those of `sectors`, which are some of the lane's, and `tickets` and `binned` are
-    /// scratch of that length. `near` is shared memory, in which a row is sorted if it fits. The rest are the whole lane's, which starts at `first_sector`. `crowded` is lowered to the number,
-    /// in the whole batch, of any row that has a bin of more than `max_per_bin` clusters; such a row is left empty.
+    /// scratch of that length. `near` is shared memory, in which a row is sorted if it fits. The rest are the whole
+    /// lane's, which starts at `first_sector`. `crowded` is lowered to the number, in the whole batch, of any row that
+    /// has a bin of more than `max_per_bin` clusters; such a row is left empty.
     fn thread(
         t: Thread,
         sectors: SectorRange,
@@ -107,8 +108,8 @@ impl Kernel for BuildRowGrids {
                 continue;
             }
             counts_to_starts(t, starts, first as u32);
-            for bin in t.block_stride(if is_near { starts.len() } else { 0 }) {
-                own_bins[bin].set(starts[bin].get());
+            for i in t.block_stride(if is_near { starts.len() } else { 0 }) {
+                own_bins[i].set(starts[i].get());
             }
 
             for i in t.block_stride(own.len()) {
