@@ -1,5 +1,6 @@
 //! Times isokern beside its peers, and the tracker beside its targets. `docs/benchmarks.md` gives the method.
 
+mod barriers;
 mod command;
 mod contest;
 mod data;
@@ -79,6 +80,8 @@ enum Group {
     Tally,
     /// exp, ln and cos on one thread
     Maths,
+    /// Kernels with barriers on the CPU, at a fixed block size
+    Barriers,
     /// The primitives' scan and reduction
     Scan,
     /// The primitives' sort
@@ -172,6 +175,7 @@ impl Group {
             Self::Softmax => everyday::softmax::run,
             Self::Tally => everyday::tally::run,
             Self::Maths => maths::run,
+            Self::Barriers => barriers::run,
             Self::Scan => primitives::scan,
             Self::Sort => primitives::sort,
             Self::Launch => launch::run,

@@ -9,8 +9,9 @@ use isokern_core::backend::native::{Arrival, Barrier, Group};
 use isokern_core::backend::{DIVERGENT_BARRIER, DIVERGENT_WARP};
 
 use crate::failure::Failed;
+use crate::stacks::Staggered;
 
-type Thread<'a> = Coroutine<u64, Arrival, (), &'a mut DefaultStack>;
+type Thread<'a> = Coroutine<u64, Arrival, (), Staggered<'a>>;
 
 /// How far some threads have come.
 #[derive(Default)]
@@ -52,7 +53,7 @@ pub fn run_block(
     let start = |(thread, stack): (usize, _)| {
         // SAFETY: the coroutines are dropped before this function returns, so the borrows outlive them.
         unsafe {
-            Coroutine::with_stack_unchecked(stack, move |yielder, _: u64| {
+            Coroutine::with_stack_unchecked(Staggered::new(stack, thread), move |yielder, _: u64| {
                 run_threads(thread..thread + 1, Some(&|arrival| yielder.suspend(arrival)));
             })
         }

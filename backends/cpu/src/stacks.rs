@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use crossbeam_queue::SegQueue;
 use isokern_core::{Error, Result};
 
@@ -16,8 +16,49 @@ const MOST_STACKS: usize = 16_384;
 /// How long a worker that must have stacks sleeps before it looks again.
 const PATIENCE: Duration = Duration::from_micros(200);
 
+const PAGE_BYTES: usize = 4096;
+/// An odd number of cache lines.
+const STAGGER_BYTES: usize = 7 * 64;
+
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 static SPARE: SegQueue<Vec<DefaultStack>> = SegQueue::new();
+
+/// A stack that starts a little below its top.
+///
+/// Every top is the end of a page, so the frames of a block's threads would all fall into the same few sets of the cache.
+pub struct Staggered<'a> {
+    stack: &'a mut DefaultStack,
+    skipped_bytes: usize,
+}
+
+impl<'a> Staggered<'a> {
+    pub fn new(stack: &'a mut DefaultStack, thread: usize) -> Self {
+        // Windows is told where a stack starts, and has not been tried with another place.
+        let skipped_bytes = if cfg!(windows) { 0 } else { thread * STAGGER_BYTES % PAGE_BYTES };
+        Self { stack, skipped_bytes }
+    }
+}
+
+// SAFETY: it is the rest of a far larger stack, with that one's guard page, and its start is still aligned.
+unsafe impl Stack for Staggered<'_> {
+    fn base(&self) -> StackPointer {
+        StackPointer::new(self.stack.base().get() - self.skipped_bytes).expect("it is above the limit")
+    }
+
+    fn limit(&self) -> StackPointer {
+        self.stack.limit()
+    }
+
+    #[cfg(windows)]
+    fn teb_fields(&self) -> corosensei::stack::StackTebFields {
+        self.stack.teb_fields()
+    }
+
+    #[cfg(windows)]
+    fn update_teb_fields(&mut self, stack_limit: usize, guaranteed_stack_bytes: usize) {
+        self.stack.update_teb_fields(stack_limit, guaranteed_stack_bytes);
+    }
+}
 
 /// A stack for each thread of a block.
 pub struct Stacks {
