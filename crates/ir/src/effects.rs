@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::{Function, FunctionId, Intrinsic, Located, Location, LowerError, Scalar, Statement, Value, walk};
+use crate::{
+    DeviceType, Function, FunctionId, Intrinsic, Located, Location, LowerError, Scalar, Statement, Value,
+    walk,
+};
 
 /// What a kernel does besides computing.
 #[derive(Debug, Default)]
@@ -17,6 +20,8 @@ pub struct Effects {
     pub reads_between_phases: bool,
     /// Whether it adds floats atomically, so that their rounding depends on the order of the threads.
     pub adds_floats_atomically: bool,
+    /// The types of which the collectives keep one value for each warp.
+    pub warp_cells: HashSet<DeviceType>,
     /// For each function, whether it or one that it calls observes other running threads.
     observers: Vec<bool>,
 }
@@ -31,6 +36,11 @@ impl Effects {
                 if let Statement::Set(old, Value::Intrinsic(Intrinsic::AtomicAdd, _)) = located.statement {
                     effects.adds_floats_atomically |=
                         function.locals[old].ty.scalar().is_some_and(Scalar::is_float);
+                }
+                if let Statement::Set(cells, Value::Intrinsic(Intrinsic::WarpScratch, _)) = located.statement
+                    && let DeviceType::Slice(cell) = &function.locals[cells].ty
+                {
+                    effects.warp_cells.insert((**cell).clone());
                 }
                 effects.has_barriers |=
                     matches!(intrinsic(located), Some(Intrinsic::Barrier | Intrinsic::BarrierCount));

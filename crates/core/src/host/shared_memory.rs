@@ -1,9 +1,6 @@
 //! The limit on a block's shared memory. It is a GPU's, and every backend counts what a GPU would need.
 
 use std::alloc::Layout;
-use std::collections::HashSet;
-
-use isokern_ir::{DeviceType, Intrinsic, Program, Statement, Value, walk};
 
 use crate::backend::{Shape, Tuning};
 use crate::{Entry, Error, MAX_BLOCK_SIZE, Result, WARP_SIZE};
@@ -27,7 +24,7 @@ impl FixedShared {
         let is_usual = shape.block_is_usual || (shape.block_was_chosen && shape.block == [1; 3]);
         let threads = if is_usual { tuning.usual_block(kernel)?.iter().product() } else { MAX_BLOCK_SIZE };
         let program = kernel.program()?;
-        let cells = scratch_cells(&program);
+        let cells = &program.effects.warp_cells;
         let warps = threads.div_ceil(WARP_SIZE);
 
         let mut parts: Vec<_> = cells.iter().map(|cell| (warps * cell.size(), cell.align())).collect();
@@ -67,19 +64,4 @@ impl FixedShared {
             "kernel {name} needs {total} bytes of shared memory, over {MAX_BYTES}; {advice}"
         ))
     }
-}
-
-/// The types of which the collectives keep one value for each warp.
-fn scratch_cells(program: &Program) -> HashSet<&DeviceType> {
-    let mut cells = HashSet::new();
-    for function in &program.functions {
-        walk(&function.body, &mut |located| {
-            if let Statement::Set(local, Value::Intrinsic(Intrinsic::WarpScratch, _)) = located.statement
-                && let DeviceType::Slice(cell) = &function.locals[local].ty
-            {
-                cells.insert(&**cell);
-            }
-        });
-    }
-    cells
 }
