@@ -225,3 +225,65 @@ fn a_range_is_reduced_in_one_order_by_any_block() -> isokern::Result<()> {
     }
     Ok(())
 }
+
+/// For each row: the running sums of its values, its total, and whether it has a zero.
+#[kernel(block = BlockSize::preferred(64))]
+fn sum_rows(
+    t: Thread,
+    is_alone: bool,
+    starts: &[u32],
+    values: &[u32],
+    sums: &[Scatter<u32>],
+    totals: &[Scatter<[u32; 2]>],
+) {
+    let crew = t.crew(is_alone);
+    for row in crew.items(totals.len()) {
+        let (first, end) = (starts[row] as usize, starts[row + 1] as usize);
+        let (values, sums) = (&values[first..end], &sums[first..end]);
+        let own: u32 = crew.run(values.len()).map(|at| values[at]).sum();
+        let mut sum = crew.scan(own, |a, b| a + b) - own;
+        for at in crew.run(values.len()) {
+            sum += values[at];
+            sums[at].set(sum);
+        }
+        crew.sync();
+        // These read what other threads of the crew wrote.
+        let greatest = crew.stride(sums.len()).fold(0, |most: u32, at| most.max(sums[at].get()));
+        let total = crew.reduce(greatest, |a, b| a.max(b));
+        let has_zero = crew.any(crew.stride(values.len()).any(|at| values[at] == 0));
+        if crew.index() + 1 == crew.size() {
+            totals[row].set([total, has_zero as u32]);
+        }
+    }
+}
+
+#[test]
+fn a_crew_gives_the_same_as_one_thread_and_as_a_block() {
+    let (device, stream) = (crate::device(), crate::device().stream().unwrap());
+    let rows =
+        Vec::from_iter((0..150u32).map(|row| Vec::from_iter((0..row * row % 97).map(|at| (row + at) % 50))));
+    let running =
+        |values: &[u32]| Vec::from_iter((1..=values.len()).map(|len| values[..len].iter().sum::<u32>()));
+    let lengths = Vec::from_iter([0].into_iter().chain(rows.iter().map(|row| row.len() as u32)));
+    let (starts, values) =
+        (device.upload(&running(&lengths)).unwrap(), device.upload(&rows.concat()).unwrap());
+    for grid in [Grid::auto(), Grid::blocks(3).with_block(7), Grid::blocks(2).with_block(96)] {
+        for is_alone in [false, true] {
+            let (mut sums, mut totals) =
+                (device.zeros(values.len()).unwrap(), device.zeros(rows.len()).unwrap());
+            launch!(stream, sum_rows, grid, (is_alone, &starts, &values, &mut sums, &mut totals)).unwrap();
+            assert!(
+                stream
+                    .download::<u32>(&sums)
+                    .unwrap()
+                    .into_iter()
+                    .eq(rows.iter().flat_map(|row| running(row)))
+            );
+            let expected = rows.iter().map(|row| [row.iter().sum(), u32::from(row.contains(&0))]);
+            assert!(
+                stream.download::<[u32; 2]>(&totals).unwrap().into_iter().eq(expected),
+                "{grid:?}, {is_alone}"
+            );
+        }
+    }
+}
