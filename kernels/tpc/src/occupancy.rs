@@ -61,6 +61,7 @@ impl Kernel<FILL> for Occupancy {
     /// Both start as zeros.
     fn thread(
         t: Thread,
+        is_sparse: bool,
         grids: Grids,
         live: Live,
         tracklets: &[Tracklet],
@@ -69,16 +70,17 @@ impl Kernel<FILL> for Occupancy {
     ) {
         let bins = grids.time_bins;
         let sampled = grids.planes.len() / ROW_STEP;
-        for item in t.block_items(grids.rows.len() / grids.planes.len() * sampled) {
+        let crew = t.crew(is_sparse);
+        for item in crew.items(grids.rows.len() / grids.planes.len() * sampled) {
             let index = item / sampled;
             let row = index * grids.planes.len() + item % sampled * ROW_STEP + ROW_STEP / 2;
             let (first, end) = grids.rows[row].all();
             let sector = Sector::new(index as u32, grids.shape.slices);
             let own = &counts[index * bins.count as usize..][..bins.count as usize];
             // Hits are nearly in order of time, so a thread's run of them falls into few bins.
-            let (from, to) = crate::sector::thread_run(t, end - first);
+            let run = crew.run(end - first);
             let (mut bin, mut count) = (0, 0);
-            for hit in &grids.hits[first + from..first + to] {
+            for hit in &grids.hits[first + run.start..first + run.end] {
                 let next = bins.of(grids.shape.arrival(sector, hit.z));
                 if next != bin && count > 0 {
                     own[bin].add(count);

@@ -15,6 +15,11 @@ use crate::occupancy::TimeBins;
 use crate::sector::grid::RawCluster;
 use crate::{Clusters, Geometry};
 
+/// Sparse rows have fewer hits than this on average.
+const SPARSE_ROW_HITS: usize = 8;
+/// About this many blocks, each with a row, fit on one of a GPU's processors.
+const BLOCKS_PER_PROCESSOR: usize = 16;
+
 pub struct Batch<'a> {
     /// There is at least one. A piece of a frame is alone.
     events: &'a [Piece<'a>],
@@ -73,6 +78,15 @@ impl<'a> Batch<'a> {
                 + self.events.get(event).map_or(0, |event| event.row_starts[row] as usize)
         };
         before(sectors.start)..before(sectors.end)
+    }
+
+    /// Whether a thread for each row is quicker than a block, on a lane's device. The longest row then sets the time, and
+    /// otherwise the number of rows that each block takes in turn.
+    pub fn is_sparse(&self, lane: &Lane) -> bool {
+        let (all, blocks) = (0..self.sectors(), BLOCKS_PER_PROCESSOR * lane.device().info().processors);
+        let longest = self.events.iter().map(|event| event.clusters.longest_row as usize).fold(0, usize::max);
+        let rows = self.rows(&all).len();
+        self.clusters(&all).len() < SPARSE_ROW_HITS * rows && longest < rows / blocks
     }
 
     /// Each event that has some of these sectors, with its own numbers for their rows.

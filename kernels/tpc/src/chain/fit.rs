@@ -16,11 +16,13 @@ use crate::fit::output::{Fitted, ListsArgs, WriteTracks};
 use crate::fit::residuals::{FindResiduals, Sides};
 use crate::hits::GridsArgs;
 use crate::looper::{LIST, Leg, Loopers, MATCH, ORDER};
+use crate::merger::lengths::{FITTING, WalkLengths};
 use crate::merger::list::LiveArgs;
 use crate::walk::ScheduleArgs;
 
 pub fn kernels(settings: &Settings) -> Vec<Entry> {
     let always = [
+        entry!(WalkLengths[FITTING]),
         entry!(FitTracks),
         entry!(WriteTracks),
         entry!(EnergyLoss),

@@ -6,10 +6,10 @@ use isokern_chain::{Array, Lane, Result};
 use isokern_primitives::Scratch;
 
 use super::data::{Chamber, filled, live};
-use super::{Found, Merged, Tracker, schedule};
+use super::{Batch, Found, Merged, Tracker, schedule};
 use crate::hits::NONE;
 use crate::jumps::{JUDGE, Jumps, MEASURE, SUMS_PER_GAP};
-use crate::merger::lengths::WalkLengths;
+use crate::merger::lengths::{REFINING, WalkLengths};
 use crate::merger::link::LinkTracklets;
 use crate::merger::refine::RefineTracks;
 use crate::merger::resolve::{JoinChains, ReleaseOrphans};
@@ -25,7 +25,7 @@ pub fn kernels() -> Vec<Entry> {
         entry!(Jumps[JUDGE]),
         entry!(LinkTracklets),
         entry!(JoinChains),
-        entry!(WalkLengths),
+        entry!(WalkLengths[REFINING]),
         entry!(RefineTracks),
         entry!(ClaimHits),
         entry!(ReleaseOrphans),
@@ -59,7 +59,7 @@ impl Tracker {
 }
 
 impl<'a, 'r> Merger<'a, 'r> {
-    pub fn map_occupancy(&mut self) -> Result<()> {
+    pub fn map_occupancy(&mut self, batch: &Batch) -> Result<()> {
         let Self { tracker, lane, found, .. } = self;
         let (bins, errors) = (found.hits.time_bins, &tracker.settings.errors);
         let mut widenings = lane.array("hits.widenings", found.events * bins.count as usize)?;
@@ -67,7 +67,12 @@ impl<'a, 'r> Merger<'a, 'r> {
         let sums = filled(lane, lane.scratch(2 * found.events + sectors * widenings.len())?, 0)?;
         let (residuals, counts) = (sums.slice(..2 * found.events)?, sums.slice(2 * found.events..)?);
         let (grids, live) = (found.hits.grids(&self.chamber), live(&found.order, &found.counts)?);
-        launch!(lane, Occupancy[FILL], Grid::auto(), (grids, live, &found.tracklets, counts, residuals))?;
+        launch!(
+            lane,
+            Occupancy[FILL],
+            Grid::auto(),
+            (batch.is_sparse(lane), grids, live, &found.tracklets, counts, residuals)
+        )?;
         launch!(
             lane,
             Occupancy[FOLD],

@@ -105,7 +105,7 @@ impl Tracker {
         let mut found = Found::new(self, run, &step, batch)?;
         step.spread(batch.sectors(), |lane| {
             let mut sectors = self.build_row_grids(lane, batch, &mut found)?;
-            for round in self.rounds(lane) {
+            for round in self.rounds(lane, batch) {
                 let links = sectors.link_neighbours(round)?;
                 sectors.find_start_hits(round, &links)?;
                 sectors.construct_tracklets(round, &links)?;
@@ -116,10 +116,10 @@ impl Tracker {
         Ok(found)
     }
 
-    fn merge<'r>(&self, run: &'r Run, found: &mut Found<'r>) -> Result<Merged<'r>> {
+    fn merge<'r>(&self, run: &'r Run, batch: &Batch, found: &mut Found<'r>) -> Result<Merged<'r>> {
         let step = run.step(MERGE)?;
         let mut merger = self.sort_tracklets(&step, found)?;
-        merger.map_occupancy()?;
+        merger.map_occupancy(batch)?;
         merger.measure_jumps()?;
         let links = merger.link_tracklets()?;
         let leaders = merger.join_chains(&links)?;
@@ -152,7 +152,7 @@ impl Tracker {
     async fn reconstruct(&self, run: &Run, events: &[Piece<'_>]) -> Result<Vec<Output>> {
         let batch = Batch::new(self, events)?;
         let mut found = self.find_in_sectors(run, &batch)?;
-        match run.includes(MERGE).then(|| self.merge(run, &mut found)).transpose()? {
+        match run.includes(MERGE).then(|| self.merge(run, &batch, &mut found)).transpose()? {
             Some(merged) if run.includes(FIT) => self.fit(run, &batch, found, merged).await,
             merged => {
                 let last = run.step(if merged.is_some() { MERGE } else { SECTOR })?;

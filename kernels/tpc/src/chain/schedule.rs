@@ -6,7 +6,7 @@ use isokern_primitives::Scratch;
 
 use super::Found;
 use super::data::{Chamber, live};
-use crate::merger::lengths::WalkLengths;
+use crate::merger::lengths::{FITTING, KeyedArgs, REFINING, WalkLengths};
 
 /// With room for fewer tracklets, each has about a warp to itself.
 const MIN_TRACKLETS: usize = 1 << 13;
@@ -23,14 +23,18 @@ pub fn by_length<'a>(
     if lane.device().info().warp_size == 1 || len < MIN_TRACKLETS {
         return lane.scratch(0);
     }
-    let (mut keys, mut items, no_flags) = (lane.scratch(len)?, lane.scratch(len)?, lane.scratch(0)?);
+    let (mut keys, mut items) = (lane.scratch(len)?, lane.scratch(len)?);
     let (grids, live) = (found.hits.grids(chamber), live(&found.order, &found.counts)?);
-    launch!(
-        lane,
-        WalkLengths,
-        Grid::auto(),
-        (&found.conditions, grids, live, due.unwrap_or(&no_flags), &found.tracklets, &mut keys, &mut items)
-    )?;
+    let (tracklets, keyed) = (&found.tracklets, KeyedArgs { keys: &mut keys, items: &mut items });
+    match due {
+        Some(due) => launch!(
+            lane,
+            WalkLengths[REFINING],
+            Grid::auto(),
+            (&found.conditions, grids, live, due, tracklets, keyed)
+        )?,
+        None => launch!(lane, WalkLengths[FITTING], Grid::auto(), (live, tracklets, keyed))?,
+    };
     lane.state::<Scratch>()
         .on(lane)
         .first(live.count)

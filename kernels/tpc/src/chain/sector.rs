@@ -20,8 +20,6 @@ use crate::sector::renumber::{Offsets, Renumber};
 use crate::sector::selector::{BID, KEEP, TrackletSelector};
 use crate::sector::start_hits::{StartHitsFinder, StartHitsSorter};
 
-/// Rows are short if they have fewer hits than this on average.
-const SHORT_ROW_HITS: usize = 16;
 /// The shared memory in which a row of up to half as many hits is sorted. More would leave too little for the cache.
 const NEAR_WORDS: usize = 4096;
 
@@ -77,31 +75,20 @@ impl Part {
         })
     }
 
-    fn has_short_rows(&self) -> bool {
-        self.hits.len() < SHORT_ROW_HITS * self.rows.len()
-    }
-
-    /// That of a kernel which gives each row to a block. Short rows get a warp, so that more are under way at once.
-    fn row_grid(&self, lane: &Lane) -> Grid {
-        if self.has_short_rows() {
-            Grid::auto().with_block(lane.device().info().warp_size)
-        } else {
-            Grid::auto()
-        }
-    }
-
     fn paths(&self) -> Range<usize> {
         self.tracklets.start * MAX_ROWS..self.tracklets.end * MAX_ROWS
     }
 }
 
 impl Tracker {
-    pub(super) fn rounds(&self, lane: &Lane) -> impl Iterator<Item = Round> {
+    pub(super) fn rounds(&self, lane: &Lane, batch: &Batch) -> impl Iterator<Item = Round> {
+        let is_sparse = batch.is_sparse(lane);
         let (sectors, rounds) = (self.sector_range(lane.items()), self.settings.rounds.iter());
         (0..).zip(rounds).map(move |(number, cuts)| Round {
             number,
             sectors,
             cuts: cuts.within(&self.geometry),
+            is_sparse,
         })
     }
 
@@ -114,6 +101,7 @@ impl Tracker {
         let part =
             found.parts[found.parts.partition_point(|part| part.sectors.start < lane.items().start)].clone();
         let (hits, chamber) = (&mut found.hits, self.chamber(lane)?);
+        let is_sparse = batch.is_sparse(lane);
         let groups = batch.groups(lane.items(), self.settings.clusters_per_upload as usize);
         // A lane's part is rounded up, so that events of about one size have the same launches.
         let len = match groups.clone().count() {
@@ -138,10 +126,11 @@ impl Tracker {
             launch!(
                 lane,
                 BuildRowGrids,
-                part.row_grid(lane),
+                Grid::auto(),
                 (
                     self.sector_range(group),
                     part.sectors.start as u32,
+                    is_sparse,
                     self.conditions.shape,
                     &chamber.planes,
                     &clusters,
@@ -150,7 +139,7 @@ impl Tracker {
                     self.settings.max_clusters_per_bin,
                     &mut tickets,
                     &binned,
-                    shared(if part.has_short_rows() { 0 } else { NEAR_WORDS }),
+                    shared(if is_sparse { 0 } else { NEAR_WORDS }),
                     hits.rows.slice_mut(part.rows.clone())?,
                     hits.bins.slice(part.bins.clone())?,
                     new,
@@ -185,10 +174,10 @@ impl<'a> Sectors<'a, '_> {
         let Self { lane, found, part, .. } = self;
         let (mut down, mut up) = (lane.scratch(part.hits.len())?, lane.scratch(part.hits.len())?);
         let grids = part.grids(&found.hits, &self.chamber)?;
-        launch!(lane, NeighboursFinder, part.row_grid(lane), (round, grids, &mut down, &mut up))?;
+        launch!(lane, NeighboursFinder, Grid::auto(), (round, grids, &mut down, &mut up))?;
         self.dump("links", round, "down", down.view())?;
         self.dump("links", round, "up", up.view())?;
-        launch!(lane, NeighboursCleaner, part.row_grid(lane), (round, grids, &down, &up))?;
+        launch!(lane, NeighboursCleaner, Grid::auto(), (round, grids, &down, &up))?;
         self.dump("cleaned_links", round, "down", down.view())?;
         self.dump("cleaned_links", round, "up", up.view())?;
         Ok(Links { down, up })
@@ -200,12 +189,7 @@ impl<'a> Sectors<'a, '_> {
         let (mut counts, mut ends) = (lane.scratch(round.rows())?, lane.scratch(round.rows())?);
         let (grids, totals) =
             (part.grids(&self.found.hits, &self.chamber)?, self.found.counts.slice_mut(part.totals.clone())?);
-        launch!(
-            lane,
-            StartHitsFinder,
-            part.row_grid(lane),
-            (round, grids, down, up, &mut lists, &mut counts)
-        )?;
+        launch!(lane, StartHitsFinder, Grid::auto(), (round, grids, down, up, &mut lists, &mut counts))?;
         lane.state::<Scratch>().on(lane).inclusive_scan(Sum, &counts, &mut ends)?;
         let seeds = self.found.seeds.slice_mut(part.tracklets.clone())?;
         launch!(lane, StartHitsSorter, Grid::auto(), (round, grids, &lists, &ends, seeds, totals))?;

@@ -13,7 +13,7 @@ use crate::position::Position;
 use crate::search::Match;
 use crate::settings::LabelSettings;
 use crate::tracklet::by_row;
-use crate::walk::{self, Manner, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, Terrain, follow};
 
 /// How a cluster belongs to a track, in the top two bits of a claim.
 pub const ON_ARC: u64 = 1;
@@ -79,9 +79,7 @@ impl Kernel for AttachClusters {
         };
         follow(
             t.thin_stride(count[0] as usize),
-            Manner::FIT,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::FIT, grids: &grids, conditions },
             start,
             |_, _| {},
             choose,

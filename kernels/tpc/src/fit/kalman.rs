@@ -14,7 +14,7 @@ use crate::position::Position;
 use crate::search::Match;
 use crate::settings::TrackSettings;
 use crate::tracklet::{Tracklet, at_row, prefetch_rows};
-use crate::walk::{self, Manner, Route, Schedule, Start, Step, Tally, Trail, follow};
+use crate::walk::{self, Manner, Route, Schedule, Start, Step, Tally, Terrain, Trail, follow};
 
 /// A track's fit.
 #[derive(Clone, Copy, Debug, Data)]
@@ -103,9 +103,7 @@ impl Kernel for FitTracks {
         let choose = |own: &mut Attempt, step: &mut Step| candidates.choose(own, step, margin, &grids);
         follow(
             t.thin_stride(live.len()),
-            Manner::FIT,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::FIT, grids: &grids, conditions },
             start,
             fetch,
             choose,
@@ -147,7 +145,7 @@ struct Attempt {
 impl Candidates<'_> {
     fn fetch(&self, own: &mut Attempt, row: usize, grids: &Grids) {
         let tracklet = own.index;
-        own.trail.fetch(row, grids, |row| at_row(self.paths, tracklet, row).get());
+        own.trail.fetch(row, grids.hits, |row| at_row(self.paths, tracklet, row).get());
         if own.trail.index != NONE {
             own.misfit = *at_row(self.misfits, tracklet, row) as u32;
             own.runner_up = self.runner_up[own.trail.index as usize];

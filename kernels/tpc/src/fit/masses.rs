@@ -14,7 +14,7 @@ use crate::search::Match;
 use crate::sector::thread_run;
 use crate::settings::MassSettings;
 use crate::tracklet::at_row;
-use crate::walk::{self, Manner, Route, Start, Step, Trail, follow};
+use crate::walk::{self, Manner, Route, Start, Step, Terrain, Trail, follow};
 
 /// A truncated mean goes with β to about minus twice this power, below the minimum.
 const POWER: f32 = 0.85;
@@ -148,7 +148,7 @@ impl Kernel for Refit {
         };
         let fetch = |own: &mut Retry, row: usize| {
             let tracklet = own.tracklet;
-            own.trail.fetch(row, &grids, |row| *at_row(paths, tracklet, row));
+            own.trail.fetch(row, grids.hits, |row| *at_row(paths, tracklet, row));
         };
         let choose = |own: &mut Retry, step: &mut Step| {
             let Trail { index, hit, .. } = own.trail;
@@ -158,9 +158,7 @@ impl Kernel for Refit {
         };
         follow(
             t.thin_stride(count[0] as usize),
-            Manner::FIT,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::FIT, grids: &grids, conditions },
             start,
             fetch,
             choose,

@@ -13,7 +13,7 @@ use crate::hits::{Grids, NONE};
 use crate::merger::list::Live;
 use crate::search::Match;
 use crate::tracklet::by_row;
-use crate::walk::{self, Manner, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, Terrain, follow};
 
 /// What the passes have found along one axis.
 #[derive(Clone, Copy, Debug, Data)]
@@ -100,9 +100,7 @@ impl Kernel for FindResiduals {
         };
         follow(
             t.thin_stride(live.len()),
-            Manner::FIT,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::FIT, grids: &grids, conditions },
             start,
             |_, _| {},
             choose,

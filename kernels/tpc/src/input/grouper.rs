@@ -43,6 +43,7 @@ impl Grouper {
         for row in 0..row_count(geometry) {
             row_starts[row + 1] = row_starts[row] + pieces.iter().map(|piece| piece.counts[row]).sum::<u32>();
         }
+        let longest_row = row_starts.windows(2).map(|ends| ends[1] - ends[0]).fold(0, u32::max);
         let times_us = survey.times_us();
         let start_us = times_us.map(|[start, _]| start);
         let mut positions = Column::new(&self.positions, device, count)?;
@@ -59,7 +60,7 @@ impl Grouper {
             shape.arrival(Sector::new(0, shape.slices), height_at(end - start, geometry)).max(0.0)
         });
         let (geometry, by_time) = (geometry.clone(), Default::default());
-        Ok(Clusters { geometry, positions, charges, row_starts, start_us, length_us, by_time })
+        Ok(Clusters { geometry, positions, charges, row_starts, longest_row, start_us, length_us, by_time })
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Clusters {
     pub(crate) charges: Option<Column<f32>>,
     /// The first cluster of each row of each sector, and then their number.
     pub(crate) row_starts: Vec<u32>,
+    /// The most clusters in one of those.
+    pub(crate) longest_row: u32,
     /// For a frame, the time of its first cluster.
     pub(crate) start_us: Option<f64>,
     /// For a frame, the time from there to its last cluster.

@@ -13,11 +13,30 @@ use crate::walk::key_for;
 
 pub struct WalkLengths;
 
+/// For refining the tracklets that are due.
+pub const REFINING: u32 = 0;
+/// For the final fit.
+pub const FITTING: u32 = 1;
+
+/// What is sorted.
+#[derive(Args)]
+pub struct Keyed<'a> {
+    pub keys: &'a [Scatter<u32>],
+    pub items: &'a [Scatter<u32>],
+}
+
+#[device]
+impl Keyed<'_> {
+    fn set(&self, item: usize, steps: u32) {
+        self.keys[item].set(key_for(steps));
+        self.items[item].set(item as u32);
+    }
+}
+
 #[kernel]
-impl Kernel for WalkLengths {
+impl Kernel<REFINING> for WalkLengths {
     const BLOCK: BlockSize = BlockSize::preferred(256);
 
-    /// Those of refining the tracklets that are `due`, or with none of these flags, those of the final fit.
     fn thread(
         t: Thread,
         conditions: &Conditions,
@@ -25,21 +44,26 @@ impl Kernel for WalkLengths {
         live: Live,
         due: &[bool],
         tracklets: &[Tracklet],
-        keys: &[Scatter<u32>],
-        items: &[Scatter<u32>],
+        keyed: Keyed,
     ) {
         for item in t.stride(live.len()) {
             let index = live.tracklet(item);
-            let track = &tracklets[index];
-            let steps = if due.is_empty() {
-                if track.is_alive() { track.last_row + 1 - track.first_row } else { 0 }
-            } else if due[index] {
-                refining_steps(track, &grids, conditions)
-            } else {
-                0
-            };
-            keys[item].set(key_for(steps));
-            items[item].set(item as u32);
+            keyed.set(
+                item,
+                if due[index] { refining_steps(&tracklets[index], &grids, conditions) } else { 0 },
+            );
+        }
+    }
+}
+
+#[kernel]
+impl Kernel<FITTING> for WalkLengths {
+    const BLOCK: BlockSize = BlockSize::preferred(256);
+
+    fn thread(t: Thread, live: Live, tracklets: &[Tracklet], keyed: Keyed) {
+        for item in t.stride(live.len()) {
+            let track = &tracklets[live.tracklet(item)];
+            keyed.set(item, if track.is_alive() { track.last_row + 1 - track.first_row } else { 0 });
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::model::TrackState;
 use crate::position::Position;
 use crate::settings::MergeSettings;
 use crate::tracklet::Tracklet;
-use crate::walk::{self, Manner, Route, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Start, Step, Terrain, follow};
 
 /// Where the best offer to one end of a tracklet is kept.
 #[device]
@@ -91,9 +91,7 @@ impl Kernel for LinkTracklets {
         };
         follow(
             t.thin_stride(2 * live.len()),
-            Manner::SEARCH,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::SEARCH, grids: &grids, conditions },
             start,
             |_, _| {},
             choose,

@@ -11,7 +11,7 @@ use crate::detector::Conditions;
 use crate::hits::{Grids, NONE};
 use crate::search::Match;
 use crate::tracklet::{Tracklet, at_row, prefetch_rows};
-use crate::walk::{self, Manner, Route, Schedule, Start, Step, follow};
+use crate::walk::{self, Manner, Route, Schedule, Start, Step, Terrain, follow};
 
 /// A hit's χ² is stored in a byte, in steps of one over this.
 pub const CHI2_STEPS: f32 = 8.0;
@@ -62,9 +62,7 @@ impl Kernel for RefineTracks {
         };
         follow(
             t.thin_stride(live.len()),
-            Manner::SEARCH,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::SEARCH, grids: &grids, conditions },
             start,
             fetch,
             choose,

@@ -14,7 +14,7 @@ use crate::model::TrackState;
 use crate::position::Position;
 use crate::search::Match;
 use crate::tracklet::{Tracklet, at_row};
-use crate::walk::{self, End, Manner, Route, Start, Step, Tally, follow};
+use crate::walk::{self, End, Manner, Route, Start, Step, Tally, Terrain, follow};
 
 /// The rows that one thread went through on each of its two ways.
 #[derive(Clone, Copy, Debug, Data)]
@@ -50,9 +50,7 @@ impl Kernel for TrackletConstructor {
             |own: &mut Growth, step: &mut Step| own.choose(step, paths, up, &round, &grids, conditions);
         follow(
             share(t, end - first),
-            Manner::SEED,
-            &grids,
-            conditions,
+            Terrain { manner: Manner::SEED, grids: &grids, conditions },
             start,
             |_, _| {},
             choose,

@@ -1,8 +1,9 @@
 //! Row grids: sorts the clusters of each row into bins along z.
 //!
-//! One block takes one row. Atomic counters place the clusters in their bins in any order; each then
+//! One block takes one row, or one thread if they are sparse. Atomic counters place the clusters in their bins in any order; each then
 //! finds its rank there by `hit_id`, so the result depends on neither thread order nor input order.
 
+use isokern::Crew;
 use isokern::prelude::*;
 
 use crate::detector::{RowPlane, SectorRange, Shape};
@@ -48,6 +49,7 @@ impl Kernel for BuildRowGrids {
         t: Thread,
         sectors: SectorRange,
         first_sector: u32,
+        is_sparse: bool,
         shape: Shape,
         planes: &[RowPlane],
         clusters: &[RawCluster],
@@ -63,7 +65,8 @@ impl Kernel for BuildRowGrids {
         crowded: &[Atomic<u32>],
     ) {
         let first_row = (sectors.first - first_sector) as usize * planes.len();
-        for item in t.block_items(sectors.len() * planes.len()) {
+        let crew = t.crew(is_sparse);
+        for item in crew.items(sectors.len() * planes.len()) {
             let (sector, row) = (sectors.sector(item / planes.len()), first_row + item);
             let first = row_starts[row] as usize;
             let (from, len) = (first - row_starts[first_row] as usize, row_starts[row + 1] as usize - first);
@@ -73,52 +76,52 @@ impl Kernel for BuildRowGrids {
             let empty = RowGrid::empty(first_bin as u32, first as u32);
             // Most rows of a small event are empty, and need no barrier.
             if own.is_empty() {
-                if t.thread_index() == 0 {
+                if crew.index() == 0 {
                     rows[row].set(empty);
                     bins[first_bin].set(first as u32);
                     bins[first_bin + 1].set(first as u32);
                 }
                 continue;
             }
-            let grid = measure_row(t, own, &shape, planes[row % planes.len()].x, empty);
+            let grid = measure_row(crew, own, &shape, planes[row % planes.len()].x, empty);
             let own_bins = &bins[first_bin..][..len + EXTRA_BINS_PER_ROW];
-            let is_near = own_bins.len() + len <= near.len();
+            let is_near = !is_sparse && own_bins.len() + len <= near.len();
             let (starts, binned) = if is_near {
                 near[..own_bins.len() + len].split_at(own_bins.len())
             } else {
                 (own_bins, binned)
             };
             let bin = |z: f32| grid.bin(z) - first_bin;
-            fill_bins(t, starts, 0);
+            fill_bins(crew, starts, 0);
             let mut too_full = false;
-            for i in t.block_stride(own.len()) {
+            for i in crew.stride(own.len()) {
                 let ticket = starts[bin(own[i].z)].add(1);
                 tickets[i].set(ticket);
                 too_full |= ticket >= max_per_bin;
                 new.claims[first + i].set(0);
             }
-            t.sync();
-            let too_full = t.block_any(too_full);
-            if t.thread_index() == 0 {
+            crew.sync();
+            let too_full = crew.any(too_full);
+            if crew.index() == 0 {
                 rows[row].set(if too_full { empty } else { grid });
             }
             if too_full {
                 crowded[0].min((first_sector as usize * planes.len() + row) as u32);
-                fill_bins(t, own_bins, first as u32);
+                fill_bins(crew, own_bins, first as u32);
                 continue;
             }
-            counts_to_starts(t, starts, first as u32);
-            for i in t.block_stride(if is_near { starts.len() } else { 0 }) {
+            counts_to_starts(crew, starts, first as u32);
+            for i in crew.stride(if is_near { starts.len() } else { 0 }) {
                 own_bins[i].set(starts[i].get());
             }
 
-            for i in t.block_stride(own.len()) {
+            for i in crew.stride(own.len()) {
                 let place = starts[bin(own[i].z)].get() + tickets[i].get();
                 binned[place as usize - first].set(i as u32);
             }
-            t.sync();
+            crew.sync();
             // In the order of the bins, neighbouring threads write to neighbouring places.
-            for slot in t.block_stride(own.len()) {
+            for slot in crew.stride(own.len()) {
                 let i = binned[slot].get() as usize;
                 let RawCluster { x, y, z, hit_id } = own[i];
                 let (start, end) = (starts[bin(z)].get() as usize, starts[bin(z) + 1].get() as usize);
@@ -138,20 +141,20 @@ impl Kernel for BuildRowGrids {
 
 /// The grid that covers a row's clusters.
 #[device]
-fn measure_row(t: Thread, clusters: &[RawCluster], shape: &Shape, plane_x: f32, empty: RowGrid) -> RowGrid {
+fn measure_row(crew: Crew, clusters: &[RawCluster], shape: &Shape, plane_x: f32, empty: RowGrid) -> RowGrid {
     let (mut low, mut high, mut offset) = (f32::MAX, f32::MIN, 0.0f32);
-    for i in t.block_stride(clusters.len()) {
+    for i in crew.stride(clusters.len()) {
         low = low.min(clusters[i].z);
         high = high.max(clusters[i].z);
         offset = offset.max((shape.depth(clusters[i].x, clusters[i].y) - plane_x).abs());
     }
-    let z_min = t.block_reduce(low, |a, b| a.min(b));
-    let z_max = t.block_reduce(high, |a, b| a.max(b));
+    let z_min = crew.reduce(low, |a, b| a.min(b));
+    let z_max = crew.reduce(high, |a, b| a.max(b));
     RowGrid {
         z_min,
         bins_per_cm: bins_per_cm(clusters.len(), z_max - z_min),
         hits: clusters.len() as u32,
-        max_offset: t.block_reduce(offset, |a, b| a.max(b)),
+        max_offset: crew.reduce(offset, |a, b| a.max(b)),
         ..empty
     }
 }
@@ -163,26 +166,27 @@ pub fn bins_per_cm(clusters: usize, extent_cm: f32) -> f32 {
 }
 
 #[device]
-fn fill_bins(t: Thread, bins: &[Atomic<u32>], value: u32) {
-    for bin in t.block_stride(bins.len()) {
+fn fill_bins(crew: Crew, bins: &[Atomic<u32>], value: u32) {
+    for bin in crew.stride(bins.len()) {
         bins[bin].set(value);
     }
-    t.sync();
+    crew.sync();
 }
 
 /// Replaces each count by `first` plus the counts before it.
 #[device]
-fn counts_to_starts(t: Thread, bins: &[Atomic<u32>], first: u32) {
-    let (from, to) = super::thread_run(t, bins.len());
+fn counts_to_starts(crew: Crew, bins: &[Atomic<u32>], first: u32) {
+    let run = crew.run(bins.len());
+    let own = &bins[run.start..run.end];
     let mut sum = 0;
-    for bin in &bins[from..to] {
+    for bin in own {
         sum += bin.get();
     }
-    let mut start = first + t.block_scan(sum, |a, b| a + b) - sum;
-    for bin in &bins[from..to] {
+    let mut start = first + crew.scan(sum, |a, b| a + b) - sum;
+    for bin in own {
         let count = bin.get();
         bin.set(start);
         start += count;
     }
-    t.sync();
+    crew.sync();
 }

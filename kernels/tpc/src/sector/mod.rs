@@ -23,6 +23,8 @@ pub struct Round {
     pub number: u32,
     pub sectors: SectorRange,
     pub cuts: RoundSettings,
+    /// Whether a row is worth only a thread, and not a block.
+    pub is_sparse: bool,
 }
 
 #[device]
@@ -61,7 +63,6 @@ impl Round {
 /// Cuts `0..n` into one run for each thread of the block, in order, and gives this thread's.
 #[device]
 pub fn thread_run<S>(t: Thread<S>, n: usize) -> (usize, usize) {
-    let length = n.div_ceil(t.block_size());
-    let from = (t.thread_index() * length).min(n);
-    (from, (from + length).min(n))
+    let run = t.crew(false).run(n);
+    (run.start, run.end)
 }

@@ -90,7 +90,8 @@ impl Kernel for NeighboursFinder {
     fn thread(t: Thread, round: Round, grids: Grids, down: &[Scatter<u32>], up: &[Scatter<u32>]) {
         let mut lower = [NONE; MAX_CANDIDATES];
         let mut upper = [NONE; MAX_CANDIDATES];
-        for item in t.block_items(round.rows()) {
+        let crew = t.crew(round.is_sparse);
+        for item in crew.items(round.rows()) {
             let (sector, row) = round.row(item);
             let (first, end) = grids.row(sector, row).all();
             if first == end {
@@ -103,7 +104,7 @@ impl Kernel for NeighboursFinder {
             // The change of slope at a hit that lies `max_kink_cm` off the line through its neighbours.
             let max_kink = round.cuts.max_kink_cm * (1.0 / above.dx - 1.0 / below.dx);
 
-            for offset in t.block_stride(end - first) {
+            for offset in crew.stride(end - first) {
                 let index = first + offset;
                 let mut best = (NONE, NONE);
                 let hit = grids.hits[index];
@@ -138,11 +139,12 @@ impl Kernel for NeighboursCleaner {
     const BLOCK: BlockSize = BlockSize::preferred(128);
 
     fn thread(t: Thread, round: Round, grids: Grids, down: &[Atomic<u32>], up: &[Atomic<u32>]) {
-        for item in t.block_items(round.rows()) {
+        let crew = t.crew(round.is_sparse);
+        for item in crew.items(round.rows()) {
             let (sector, row) = round.row(item);
             let (first, end) = grids.row(sector, row).all();
             let (linked_below, linked_above) = round.continues(row);
-            for offset in t.block_stride(end - first) {
+            for offset in crew.stride(end - first) {
                 keep_if_returned(first + offset, down, up, linked_below);
                 keep_if_returned(first + offset, up, down, linked_above);
             }

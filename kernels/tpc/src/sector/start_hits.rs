@@ -33,23 +33,24 @@ impl Kernel for StartHitsFinder {
         lists: &[Scatter<u32>],
         counts: &[Scatter<u32>],
     ) {
-        for item in t.block_items(round.rows()) {
+        let crew = t.crew(round.is_sparse);
+        for item in crew.items(round.rows()) {
             let (sector, row) = round.row(item);
             let (first, end) = grids.row(sector, row).all();
             if first == end {
-                if t.thread_index() == 0 {
+                if crew.index() == 0 {
                     counts[item].set(0);
                 }
                 continue;
             }
-            let (from, to) = super::thread_run(t, end - first);
+            let run = crew.run(end - first);
             let mut count = 0u32;
-            for hit in first + from..first + to {
+            for hit in first + run.start..first + run.end {
                 count += starts_chain(hit, down, up, round.cuts.min_chain_hits) as u32;
             }
-            let through = t.block_scan(count, |a, b| a + b);
+            let through = crew.scan(count, |a, b| a + b);
             let mut place = through - count;
-            let mut hit = first + from;
+            let mut hit = first + run.start;
             while place < through {
                 if starts_chain(hit, down, up, round.cuts.min_chain_hits) {
                     lists[first + place as usize].set(hit as u32);
@@ -57,7 +58,7 @@ impl Kernel for StartHitsFinder {
                 }
                 hit += 1;
             }
-            if t.thread_index() + 1 == t.block_size() {
+            if crew.index() + 1 == crew.size() {
                 counts[item].set(through);
             }
         }
@@ -99,11 +100,12 @@ impl Kernel for StartHitsSorter {
         if t.global_index() == 0 {
             totals[round.number as usize + 1].set(earlier + ends[round.rows() - 1]);
         }
-        for item in t.block_items(round.rows()) {
+        let crew = t.crew(round.is_sparse);
+        for item in crew.items(round.rows()) {
             let (sector, row) = round.row(item);
             let first = grids.row(sector, row).all().0;
             let start = if item == 0 { 0 } else { ends[item - 1] };
-            for i in t.block_stride((ends[item] - start) as usize) {
+            for i in crew.stride((ends[item] - start) as usize) {
                 let place = (earlier + start) as usize + i;
                 if place < seeds.len() {
                     seeds[place].set(Seed { hit: lists[first + i], row: row as u32, sector });

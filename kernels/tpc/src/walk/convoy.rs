@@ -34,8 +34,7 @@ pub struct Convoy {
 
 #[device]
 fn medium(state: &TrackState, course: &Course, conditions: &Conditions) -> Medium {
-    let route = &course.route;
-    Medium::new(state, &conditions.material, conditions.bend != 0.0, route.scattering, route.hypothesis)
+    Medium::new(state, &conditions.material, conditions.bend != 0.0, course.scattering, course.hypothesis)
 }
 
 #[device]
@@ -78,7 +77,7 @@ impl Convoy {
     /// Whether a walk has a next row to go to.
     pub fn goes_on(&self, lane: usize, course: &Course, grids: &Grids) -> bool {
         let gives_up = course.is_optional(course.next_row)
-            & (self.filters.get(lane).missed >= course.route.max_missed_rows + course.silent_rows);
+            & (self.filters.get(lane).missed >= course.max_missed_rows + course.silent_rows);
         !(course.is_over | gives_up) & ((course.next_row as usize) < grids.planes.len())
     }
 

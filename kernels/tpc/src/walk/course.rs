@@ -74,7 +74,11 @@ pub struct Start {
 /// The part of a walk that is not arithmetic.
 #[derive(Clone, Copy, Data)]
 pub struct Course {
-    pub route: Route,
+    /// These four are its route's.
+    at_least_to_row: u32,
+    pub max_missed_rows: u32,
+    pub scattering: f32,
+    pub hypothesis: Hypothesis,
     pub sector: Sector,
     /// The current row, and the next.
     pub row: u32,
@@ -106,7 +110,10 @@ impl Course {
         let Position { sector, row, delay, is_timed, .. } = position;
         let has_jumps = !manner.is_seed && grids.has_jumps(sector);
         let mut course = Course {
-            route,
+            at_least_to_row: route.at_least_to_row,
+            max_missed_rows: route.max_missed_rows,
+            scattering: route.scattering,
+            hypothesis: route.hypothesis,
             sector,
             row,
             next_row: row,
@@ -137,7 +144,7 @@ impl Course {
 
     /// Whether it may be given up in this row.
     pub fn is_optional(&self, row: u32) -> bool {
-        (row as i32 - self.route.at_least_to_row as i32) * self.way > 0
+        (row as i32 - self.at_least_to_row as i32) * self.way > 0
     }
 
     /// A track in the current sector and row.

@@ -32,6 +32,14 @@ pub const BLOCK: BlockSize = BlockSize::preferred(32).at_most_registers(168);
 /// That of one whose walks are short or few. It gains more from further warps than it loses by fewer registers.
 pub const LIGHT_BLOCK: BlockSize = BLOCK.at_most_registers(128);
 
+/// How all of a kernel's walks go, and through what.
+#[device]
+pub struct Terrain<'a> {
+    pub manner: Manner,
+    pub grids: &'a Grids<'a>,
+    pub conditions: &'a Conditions,
+}
+
 /// The best end of a walk.
 #[derive(Clone, Copy, Data)]
 pub struct End {
@@ -150,12 +158,9 @@ struct Walker<Own> {
 /// `start` may pass an item over. `fetch` is told the row that a walk is about to move to, so that what it loads has come
 /// by then. `choose` gives the hit of that row, or none. `finish` may start a further walk for the item.
 #[device]
-#[allow(clippy::too_many_arguments)]
 pub fn follow<Own: Data>(
     mut items: impl Iterator<Item = usize>,
-    manner: Manner,
-    grids: &Grids,
-    conditions: &Conditions,
+    Terrain { manner, grids, conditions }: Terrain,
     start: impl Fn(usize) -> Option<(Own, Start)>,
     fetch: impl Fn(&mut Own, usize),
     choose: impl Fn(&mut Own, &mut Step) -> Match,

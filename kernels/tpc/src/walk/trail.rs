@@ -3,7 +3,7 @@
 use isokern::prelude::*;
 
 use crate::detector::Sector;
-use crate::hits::{Grids, Hit, NONE};
+use crate::hits::{Hit, NONE};
 
 /// A hit is loaded as the walk sets out for its row, and its number a row before that, which hides both waits.
 #[derive(Clone, Copy, Data)]
@@ -23,11 +23,17 @@ impl Trail {
     }
 
     /// Moves on to a row. `path` gives the hit of any.
-    pub fn fetch(&mut self, row: usize, grids: &Grids, path: impl Fn(usize) -> u32) {
+    pub fn fetch(&mut self, row: usize, hits: &[Hit], path: impl Fn(usize) -> u32) {
         (self.index, self.next) = (self.next, path(row.saturating_sub(1)));
         if self.index != NONE {
-            self.hit = grids.hits[self.index as usize];
+            self.hit = hits[self.index as usize];
         }
-        prefetch(grids.hits, self.next as usize);
+        prefetch(hits, self.next as usize);
     }
+}
+
+#[test]
+#[should_panic(expected = "out of bounds")]
+fn a_hit_number_past_the_last_is_a_fault() {
+    Trail::new(1).fetch(5, &[Hit::new(0.0, 0.0, 0.0, Sector::new(0, 1))], |_| NONE);
 }

@@ -115,3 +115,22 @@ fn walks_that_are_sorted_by_length_give_the_same_tracks() {
     assert!(finished.profile.to_string().contains("WalkLengths"));
     assert!(finished.output == expected && !expected.is_empty());
 }
+
+/// A batch of small events has a thread for each row, unless one row is long.
+#[test]
+fn rows_give_the_same_tracks_with_a_thread_each_as_with_a_block() {
+    let small = Vec::from_iter((1..=24).map(crate::small_event));
+    let crowd = Cluster::new(0, 3, 0, [Geometry::run3().rows()[0].x, 0.0, 0.0]);
+    let crowded = (0..20_000).map(|id| {
+        let mut cluster = crowd;
+        (cluster.hit_id, cluster.z) = (id, id as f32 * 0.01);
+        cluster
+    });
+    let tracks = |last: &[Cluster]| {
+        let setup = Setup::usual().configured(Config::new().batch(small.len() + 1));
+        let events = small.iter().map(Vec::as_slice).chain([last]).map(|event| setup.prepare(event).unwrap());
+        Vec::from_iter(setup.runner().run_all(events).take(small.len()).map(|(_, it)| it.unwrap().output))
+    };
+    let sparse = tracks(&[]);
+    assert!(sparse == tracks(&Vec::from_iter(crowded)) && sparse.iter().all(|it| !it.is_empty()));
+}
