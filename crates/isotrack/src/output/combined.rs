@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::table::in_runs;
 use super::{Data, Folder, Set, Table};
 use crate::format::{Format, find_table};
 use crate::input::{MAX_ROWS, read_like};
@@ -116,7 +117,7 @@ impl Combined {
                 "the table {} would have over {MAX_ROWS} rows, which is the limit: combine fewer events",
                 table.name
             );
-            table.append_all(&runs);
+            table.join(&runs);
             Ok(())
         })?;
         Ok(all)
@@ -129,7 +130,7 @@ impl Combined {
         // A table's texts last as long as the process, and each name is short and written once or twice.
         let names = Vec::from_iter(entries.iter().map(|entry| &*entry.event.clone().leak()));
         folder.replace(about, |draft| {
-            tables.into_par_iter().try_for_each(|mut table| {
+            let write_table = |mut table: Table| {
                 let counts = entries.iter().map(|entry| entry.rows.get(table.name).copied().unwrap_or(0));
                 let events = match &numbers {
                     Some(numbers) => Data::Unsigned(repeated(numbers, counts)),
@@ -137,16 +138,19 @@ impl Combined {
                 };
                 table.columns.insert(0, ("event", events));
                 draft.write_table(table, format)
-            })?;
-            Ok(fs::write(draft.path().join(EVENTS_FILE), serde_json::to_string_pretty(&entries)? + "\n")?)
+            };
+            let (listing, written) = rayon::join(
+                || serde_json::to_string_pretty(&entries),
+                || tables.into_par_iter().try_for_each(write_table),
+            );
+            written?;
+            Ok(fs::write(draft.path().join(EVENTS_FILE), listing? + "\n")?)
         })
     }
 }
 
-fn repeated<T: Copy>(values: &[T], counts: impl Iterator<Item = usize> + Clone) -> Vec<T> {
-    let mut all = Vec::with_capacity(counts.clone().sum());
-    values.iter().zip(counts).for_each(|(&value, count)| all.resize(all.len() + count, value));
-    all
+fn repeated<T: Copy + Default + Send + Sync>(values: &[T], counts: impl Iterator<Item = usize>) -> Vec<T> {
+    in_runs(&Vec::from_iter(counts), |number, run| run.fill(values[number]))
 }
 
 fn as_number(name: &str) -> Option<u32> {

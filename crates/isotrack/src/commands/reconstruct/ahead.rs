@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
 
-use super::helpers::Helper;
+use super::helpers::{Helper, Work};
 use crate::log;
+
+const MAX_BUNDLE: usize = 16;
 
 /// When no more is to be started.
 #[derive(Clone, Copy)]
@@ -12,6 +14,8 @@ pub struct Limit {
     pub tasks: usize,
     /// In any unit that stands for memory.
     pub weight: usize,
+    /// Tasks go to a thread together until they weigh this much, as waking it takes longer than a light one.
+    pub bundle: usize,
 }
 
 struct Task<T> {
@@ -26,11 +30,14 @@ pub struct Ahead<'s, 'a, T> {
     limit: Limit,
     tasks: VecDeque<Task<T>>,
     weight: usize,
+    /// The work of the newest tasks, which no thread has been given yet.
+    bundle: Vec<Work<'a>>,
+    bundle_weight: usize,
 }
 
 impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
     pub fn new(helper: Option<&'s dyn Helper<'a>>, limit: Limit) -> Self {
-        Self { helper, limit, tasks: VecDeque::new(), weight: 0 }
+        Self { helper, limit, tasks: VecDeque::new(), weight: 0, bundle: Vec::new(), bundle_weight: 0 }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -53,16 +60,35 @@ impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
         let (sender, result) = mpsc::sync_channel(1);
         // Nobody listens any more if the run has ended in an error.
         let run = move || _ = sender.send(log::gather(work));
+        self.weight += weight;
+        self.tasks.push_back(Task { weight, result });
+        self.bundle.push(Box::new(run));
+        self.bundle_weight += weight;
+        if self.bundle_weight >= self.limit.bundle || self.bundle.len() == MAX_BUNDLE || self.helper.is_none()
+        {
+            self.hand_over();
+        }
+    }
+
+    /// Lets the tasks begin that wait for others to join them.
+    pub fn hand_over(&mut self) {
+        if self.bundle.is_empty() {
+            return;
+        }
+        let bundle = std::mem::take(&mut self.bundle);
+        self.bundle_weight = 0;
+        let run = move || bundle.into_iter().for_each(|work| work());
         match self.helper {
             Some(helper) => helper.give(Box::new(run)),
             None => run(),
         }
-        self.weight += weight;
-        self.tasks.push_back(Task { weight, result });
     }
 
     /// The oldest task's result, which it waits for.
     pub fn take(&mut self) -> Option<T> {
+        if self.tasks.len() == self.bundle.len() {
+            self.hand_over();
+        }
         let result = self.tasks.front()?.result.recv().expect("a task has panicked");
         Some(self.retire(result))
     }
@@ -90,7 +116,7 @@ mod tests {
         let (go, wait) = mpsc::channel();
         let (taken, said) = log::gather(|| {
             pool.in_place_scope(|scope| {
-                let mut ahead = Ahead::new(Some(scope), Limit { tasks: 3, weight: 10 });
+                let mut ahead = Ahead::new(Some(scope), Limit { tasks: 3, weight: 10, bundle: 0 });
                 ahead.start(4, move || wait.recv().map(|()| log::say!("first")).map_or(0, |()| 1));
                 assert!(ahead.has_room_for(6) && !ahead.has_room_for(7) && ahead.take_if_done().is_none());
                 ahead.start(6, move || {
@@ -102,5 +128,20 @@ mod tests {
         });
         assert_eq!(taken, [Some(1), Some(2), None, Some(0)]);
         assert_eq!(said, ["first", "second"]);
+    }
+
+    #[test]
+    fn light_tasks_are_given_together_and_none_is_left_waiting() {
+        let (helper, given) = mpsc::channel::<Work>();
+        let worker = std::thread::spawn(|| given.into_iter().map(|work| work()).count());
+        let mut ahead = Ahead::new(Some(&helper), Limit { tasks: 99, weight: 99, bundle: 10 });
+        [4, 4, 4, 10, 1, 1]
+            .into_iter()
+            .zip(0..)
+            .for_each(|(weight, number)| ahead.start(weight, move || number));
+        assert!(std::iter::from_fn(|| ahead.take()).eq(0..6));
+        drop(ahead);
+        drop(helper);
+        assert_eq!(worker.join().unwrap(), 3);
     }
 }

@@ -144,8 +144,8 @@ pub fn finish(plan: &Plan, run_id: RunId, mut last: Pending) -> Result<[usize; 2
 
 fn merge(plan: &Plan, run_id: RunId, last: &Pending) -> Result<[usize; 2]> {
     let (out, blanks, judge) = (&plan.arguments.out, blanks(plan)?, Judge::new(plan));
-    let is_wanted =
-        |entry: &Entry| entry.run_id == run_id.to_string() || judge.is_current(entry) != Some(false);
+    let own_id = run_id.to_string();
+    let is_wanted = |entry: &Entry| entry.run_id == own_id || judge.is_current(entry) != Some(false);
     let mut sets = Vec::new();
     for path in stored(plan, Some(run_id)) {
         // A set with nothing to keep may have other columns.

@@ -20,7 +20,7 @@ use crate::sanity::Points;
 use crate::team::{Queue, Ticket};
 
 /// The weight is in clusters. It is enough for the next few batches, or two frames.
-const GROUPING: Limit = Limit { tasks: 512, weight: 1 << 23 };
+const GROUPING: Limit = Limit { tasks: 512, weight: 1 << 23, bundle: 1 << 15 };
 
 /// An event that has been read.
 pub struct Event<'a> {
@@ -115,6 +115,7 @@ impl<'s, 'a> Feed<'s, 'a> {
     pub fn begin(&mut self, devices: &Arc<[Device]>) {
         if self.grouping.is_empty() && self.grouping.has_room_for(0) {
             self.start_one(devices);
+            self.grouping.hand_over();
         }
     }
 

@@ -38,7 +38,8 @@ pub struct Files<'s, 'a> {
 impl<'s, 'a> Files<'s, 'a> {
     /// With a helper, the files must be taken in order from `first`, and reading begins at once.
     pub fn new(plan: &'a Plan<'a>, helper: Option<&'s dyn Helper<'a>>, first: usize) -> Self {
-        let limit = Limit { tasks: FILES_PER_THREAD * rayon::current_num_threads(), weight: MAX_BYTES };
+        let limit =
+            Limit { tasks: FILES_PER_THREAD * rayon::current_num_threads(), weight: MAX_BYTES, bundle: 0 };
         let mut files = Self { plan, reading: Ahead::new(helper, limit), next: first };
         if helper.is_some() && files.bytes(first).is_some() {
             files.start(first);

@@ -13,7 +13,7 @@ use rayon::{Scope, ThreadPoolBuilder};
 /// A few files at once keep all threads busy with their pieces.
 const MAX_READERS: usize = 8;
 
-type Work<'a> = Box<dyn FnOnce() + Send + 'a>;
+pub type Work<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 pub trait Helper<'a> {
     fn give(&self, work: Work<'a>);

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
+use std::thread::{Builder, Scope};
 
 use anyhow::{Error, Result, bail};
 use isokern::Device;
@@ -26,13 +27,15 @@ use crate::timing::Timing;
 /// With less memory to spare, one file that is too large could make the work beside it fail.
 const OVERLAP_BYTES: usize = 2 << 30;
 
-/// Also gives the combined events that it has not stored.
-pub fn work(
+/// Also gives the combined events that it has not stored. The devices close on a thread of `closing`, while the last tables
+/// are written.
+pub fn work<'c>(
     plan: &Plan,
     config: Config,
     progress: Progress,
     queue: &mut dyn Queue,
     rank: Option<Rank>,
+    closing: &'c Scope<'c, '_>,
     out: &mut impl Write,
 ) -> Result<(Tally, Pending)> {
     let Plan { arguments, inputs, .. } = plan;
@@ -57,9 +60,11 @@ pub fn work(
             Verdicts::new(plan, helpers.map(|it| it.writing), rank.map(|rank| rank.global), progress, out);
         let mut job =
             Job { plan, may_fall_back, verdicts, memory: Vec::new(), evidence: Evidence::default() };
-        let outcome = job.take_all(&mut feed, &devices.into(), &config);
-        // The devices close while the last events are written.
+        let devices = devices.into();
+        let outcome = job.take_all(&mut feed, &devices, &config);
         drop(feed);
+        // If no thread can start, they close now.
+        _ = Builder::new().spawn_scoped(closing, move || drop(devices));
         job.finish(outcome)
     })
 }

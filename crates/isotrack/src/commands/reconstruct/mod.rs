@@ -17,6 +17,7 @@ mod restart;
 mod verdicts;
 
 use std::io::Write;
+use std::thread::Scope;
 
 use anyhow::{Result, ensure};
 
@@ -34,6 +35,10 @@ pub fn keep_pipes() -> Result<()> {
 }
 
 pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
+    std::thread::scope(|closing| run_in(closing, arguments, out))
+}
+
+fn run_in<'c>(closing: &'c Scope<'c, '_>, arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     arguments.device.limit_file_threads()?;
     let inputs = inputs(&arguments.hits)?;
     arguments.tracker.detector.suit(&inputs[0].path, &arguments.layout);
@@ -62,7 +67,7 @@ pub fn run(arguments: &mut Arguments, out: &mut impl Write) -> Result<()> {
     let mut unstored = Pending::default();
     let work = |queue: &mut dyn team::Queue, rank, run_id| {
         let progress = Progress { run_id: Some(run_id), ..progress };
-        let (tally, pending) = job::work(&plan, config, progress, queue, rank, out)?;
+        let (tally, pending) = job::work(&plan, config, progress, queue, rank, closing, out)?;
         unstored = pending;
         Ok(tally)
     };

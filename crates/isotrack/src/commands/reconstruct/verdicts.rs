@@ -17,7 +17,9 @@ use crate::log::{say, say_line};
 use crate::team::Ticket;
 
 /// The weight is in clusters.
-const WRITING: Limit = Limit { tasks: 512, weight: 1 << 25 };
+const WRITING: Limit = Limit { tasks: 512, weight: 1 << 25, bundle: 0 };
+/// A combined event has no files of its own to wait for.
+const COMBINING: Limit = Limit { bundle: 1 << 15, ..WRITING };
 
 /// `None` if the event was complete already.
 type Verdict = (Turn, Result<Option<Written>>);
@@ -45,7 +47,7 @@ impl<'s, 'a, W: Write> Verdicts<'s, 'a, W> {
         Self {
             plan,
             rank,
-            writing: Ahead::new(helper, WRITING),
+            writing: Ahead::new(helper, if plan.arguments.combine { COMBINING } else { WRITING }),
             progress,
             bar: Bar::new(plan.inputs.len(), rank.is_none()),
             profile: Profile::default(),

@@ -1,12 +1,12 @@
 //! Looks for what would spoil every event of a file.
 
 use anyhow::{Result, bail};
-use isokern_tpc::Cluster;
 use rayon::prelude::*;
 
 use super::part::Piece;
 use super::plausibility::{self, Doubt};
-use super::{ClusterFile, place_in, sides};
+use super::sides::{self, Sides};
+use super::{ClusterFile, place_in};
 use crate::log::say;
 
 /// This many clusters tell which geometry a file has.
@@ -35,11 +35,6 @@ impl ClusterFile<'_> {
 
     fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
         self.events.iter().flat_map(|(_, pieces)| pieces)
-    }
-
-    /// All clusters, in runs for several threads.
-    fn runs(&self) -> Vec<&[Cluster]> {
-        self.pieces().map(|piece| &piece.clusters[..]).collect()
     }
 
     fn check_event_ids(&self) -> Result<()> {
@@ -79,10 +74,12 @@ impl ClusterFile<'_> {
     }
 
     fn check_sides(&self) -> Result<()> {
+        let sides = self.pieces().map(|piece| piece.sides).fold(Sides::default(), Sides::and);
+        let clusters = self.pieces().flat_map(|piece| &piece.clusters);
         if !self.columns.has_sectors() {
-            sides::doubt(&self.runs(), self.geometry).into_iter().for_each(|cause| self.warn(cause));
+            sides::doubt(sides, self.geometry).into_iter().for_each(|cause| self.warn(cause));
         } else if !self.columns.is_timed
-            && let Some(cause) = sides::contradiction(&self.runs(), self.geometry)
+            && let Some(cause) = sides::contradiction(sides, clusters, self.geometry)
         {
             bail!("{}: {cause}", self.table.name());
         }

@@ -194,9 +194,7 @@ impl Columns {
         charge: Option<f64>,
         geometry: &Geometry,
     ) -> Cluster {
-        let standard = |axis: usize| position[axis] / self.position[axis].1;
-        let is_standard = self.position.iter().all(|&(_, scale)| scale == 1.0);
-        let [x, y, depth] = if is_standard { position } else { [standard(0), standard(1), standard(2)] };
+        let [x, y, depth] = [0, 1, 2].map(|axis| position[axis] / self.position[axis].1);
         let sector = sector.unwrap_or_else(|| geometry.sector_at([x, y, depth]));
         let [x, y] = if self.is_global { geometry.to_sector(sector, [x, y]) } else { [x, y] };
         let (hit_id, pad_row) = (hit_id.unwrap_or(0), pad_row.unwrap_or(0));

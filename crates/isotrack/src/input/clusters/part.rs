@@ -9,6 +9,7 @@ use isokern_tpc::{Cluster, Geometry};
 use super::columns::Columns;
 use super::events::{EventId, Mark, check_legible};
 use super::plausibility::are_on_rows;
+use super::sides::Sides;
 use crate::input::table::{Block, Column, Place, Row};
 
 /// The clusters that an event has in one run of rows.
@@ -22,6 +23,8 @@ pub struct Piece {
     pub doubtful: Vec<u64>,
     /// The clusters whose charge was negative, and has been left out.
     pub negative_charges: usize,
+    /// Empty for a frame, whose clusters have no z.
+    pub sides: Sides,
     /// Those that were seen to lie on their rows while they were still in the cache.
     on_rows: usize,
 }
@@ -82,6 +85,9 @@ impl Part {
         let piece = self.piece();
         piece.clusters.push(Piece::settle_charge(cluster, &mut piece.negative_charges));
         piece.places.push(row.place);
+        if !columns.is_timed {
+            piece.sides.add(&cluster, geometry);
+        }
         if let Some(column) = columns.bz_kg {
             piece.note_field(row.optional_real(column)?, row.place);
         }
@@ -106,8 +112,12 @@ impl Part {
             let piece = part.piece();
             let settled = |row| Piece::settle_charge(cluster(row), &mut piece.negative_charges);
             piece.clusters.extend(rows.clone().map(settled));
-            if are_on_rows(&piece.clusters[piece.places.len()..], geometry) {
+            let new = &piece.clusters[piece.places.len()..];
+            if are_on_rows(new, geometry) {
                 piece.on_rows += rows.len();
+            }
+            if !columns.is_timed {
+                new.iter().for_each(|cluster| piece.sides.add(cluster, geometry));
             }
             piece.places.extend(&block.places[rows.clone()]);
             if let Some(fields_kg) = columns.bz_kg.map(|column| block.reals(column)) {

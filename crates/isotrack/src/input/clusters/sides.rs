@@ -1,7 +1,6 @@
 //! Whether the sign of z agrees with the side of the chamber that each cluster's sector reads out.
 
 use isokern_tpc::{Cluster, Geometry};
-use rayon::prelude::*;
 
 /// Fewer clusters than this may be those of one stray track.
 const MIN_EVIDENCE: usize = 30;
@@ -47,23 +46,23 @@ impl Side {
 }
 
 /// Of positive z, and of negative z.
-fn sides(runs: &[&[Cluster]], geometry: &Geometry) -> [Side; 2] {
-    let of_runs: Vec<_> = runs.par_iter().map(|run| sides_of_run(run, geometry)).collect();
-    [0, 1].map(|side| of_runs.iter().fold(Side::default(), |sum, of_run| sum.and(of_run[side])))
-}
+#[derive(Clone, Copy, Default)]
+pub struct Sides([Side; 2]);
 
-fn sides_of_run(clusters: &[Cluster], geometry: &Geometry) -> [Side; 2] {
-    let mut sides = [Side::default(); 2];
-    for cluster in clusters {
+impl Sides {
+    pub fn and(self, other: Self) -> Self {
+        Self([0, 1].map(|side| self.0[side].and(other.0[side])))
+    }
+
+    pub fn add(&mut self, cluster: &Cluster, geometry: &Geometry) {
         let is_negative = geometry.side(cluster.sector) < 0.0;
         let height = geometry.side(cluster.sector) * cluster.z / geometry.drift_length_cm();
-        let side = &mut sides[usize::from(is_negative)];
+        let side = &mut self.0[usize::from(is_negative)];
         side.clusters += 1;
         side.across += usize::from(height < 0.0);
         side.far_across += usize::from(height < -MAX_ACROSS);
         side.heights += f64::from(height);
     }
-    sides
 }
 
 /// Tracks fan out from the middle of the chamber, so the inner rows have most of their clusters near the electrode.
@@ -74,8 +73,11 @@ fn crowds_the_ends<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone, geom
 }
 
 /// Why the z of a triggered event's clusters cannot be right for their sectors.
-pub fn contradiction(runs: &[&[Cluster]], geometry: &Geometry) -> Option<String> {
-    let [positive, negative] = sides(runs, geometry);
+pub fn contradiction<'a>(
+    Sides([positive, negative]): Sides,
+    clusters: impl Iterator<Item = &'a Cluster> + Clone,
+    geometry: &Geometry,
+) -> Option<String> {
     let is_unused = |side: Side| side.clusters < MIN_EVIDENCE;
     let half = geometry.sectors_per_side();
     let [first, second] = [0, half].map(|from| format!("{from} to {}", from + half - 1));
@@ -90,7 +92,7 @@ pub fn contradiction(runs: &[&[Cluster]], geometry: &Geometry) -> Option<String>
         [false, true] if is_unused(positive) => {
             &format!("z is positive in sectors {second}, so it is flipped, unsigned or a drift distance")
         }
-        [false, true] if crowds_the_ends(runs.iter().copied().flatten(), geometry) => {
+        [false, true] if crowds_the_ends(clusters, geometry) => {
             "z is positive on both sides and mostly large, so it is a drift distance, or else unsigned"
         }
         [false, true] => "z is positive on both sides, so it is unsigned, or else a drift distance",
@@ -106,8 +108,7 @@ pub fn contradiction(runs: &[&[Cluster]], geometry: &Geometry) -> Option<String>
 }
 
 /// For clusters whose sectors were worked out from z, and so cannot contradict it.
-pub fn doubt(runs: &[&[Cluster]], geometry: &Geometry) -> Option<&'static str> {
-    let [positive, negative] = sides(runs, geometry);
+pub fn doubt(Sides([positive, negative]): Sides, geometry: &Geometry) -> Option<&'static str> {
     (geometry.has_two_sides() && positive.clusters >= MIN_FOR_BOTH_SIDES && negative.clusters == 0).then_some(
         "no z is negative: unless the file holds one side alone, z has lost its sign or is a drift distance",
     )

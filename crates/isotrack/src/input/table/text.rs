@@ -28,21 +28,44 @@ pub struct Text {
     dialect: Dialect,
     /// Up to the last column that has a name.
     width: usize,
+    /// The bytes below the header that come before any `#`.
+    unmarked: usize,
+}
+
+/// What is counted and sought in one pass, as each pass over a large text waits for memory.
+struct Survey {
+    /// CRLF counts twice.
+    breaks: usize,
+    /// The bytes before any `#`.
+    unmarked: usize,
+}
+
+impl Survey {
+    fn of(bytes: &[u8]) -> Self {
+        let of_piece = |(number, piece): (usize, &[u8])| Self {
+            breaks: memchr::memchr_iter(b'\n', piece).count() + memchr::memchr_iter(b'\r', piece).count(),
+            unmarked: memchr::memchr(b'#', piece).map_or(bytes.len(), |at| number * PIECE_BYTES + at),
+        };
+        let join =
+            |a: Self, b: Self| Self { breaks: a.breaks + b.breaks, unmarked: a.unmarked.min(b.unmarked) };
+        let none = || Self { breaks: 0, unmarked: bytes.len() };
+        bytes.par_chunks(PIECE_BYTES).enumerate().map(of_piece).reduce(none, join)
+    }
 }
 
 impl Text {
     pub fn open(text: Decoded, wanted: &[&str]) -> Result<(Self, Vec<Heading>)> {
         let bytes = text.as_bytes();
-        let count_breaks =
-            |piece| memchr::memchr_iter(b'\n', piece).count() + memchr::memchr_iter(b'\r', piece).count();
-        let has_too_many = bytes.len() as u64 > MAX_ROWS
-            && bytes.par_chunks(PIECE_BYTES).map(count_breaks).sum::<usize>() as u64 >= MAX_ROWS
-            && last_line(bytes) as u64 > MAX_ROWS;
-        ensure!(!has_too_many, "the file has more than {MAX_ROWS} lines, which is the limit");
         let Header { start, end, dialect, mut headings } = Header::find(&text, wanted)?;
+        let Survey { breaks, unmarked } = Survey::of(&bytes[end..]);
+        let may_have_too_many = (end + breaks) as u64 >= MAX_ROWS;
+        ensure!(
+            !may_have_too_many || last_line(bytes) as u64 <= MAX_ROWS,
+            "the file has more than {MAX_ROWS} lines, which is the limit"
+        );
         let width = headings.iter().rposition(|it| !it.text.is_empty()).map_or(0, |last| last + 1);
         headings.truncate(width);
-        Ok((Self { text, header: start..end, dialect, width }, headings))
+        Ok((Self { text, header: start..end, dialect, width, unmarked }, headings))
     }
 
     pub fn fold<P: Default + Send>(
@@ -179,9 +202,7 @@ impl Text {
     /// The lines below the header that start with `#`, perhaps after padding or a quote.
     pub fn comments(&self) -> impl Iterator<Item = (Place, &str)> {
         let body = &self.text[self.header.end..];
-        let has_one = |piece: &[u8]| memchr::memchr(b'#', piece).is_some();
-        let first_piece = body.as_bytes().par_chunks(PIECE_BYTES).position_first(has_one);
-        let from = first_piece.map_or(body.len(), |piece| piece * PIECE_BYTES);
+        let from = self.unmarked;
         memchr::memchr_iter(b'#', &body.as_bytes()[from..]).map(move |at| from + at).filter_map(|at| {
             let before = body[..at].trim_end_matches([' ', '\t', '"']);
             let is_first = before.is_empty() || before.ends_with(['\n', '\r']);

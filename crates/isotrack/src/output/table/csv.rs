@@ -41,7 +41,7 @@ fn format(table: &Table, rows: Range<usize>) -> Vec<u8> {
                 Data::Single(values) => text.extend(values[row].map_or("", |it| real.format(it)).as_bytes()),
                 Data::Double(values) => text.extend(values[row].map_or("", |it| real.format(it)).as_bytes()),
                 Data::Text(values) if rules.should_quote(values[row].as_bytes()) => {
-                    text.extend(format!("\"{}\"", values[row].replace('"', "\"\"")).as_bytes());
+                    text.extend(quoted(values[row]))
                 }
                 Data::Text(values) => text.extend(values[row].as_bytes()),
             }
@@ -51,6 +51,12 @@ fn format(table: &Table, rows: Range<usize>) -> Vec<u8> {
         text.push(b'\n');
     }
     text
+}
+
+fn quoted(field: &str) -> Vec<u8> {
+    let mut inner = vec![0; 2 * field.len()];
+    let (_, _, len) = csv_core::quote(field.as_bytes(), &mut inner, b'"', b'\\', true);
+    [b"\"", &inner[..len], b"\""].concat()
 }
 
 #[cfg(test)]

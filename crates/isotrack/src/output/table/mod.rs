@@ -50,14 +50,44 @@ collect_into_data!(
     &'static str => Text
 );
 
+/// A list of runs with these lengths, each of which `fill` gets with its number. All threads take part, as touching
+/// fresh memory is most of the work.
+pub(super) fn in_runs<T: Copy + Default + Send>(
+    lengths: &[usize],
+    fill: impl Fn(usize, &mut [T]) + Sync,
+) -> Vec<T> {
+    let mut all = vec![T::default(); lengths.iter().sum()];
+    let mut rest = &mut all[..];
+    let runs =
+        Vec::from_iter(lengths.iter().map(|&len| rest.split_off_mut(..len).expect("it has their sum")));
+    runs.into_par_iter().enumerate().for_each(|(number, run)| fill(number, run));
+    all
+}
+
+fn joined<'a, T: Copy + Default + Send + Sync + 'a>(runs: impl Iterator<Item = &'a [T]>) -> Vec<T> {
+    let runs = Vec::from_iter(runs);
+    in_runs(&Vec::from_iter(runs.iter().map(|run| run.len())), |number, run| {
+        run.copy_from_slice(runs[number])
+    })
+}
+
 impl Data {
-    fn reserve(&mut self, rows: usize) {
+    /// Some rows of each of several columns of its type, one after another.
+    fn joined_like<'a>(&self, runs: impl Iterator<Item = (&'a Self, Range<usize>)>) -> Self {
+        macro_rules! join {
+            ($variant:ident) => {
+                Self::$variant(joined(runs.map(|(other, rows)| match other {
+                    Self::$variant(values) => &values[rows],
+                    _ => unreachable!("the tables have the same columns"),
+                })))
+            };
+        }
         match self {
-            Self::Unsigned(values) => values.reserve(rows),
-            Self::Signed(values) => values.reserve(rows),
-            Self::Single(values) => values.reserve(rows),
-            Self::Double(values) => values.reserve(rows),
-            Self::Text(values) => values.reserve(rows),
+            Self::Unsigned(_) => join!(Unsigned),
+            Self::Signed(_) => join!(Signed),
+            Self::Single(_) => join!(Single),
+            Self::Double(_) => join!(Double),
+            Self::Text(_) => join!(Text),
         }
     }
 
@@ -85,11 +115,11 @@ impl Table {
         columns.for_each(|((_, own), (_, other))| own.append(other, rows.clone()));
     }
 
-    /// The same for many tables, on all threads.
-    pub(crate) fn append_all(&mut self, others: &[(&Self, Range<usize>)]) {
+    /// Takes some rows of each of many tables with the same columns in place of its own, on all threads.
+    pub(crate) fn join(&mut self, others: &[(&Self, Range<usize>)]) {
         self.columns.par_iter_mut().enumerate().for_each(|(column, (_, own))| {
-            own.reserve(others.iter().map(|(_, rows)| rows.len()).sum());
-            others.iter().for_each(|(other, rows)| own.append(&other.columns[column].1, rows.clone()));
+            *own =
+                own.joined_like(others.iter().map(|(other, rows)| (&other.columns[column].1, rows.clone())));
         });
     }
 
