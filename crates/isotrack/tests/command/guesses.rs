@@ -80,6 +80,38 @@ fn a_z_that_contradicts_the_sectors_is_refused_by_its_cause() {
     refused("do not tell the sides", |sector, z| [sector % 18.0, z]);
 }
 
+/// Writes events, of which the third has its `sector`, `row`, `x`, `y`, `z` and `charge` changed.
+fn write_with_odd_event(scratch: &Scratch, events: &str, change: fn(&mut [f64])) {
+    let table = map_lines(events, |_, fields| {
+        if fields[8] != "3" {
+            return fields.join(",");
+        }
+        let mut values = Vec::from_iter(fields.iter().map(|field| field.parse().unwrap()));
+        change(&mut values[1..7]);
+        Vec::from_iter(values.iter().map(f64::to_string)).join(",")
+    });
+    scratch.write("odd.csv", table);
+}
+
+#[test]
+fn one_event_that_was_made_otherwise_does_not_hide_among_the_rest() {
+    let scratch = Scratch::new();
+    let events = scratch.simulate_events(10);
+    let refused = |cause, flags, change| {
+        write_with_odd_event(&scratch, &events, change);
+        let run = scratch.run(&format!("reconstruct odd.csv --out out {flags}"));
+        assert_error(run, &["odd.csv, ", cause, "1 of 10 events failed"]);
+        let missing =
+            (1..=10).filter(|event| !scratch.path(format!("out/event-{event}/tracks.csv")).exists());
+        assert!(missing.eq([3]), "{cause}");
+    };
+    refused("event 3: z has the wrong sign", "", |values| values[4] = -values[4]);
+    refused("event 3: z is positive on both sides", "", |values| values[4] = values[4].abs());
+    refused("charges are negative", "", |values| values[5] = -values[5]);
+    refused("millimetres", "", |values| values[2..5].iter_mut().for_each(|it| *it *= 10.0));
+    refused("event 3: z has the wrong sign", "--column row=", |values| values[4] = -values[4]);
+}
+
 #[test]
 fn a_charge_that_is_passed_over_is_named() {
     let scratch = Scratch::with_event(SMALL);

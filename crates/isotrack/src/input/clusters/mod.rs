@@ -6,6 +6,7 @@ mod checks;
 mod columns;
 mod events;
 mod layout;
+mod mistakes;
 mod part;
 mod plausibility;
 mod rows;
@@ -46,6 +47,8 @@ pub struct ClusterFile<'a> {
     events: Vec<(EventId, Vec<Piece>)>,
     /// One for each event, if there are several.
     names: Vec<String>,
+    /// Those that have been told of the whole file, and need not be of each event.
+    doubts: Vec<String>,
     pub geometry: &'a Geometry,
     told_of_other_field: Once,
 }
@@ -76,9 +79,16 @@ impl<'a> ClusterFile<'a> {
             events.insert(EventId::new(), Vec::new());
         }
         let events = events.into_iter().collect();
-        let mut file =
-            Self { table, columns, events, names: Vec::new(), geometry, told_of_other_field: Once::new() };
-        file.check()?;
+        let mut file = Self {
+            table,
+            columns,
+            events,
+            names: Vec::new(),
+            doubts: Vec::new(),
+            geometry,
+            told_of_other_field: Once::new(),
+        };
+        file.doubts = file.check()?;
         if file.events.len() > 1 {
             let ids = Vec::from_iter(file.events.iter().map(|(id, _)| id));
             file.names = file.columns.events.names(&ids).with_context(|| {
@@ -181,6 +191,7 @@ impl<'a> ClusterFile<'a> {
 
     /// Checks each cluster of an event, and groups them for the tracker in memory that the first working device pins.
     pub fn group(&self, event: usize, grouper: &Grouper, devices: &[Device]) -> Result<Clusters> {
+        self.check_event(event)?;
         let completed;
         let runs = if self.columns.has_ids() && self.columns.has_rows() {
             self.check_room_for(event, GROUPING_BYTES)?;
