@@ -54,7 +54,7 @@ impl<S> Crew<'_, S> {
     pub fn run(self, len: usize) -> Range<usize> {
         let each = len.div_ceil(self.size());
         let start = (self.index() * each).min(len);
-        start..(start + each).min(len)
+        start..start + each.min(len - start)
     }
 
     /// [`Thread::sync`] for the crew.
