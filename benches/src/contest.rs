@@ -47,7 +47,8 @@ pub struct Contest {
     pub rounds: usize,
     /// The runs in one timing.
     pub times: usize,
-    /// Untimed runs before each timing. Without one, a side finds in the CPU's cache what the side before it read.
+    /// Untimed runs before each timing. With fewer, a large cache still holds what the side before it read, which favours
+    /// a peer whose forms share their inputs.
     pub lead_in: usize,
     pub summary: Summary,
     /// How far the sides' summaries may be apart.
@@ -57,7 +58,7 @@ pub struct Contest {
 impl Contest {
     /// A GPU gets enough launches in each timing that the wait at its end does not count.
     pub fn new(device: &Device, work: &str) -> Self {
-        let (rounds, times, lead_in) = if device.info().is_gpu { (9, 20, 0) } else { (15, 1, 1) };
+        let (rounds, times, lead_in) = if device.info().is_gpu { (9, 20, 0) } else { (15, 1, 4) };
         let device = crate::results::short_name(device.info());
         Self { work: work.into(), device, amount: None, rounds, times, lead_in, summary: digest, slack: 0 }
     }

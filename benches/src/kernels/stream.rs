@@ -15,6 +15,8 @@ const PAIRS: usize = 1 << 24;
 const SCALAR: f64 = 0.4;
 /// The doubles in one of rayon's tasks.
 const PIECE: usize = 1 << 16;
+/// The items by which both sides of the dot product prefetch on the CPU.
+const AHEAD: usize = 16;
 /// Room for the sum of each block of the dot product.
 const MOST_BLOCKS: usize = 1 << 14;
 const OF_CUDA: Target = Target::Share(0.98);
@@ -65,6 +67,8 @@ impl<const N: usize> Kernel for Dot<N> {
     fn thread(t: Thread, a: &[[Pair; N]], b: &[[Pair; N]], sums: &[Scatter<f64>]) {
         let (b, mut own) = (&b[..a.len()], [[0.0; 2]; N]);
         for i in t.stride(a.len()) {
+            prefetch(a, i + AHEAD);
+            prefetch(b, i + AHEAD);
             for k in 0..N {
                 let (Pair(a), Pair(b)) = (a[i][k], b[i][k]);
                 own[k] = [own[k][0] + a[0] * b[0], own[k][1] + a[1] * b[1]];
@@ -155,7 +159,10 @@ impl<const N: usize> Arrays<'_, N> {
                     #[inline(always)]
                     || {
                         let mut sums = [0.0; 16];
-                        for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+                        let (all_a, all_b) = (a.as_chunks::<16>().0, b.as_chunks::<16>().0);
+                        for (i, (a, b)) in all_a.iter().zip(all_b).enumerate() {
+                            prefetch(all_a, i + AHEAD);
+                            prefetch(all_b, i + AHEAD);
                             for k in 0..16 {
                                 sums[k] += a[k] * b[k];
                             }
