@@ -32,12 +32,11 @@ pub struct Ahead<'s, 'a, T> {
     weight: usize,
     /// The work of the newest tasks, which no thread has been given yet.
     bundle: Vec<Work<'a>>,
-    bundle_weight: usize,
 }
 
 impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
     pub fn new(helper: Option<&'s dyn Helper<'a>>, limit: Limit) -> Self {
-        Self { helper, limit, tasks: VecDeque::new(), weight: 0, bundle: Vec::new(), bundle_weight: 0 }
+        Self { helper, limit, tasks: VecDeque::new(), weight: 0, bundle: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,9 +62,8 @@ impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
         self.weight += weight;
         self.tasks.push_back(Task { weight, result });
         self.bundle.push(Box::new(run));
-        self.bundle_weight += weight;
-        if self.bundle_weight >= self.limit.bundle || self.bundle.len() == MAX_BUNDLE || self.helper.is_none()
-        {
+        let bundled: usize = self.tasks.iter().rev().take(self.bundle.len()).map(|task| task.weight).sum();
+        if bundled >= self.limit.bundle || self.bundle.len() == MAX_BUNDLE || self.helper.is_none() {
             self.hand_over();
         }
     }
@@ -76,7 +74,6 @@ impl<'s, 'a, T: Send + 'a> Ahead<'s, 'a, T> {
             return;
         }
         let bundle = std::mem::take(&mut self.bundle);
-        self.bundle_weight = 0;
         let run = move || bundle.into_iter().for_each(|work| work());
         match self.helper {
             Some(helper) => helper.give(Box::new(run)),

@@ -5,7 +5,6 @@
 
 use anyhow::{Result, bail};
 use isokern_tpc::Cluster;
-use rayon::prelude::*;
 
 use super::part::Piece;
 use super::plausibility::{self, Doubt};
@@ -63,7 +62,7 @@ impl Judged<'_> {
     fn check_on_rows(&self) -> Result<()> {
         let ClusterFile { table, columns, geometry, .. } = self.file;
         let fault = match columns.has_rows() {
-            true if self.pieces.par_iter().all(|piece| piece.is_on_rows(geometry)) => None,
+            true if !self.pieces.iter().any(|piece| piece.has_strays) => None,
             true => plausibility::with_rows(self.clusters(), geometry, columns.has_sectors()),
             false => plausibility::outside_rows(self.clusters(), geometry),
         };

@@ -25,13 +25,18 @@ pub struct Piece {
     pub negative_charges: usize,
     /// Empty for a frame, whose clusters have no z.
     pub sides: Sides,
-    /// Those that were seen to lie on their rows while they were still in the cache.
-    on_rows: usize,
+    /// Whether any cluster is off the row that it names.
+    pub has_strays: bool,
 }
 
 impl Piece {
-    pub fn is_on_rows(&self, geometry: &Geometry) -> bool {
-        self.on_rows == self.clusters.len() || are_on_rows(&self.clusters, geometry)
+    /// Looks at the clusters that have no place yet, while they are still in the cache.
+    fn survey_new(&mut self, columns: &Columns, geometry: &Geometry) {
+        let new = &self.clusters[self.places.len()..];
+        self.has_strays = self.has_strays || !are_on_rows(new, geometry);
+        if !columns.is_timed {
+            new.iter().for_each(|cluster| self.sides.add(cluster, geometry));
+        }
     }
 
     /// Subtracting a baseline can leave a small signal below zero.
@@ -84,10 +89,8 @@ impl Part {
         let Some(cluster) = columns.cluster(row, geometry)? else { return Ok(()) };
         let piece = self.piece();
         piece.clusters.push(Piece::settle_charge(cluster, &mut piece.negative_charges));
+        piece.survey_new(columns, geometry);
         piece.places.push(row.place);
-        if !columns.is_timed {
-            piece.sides.add(&cluster, geometry);
-        }
         if let Some(column) = columns.bz_kg {
             piece.note_field(row.optional_real(column)?, row.place);
         }
@@ -112,13 +115,7 @@ impl Part {
             let piece = part.piece();
             let settled = |row| Piece::settle_charge(cluster(row), &mut piece.negative_charges);
             piece.clusters.extend(rows.clone().map(settled));
-            let new = &piece.clusters[piece.places.len()..];
-            if are_on_rows(new, geometry) {
-                piece.on_rows += rows.len();
-            }
-            if !columns.is_timed {
-                new.iter().for_each(|cluster| piece.sides.add(cluster, geometry));
-            }
+            piece.survey_new(columns, geometry);
             piece.places.extend(&block.places[rows.clone()]);
             if let Some(fields_kg) = columns.bz_kg.map(|column| block.reals(column)) {
                 rows.clone().for_each(|row| piece.note_field(Some(fields_kg[row]), block.places[row]));

@@ -20,7 +20,7 @@ pub fn read_like(path: &Path, blank: &output::Table) -> Result<output::Table> {
         own.iter_mut().zip(&columns).try_for_each(|((_, data), &column)| push(data, row, column))
     })?;
     let mut whole = blank.clone();
-    parts.into_iter().flatten().for_each(|part| whole.append(&part, 0..part.rows()));
+    whole.join(&Vec::from_iter(parts.iter().flatten().map(|part| (part, 0..part.rows()))));
     Ok(whole)
 }
 

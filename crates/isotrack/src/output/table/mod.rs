@@ -90,29 +90,12 @@ impl Data {
             Self::Text(_) => join!(Text),
         }
     }
-
-    fn append(&mut self, other: &Self, rows: Range<usize>) {
-        match (self, other) {
-            (Self::Unsigned(own), Self::Unsigned(other)) => own.extend(&other[rows]),
-            (Self::Signed(own), Self::Signed(other)) => own.extend(&other[rows]),
-            (Self::Single(own), Self::Single(other)) => own.extend(&other[rows]),
-            (Self::Double(own), Self::Double(other)) => own.extend(&other[rows]),
-            (Self::Text(own), Self::Text(other)) => own.extend(&other[rows]),
-            _ => unreachable!("the tables have the same columns"),
-        }
-    }
 }
 
 impl Table {
     /// The columns must have one length.
     pub(crate) fn new(name: &'static str, columns: impl IntoIterator<Item = (&'static str, Data)>) -> Self {
         Self { name, columns: columns.into_iter().collect() }
-    }
-
-    /// Adds some rows of a table with the same columns.
-    pub(crate) fn append(&mut self, other: &Self, rows: Range<usize>) {
-        let columns = self.columns.iter_mut().zip(&other.columns);
-        columns.for_each(|((_, own), (_, other))| own.append(other, rows.clone()));
     }
 
     /// Takes some rows of each of many tables with the same columns in place of its own, on all threads.
